@@ -1,0 +1,1 @@
+# From 3.2.1 to 3.2.2: the signatures are the same.

@@ -1,0 +1,1 @@
+"""Facts about Paddle releases, as data: releases, signatures, patches and hazards."""

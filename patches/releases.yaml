@@ -1,0 +1,28 @@
+# Programs that read a release's files without being Paddle. Each is a target of `--to`.
+consumers:
+  # It reads the attribute types of 3.2, whichever Paddle is installed beside it.
+  paddle2onnx-2.1: "3.2.2"
+
+# Oldest first. `pirfleet patch signatures` appends to this list.
+#   file_version    the stamp that the release writes
+#   unreadable      attribute tags that its loader refuses
+#   loads_nightly   whether it loads files stamped version 0
+releases:
+  - name: "3.0.0"
+    file_version: 1
+    unreadable: [1.a_layout]
+  - name: "3.1.0"
+    file_version: 2
+  - name: "3.1.1"
+    file_version: 2
+    loads_nightly: true
+  - name: "3.2.0"
+    file_version: 3
+  - name: "3.2.1"
+    file_version: 3
+  - name: "3.2.2"
+    file_version: 3
+  - name: "3.3.0"
+    file_version: 4
+  - name: "3.3.1"
+    file_version: 4

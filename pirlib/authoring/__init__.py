@@ -1,0 +1,1 @@
+"""Tools for supporting a new Paddle release: read its signatures, draft its patch, check all patches."""

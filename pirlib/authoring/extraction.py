@@ -1,0 +1,97 @@
+"""Read a release's signatures from its wheel, and store them."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from pirlib.diagnostics import ConfigError
+from pirlib.ir.dtypes import DataType
+from pirlib.releases import Releases, signatures_path
+from pirlib.signatures import Signature, SignatureTable, Slot
+
+_PROBE = Path(__file__).with_name("wheel_probe.py")
+_SHORT_NAMES = {
+    "DenseTensorType": "tensor",
+    "DenseTensorArrayType": "tensor_array",
+    "SelectedRowsType": "selected_rows",
+    "SparseCooTensorType": "sparse_coo",
+    "SparseCsrTensorType": "sparse_csr",
+    "ArrayAttribute": "[]",
+    "Int32Attribute": "i32",
+    "Int64Attribute": "i64",
+    "FloatAttribute": "f32",
+    "DoubleAttribute": "f64",
+    "DataTypeAttribute": "dtype",
+    "DataLayoutAttribute": "layout",
+}
+
+
+class Wheel(NamedTuple):
+    release: str
+    file_version: int
+    signatures: SignatureTable
+
+
+class _Operator(msgspec.Struct):
+    inputs: list[Slot]
+    attributes: list[Slot]
+    outputs: list[Slot]
+    cpu: list[str]
+
+    def signature(self) -> Signature:
+        inputs, attributes, outputs = (tuple(map(_shortened, s)) for s in (self.inputs, self.attributes, self.outputs))
+        savable = frozenset(dtype for dtype in DataType if dtype.type_tag and dtype.value in self.cpu)
+        return Signature(inputs, attributes, outputs, savable)
+
+
+class _Probed(msgspec.Struct):
+    release: str
+    file_version: int
+    signatures: dict[str, _Operator]
+
+
+def read_wheel(python: str) -> Wheel:
+    """Ask the Paddle in the interpreter `python` for its signatures."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "signatures.json")
+        try:
+            probe = subprocess.run([python, "-", output], input=_PROBE.read_bytes(), capture_output=True, check=False)
+        except OSError as error:
+            raise ConfigError(f"cannot run {python}: {error.strerror}; name an interpreter that has Paddle") from error
+        if probe.returncode or not output.exists():
+            reason = "".join(probe.stderr.decode(errors="replace").strip().splitlines()[-1:])
+            raise ConfigError(f"{python} gave no signatures ({reason}); it needs a Linux x86-64 wheel of Paddle")
+        probed = msgspec.json.decode(output.read_bytes(), type=_Probed)
+    lines = {name: str(operator.signature()) for name, operator in probed.signatures.items()}
+    return Wheel(probed.release, probed.file_version, SignatureTable(lines))
+
+
+def store(wheel: Wheel, folder: Path) -> list[str]:
+    """Add a new release to `folder`, and name the operators that differ from the one before.
+
+    For a release that is already there, write nothing and name what differs from the stored table.
+    """
+    releases = Releases(folder)
+    if known := next((release for release in releases if release.name == wheel.release), None):
+        return wheel.signatures.differences(known.signatures)
+    numbers = [tuple(map(int, re.findall(r"\d+", name))) for name in (wheel.release, releases.newest.name)]
+    if numbers[0] < numbers[1]:
+        raise ConfigError(f"Paddle {wheel.release} is older than {releases.newest}; only newer releases can be added")
+    older = releases.newest.signatures
+    signatures_path(folder, wheel.release).write_text(wheel.signatures.text_since(older), "utf-8")
+    with (folder / "releases.yaml").open("a", encoding="utf-8") as listing:
+        listing.write(f'  - name: "{wheel.release}"\n    file_version: {wheel.file_version}\n')
+    return wheel.signatures.differences(older)
+
+
+def _shortened(slot: Slot) -> Slot:
+    outer, _, inner = re.sub(r"\w+::", "", slot.type).removesuffix(">").partition("<")
+    name = inner or outer
+    short = _SHORT_NAMES.get(name) or name.removesuffix("Attribute").lower()
+    return slot._replace(type=short + "[]" * bool(inner))

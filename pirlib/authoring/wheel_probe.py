@@ -1,0 +1,92 @@
+"""Print the running Paddle's operator signatures as JSON. Runs in Paddle's interpreter, without pirlib.
+
+The wheel ships no operator YAML, so this calls each operator's exported `GetOpInfo()` and reads the
+C++ vectors that it returns. The offsets hold for libstdc++ on Linux x86-64.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import importlib
+import json
+import mmap
+import re
+import struct
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+_SYMBOL = re.compile(rb"_ZN6paddle7dialect\d+(\w+?)9GetOpInfoB5cxx11Ev(?=\0)")
+_CLASS = re.compile(r"\s*(?:\w+_API\s+)?(\w+)")
+_OPERATOR = re.compile(r'name\(\) \{\s*return "(pd_op\.[^"]+)"')
+# Part of the signature: offset of its vector in the returned tuple, size of a record, offset of `optional`.
+_VECTORS = {"inputs": (424, 72, 64), "attributes": (400, 96, None), "outputs": (376, 72, 64)}
+_KERNEL_NAME = 88
+
+
+def _words(address: int) -> tuple[int, ...]:
+    return struct.unpack("<QQ", ctypes.string_at(address, 16))
+
+
+def _string(address: int) -> str:
+    return ctypes.string_at(*_words(address)).decode()
+
+
+def _slots(address: int, size: int, optional_at: int | None) -> Iterator[tuple[str, str, bool]]:
+    begin, end = _words(address)
+    for record in range(begin, end, size):
+        optional = optional_at is not None and ctypes.string_at(record + optional_at, 1) != b"\0"
+        yield _string(record), _string(record + 32), optional
+
+
+def _operator_names(root: Path) -> dict[str, str]:
+    names = {}
+    for header in (root / "include/paddle/fluid/pir/dialect/operator/ir").glob("*.h"):
+        for body in header.read_text("utf-8").split("\nclass ")[1:]:
+            if (cls := _CLASS.match(body)) and (operator := _OPERATOR.search(body)):
+                names[cls[1]] = operator[1]
+    return names
+
+
+def _cpu_dtypes(paddle: Any) -> dict[str, list[str]]:
+    """Map each kernel to its dtypes, from keys such as "(CPU, Undefined(AnyLayout), float32)"."""
+    registered = paddle.base.core._get_registered_phi_kernels
+    return {
+        kernel: [key.rstrip(")").rpartition(" ")[2] for key in keys if key.startswith("(CPU")]
+        for kernel, keys in {**registered("structure"), **registered("function")}.items()
+    }
+
+
+def _signatures(root: Path, cpu_dtypes: dict[str, list[str]]) -> dict[str, Any]:
+    path, names = root / "base/libpaddle.so", _operator_names(root)
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image:
+        symbols = {match[1].decode(): match[0].decode() for match in _SYMBOL.finditer(image)}
+    library, signatures = ctypes.CDLL(str(path)), {}
+    for cls in symbols.keys() & names.keys():
+        info = ctypes.create_string_buffer(4096)
+        library[symbols[cls]](info)
+        start = ctypes.addressof(info)
+        slots = {part: list(_slots(start + at, size, optional_at)) for part, (at, size, optional_at) in _VECTORS.items()}
+        signatures[names[cls]] = {**slots, "cpu": cpu_dtypes.get(_string(start + _KERNEL_NAME), [])}
+    return signatures
+
+
+def _file_version(paddle: Any) -> int:
+    paddle.enable_static()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "empty.json")
+        paddle.save(paddle.static.Program(), str(path))
+        return int(json.loads(path.read_bytes())["base_code"]["version"])
+
+
+def main(output: str) -> None:
+    paddle = importlib.import_module("paddle")
+    signatures = _signatures(Path(paddle.__path__[0]), _cpu_dtypes(paddle))
+    found = {"release": paddle.__version__, "file_version": _file_version(paddle), "signatures": signatures}
+    Path(output).write_text(json.dumps(found))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,281 @@
+"""Every diagnostic code, with its cause and remedy. Codes are stable and never reused."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+
+    def reaches(self, threshold: Severity) -> bool:
+        """Say whether this is at least as grave as `threshold`."""
+        gravest_first = list(Severity)
+        return gravest_first.index(self) <= gravest_first.index(threshold)
+
+
+_ERROR, _WARNING, _INFO = Severity
+
+_CONVERT = "Run `pirfleet convert INPUT OUTPUT --to RELEASE` for the release that loads the model."
+_RESTORE = "Restore the file from its source, or export the model again."
+_STAY_NEWER = "Pick a target that the model can reach, or export it again with the target release."
+_COMPARE = "Compare the outputs on your own data. `--exact` refuses such models."
+_GIT_LFS = "Run `git lfs pull` in the repository that it came from."
+
+
+class Code(StrEnum):
+    """What a diagnostic is about. `symptoms` are fragments of the errors Paddle gives for it."""
+
+    severity: Severity
+    cause: str
+    remedy: str
+    symptoms: tuple[str, ...]
+
+    def __new__(cls, value: str, severity: Severity, cause: str, remedy: str, *symptoms: str) -> Code:
+        code = str.__new__(cls, value)
+        code._value_ = value
+        code.severity, code.cause, code.remedy, code.symptoms = severity, cause, remedy, symptoms
+        return code
+
+    # What a file is.
+    EMPTY_FILE = "empty-file", _ERROR, "The program file is empty.", _RESTORE, "attempting to parse an empty input"
+    CUT_SHORT = (
+        "cut-short", _ERROR,
+        "The program file ends early, as after an interrupted copy.", _RESTORE,
+        "unexpected end of input", "missing closing quote",
+    )  # fmt: skip
+    LFS_POINTER = "lfs-pointer", _ERROR, "A Git LFS pointer stands in place of the program.", _GIT_LFS
+    WEB_PAGE = (
+        "web-page", _ERROR,
+        "A web page was saved in place of the program.",
+        "Download the raw file, not the page that shows it.",
+    )  # fmt: skip
+    NOT_A_PROGRAM = (
+        "not-a-program", _ERROR,
+        "The file stands where a program should, but is not a PIR program.",
+        "Use the .json file that `paddle.jit.save` or `save_inference_model` wrote.",
+        "Invalid model file",
+    )  # fmt: skip
+    LEGACY_MODEL = (
+        "legacy-model", _WARNING,
+        "The model is in the legacy protobuf format (.pdmodel), which pirfleet does not read.",
+        "Keep running it as it is, or export it again with Paddle 3 to get a .json program.",
+        "UnicodeDecodeError",
+    )  # fmt: skip
+    ARCHIVED_MODEL = (
+        "archived-model", _WARNING,
+        "A model is still inside a .tar or .zip archive.",
+        "Unpack the archive and run again.",
+    )  # fmt: skip
+    MALFORMED = "malformed", _ERROR, "The file breaks the rules of the PIR format.", _RESTORE
+    TOO_LARGE = (
+        "too-large", _ERROR,
+        "The program file is over the size limit.",
+        "If it really is a program, raise the limit with `--max-program-mb`.",
+    )  # fmt: skip
+    TOO_DEEP = "too-deep", _ERROR, "Regions, types or attributes are nested beyond the limit.", _RESTORE
+
+    # Which release saved it.
+    TOO_NEW = (
+        "too-new", _ERROR,
+        "The file version is newer than any release that pirfleet knows.",
+        "Update pirfleet. If the stamp is wrong, name the release that saved it with `--from RELEASE`.",
+    )  # fmt: skip
+    NIGHTLY_BUILD = (
+        "nightly-build", _INFO,
+        "A nightly build stamped the file version 0, which only Paddle 3.1.1 loads.", _CONVERT,
+        "map::at",
+    )  # fmt: skip
+    STAMP_CONTRADICTED = (
+        "stamp-contradicted", _WARNING,
+        "The operators do not fit the file version, as after loading and saving in a newer Paddle.",
+        "Use the converted model. If you know which release saved it, pass `--from RELEASE`.",
+    )  # fmt: skip
+    SOURCE_NOT_USED = (
+        "source-not-used", _INFO,
+        "`--from` names another release than the one that the stamp and the operators agree on.",
+        "None is needed: `--from` only settles files that leave room for doubt.",
+    )  # fmt: skip
+    AMBIGUOUS_SOURCE = (
+        "ambiguous-source", _ERROR,
+        "Several releases could have saved the file, and they give it different meanings.",
+        "Name the release that saved it with `--from RELEASE`.",
+    )  # fmt: skip
+
+    # What Paddle's loader cannot take.
+    NAN_SPELLING = (
+        "nan-spelling", _ERROR,
+        'Paddle writes a NaN attribute as "NaN" but reads only "NAN".', _CONVERT,
+        "key 'D' not found",
+    )  # fmt: skip
+    NOT_TRAINABLE = (
+        "not-trainable", _WARNING,
+        "Saving with trainable=False drops the flags that make Paddle load the weights.", _CONVERT,
+    )  # fmt: skip
+    NOT_UTF8 = "not-utf8", _WARNING, "The program is in UTF-16 or UTF-32; Paddle reads only UTF-8.", _CONVERT
+    UNREADABLE = (
+        "unreadable", _ERROR,
+        "The program holds a dtype, layout, rank or dialect that Paddle's loader refuses.",
+        "Export the model again without it.",
+        "Unknown id", "float8_e5m2",
+    )  # fmt: skip
+
+    ATTRIBUTE_TOO_NEW = (
+        "attribute-too-new", _ERROR,
+        "The release's loader does not know a kind of attribute that later ones write.", _STAY_NEWER,
+    )  # fmt: skip
+
+    # Signatures.
+    UNKNOWN_OPERATOR = (
+        "unknown-operator", _ERROR,
+        "No known release has this operator.",
+        "Update pirfleet, or rename the operator with a patch of your own (`--patches DIR`).",
+    )  # fmt: skip
+    MISSING_OPERATOR = (
+        "missing-operator", _ERROR,
+        "The release lacks an operator that the model uses.", _STAY_NEWER,
+        "op [] kernel output args", "defs should equal op outputs",
+    )  # fmt: skip
+    NO_KERNEL = (
+        "no-kernel", _ERROR,
+        "The release declares the operator but has no CPU kernel for it, or none for this dtype.", _STAY_NEWER,
+        "is not registered", "fail to fallback to CPU",
+    )  # fmt: skip
+    CUSTOM_OPERATOR = (
+        "custom-operator", _INFO,
+        "A custom operator was passed through unchecked.",
+        "Build and load the operator's library for the target release.",
+    )  # fmt: skip
+    OPERAND_COUNT = (
+        "operand-count", _ERROR,
+        "An operator has another number of operands than the release expects.", _CONVERT,
+        "The size of inputs must be equal to", "of inputs must be equal to",
+    )  # fmt: skip
+    RESULT_COUNT = (
+        "result-count", _ERROR,
+        "An operator has another number of results than the release expects.", _CONVERT,
+        "of outputs must be equal to",
+    )  # fmt: skip
+    NULL_OPERAND = "null-operand", _ERROR, "A required operand is left out.", _RESTORE
+    WRONG_TYPE = (
+        "wrong-type", _ERROR,
+        "An operand or result has the wrong kind of type.", _RESTORE,
+        "Type validation failed for the",
+    )  # fmt: skip
+    MISSING_ATTRIBUTE = (
+        "missing-attribute", _ERROR,
+        "An operator lacks an attribute that the release requires; usually an older release saved it.", _CONVERT,
+        "does not exist", "Not found attribute",
+    )  # fmt: skip
+    WRONG_ATTRIBUTE_TYPE = (
+        "wrong-attribute-type", _ERROR,
+        "An attribute has another width than the release expects, because another release saved the model.",
+        _CONVERT,
+        "is not right", "Type of attribute", "ConvertPirAttribute2RuntimeAttribute",
+    )  # fmt: skip
+
+    # Structure.
+    UNDEFINED_VALUE = "undefined-value", _ERROR, "An operand names a value that is not yet defined.", _RESTORE
+    REDEFINED_VALUE = "redefined-value", _ERROR, "Two values have the same id.", _RESTORE
+    OUT_OF_SCOPE = "out-of-scope", _ERROR, "A value is used outside the region that defines it.", _RESTORE
+    TYPE_MISMATCH = "type-mismatch", _ERROR, "Two types that must agree differ.", _RESTORE
+    SHAPE_CONFLICT = (
+        "shape-conflict", _WARNING,
+        "A builtin.combine declares a static size that its operand contradicts. Paddle lets it pass.",
+        "Check the shapes in the exported code; declare the axis dynamic if it varies.",
+    )  # fmt: skip
+    BAD_REGION = "bad-region", _ERROR, "A control-flow operator's regions, blocks or yield are wrong.", _RESTORE
+
+    # Steps.
+    VALUE_OUT_OF_RANGE = "value-out-of-range", _ERROR, "A number does not fit the target's narrower type.", _STAY_NEWER
+    VALUE_MATTERS = (
+        "value-matters", _ERROR,
+        "The target lacks an attribute or operand whose value changes the result.", _STAY_NEWER,
+    )  # fmt: skip
+    STILL_USED = "still-used", _ERROR, "The target lacks a result that the program uses.", _STAY_NEWER
+    NAME_TAKEN = (
+        "name-taken", _ERROR,
+        "A patch renames an attribute to a name that the operator already has.",
+        "Delete or rename the other attribute first, in the same patch.",
+    )  # fmt: skip
+    IRREVERSIBLE = (
+        "irreversible", _ERROR,
+        "A downgrade needs to undo an action that does not say what it replaced.",
+        "Add `was:` to the action.",
+    )  # fmt: skip
+    PATCH_MISMATCH = (
+        "patch-mismatch", _ERROR,
+        "A patch action does not fit the operator that it selects.",
+        "Correct the action, or check that the patch is meant for this file version.",
+    )  # fmt: skip
+    NO_REWRITE = "no-rewrite", _ERROR, "The rewrite for an operator does not cover this use of it.", _STAY_NEWER
+    PRECISION_LOST = (
+        "precision-lost", _WARNING,
+        "An attribute was rounded to float32 on an operator that computes in float64.", _COMPARE,
+    )  # fmt: skip
+    RESULTS_DIFFER = (
+        "results-differ", _WARNING,
+        "The target's kernel gives other results, and no rewrite can keep the old ones.", _COMPARE,
+    )  # fmt: skip
+    SIZE_MAY_DIFFER = (
+        "size-may-differ", _WARNING,
+        "An interpolation's output size can differ by one for some input sizes.",
+        "Export with static spatial sizes or with `size=` in place of `scale_factor=`, or test the sizes you use.",
+    )  # fmt: skip
+    NOT_EXACT = (
+        "not-exact", _ERROR,
+        "The outputs may differ in the target, and `--exact` was given.",
+        "Read the warnings beside this one; drop `--exact` to accept them.",
+    )  # fmt: skip
+    NEEDS_CONVERSION = (
+        "needs-conversion", _WARNING,
+        "The file as it is fails in a release, or gives other results there; a conversion helps.", _CONVERT,
+    )  # fmt: skip
+
+    # Weights.
+    WEIGHTS_MISSING = (
+        "weights-missing", _WARNING,
+        "The program has parameters but no .pdiparams file. Paddle's predictor then returns garbage.",
+        "Put the weights beside the program, under the same stem.",
+    )  # fmt: skip
+    WEIGHTS_LFS_POINTER = "weights-lfs-pointer", _WARNING, "A Git LFS pointer stands in place of the weights.", _GIT_LFS
+    WEIGHTS_CUT_SHORT = (
+        "weights-cut-short", _ERROR,
+        "The weights file ends early. Paddle can load it all the same and return wrong numbers.", _RESTORE,
+    )  # fmt: skip
+    WEIGHTS_MISMATCH = (
+        "weights-mismatch", _ERROR,
+        "The weights file is damaged, or belongs to another program.",
+        "Use the .pdiparams file that was saved together with this program.",
+        "Not allowed to load partial data",
+    )  # fmt: skip
+    WEIGHTS_REORDERED = (
+        "weights-reordered", _ERROR,
+        "A patch changes the name order of the parameters, by which Paddle matches them to the weights.",
+        "Choose names that sort as the old ones do.",
+    )  # fmt: skip
+
+    # The job.
+    PADDLE_REJECTED = (
+        "paddle-rejected", _ERROR,
+        "The Paddle named by `--verify-with` refused the converted program, or crashed on it.",
+        "Check that the interpreter holds the target release. If it does, report this as a pirfleet bug.",
+    )  # fmt: skip
+    STALE_OUTPUT = (
+        "stale-output", _WARNING,
+        "The output folder holds an earlier result for a model that this run did not write.",
+        "Delete it from the output folder, or keep it from being deployed.",
+    )  # fmt: skip
+    STORAGE_ERROR = (
+        "storage-error", _ERROR,
+        "A file could not be read or written.",
+        "Check space, permissions and links, then run the same command again; finished work is kept.",
+    )  # fmt: skip
+    WORKER_DIED = (
+        "worker-died", _ERROR,
+        "The worker process died on this model twice, most often for lack of memory.",
+        "Run again with more memory or fewer `--workers`.",
+    )  # fmt: skip
+    INTERNAL_ERROR = "internal-error", _ERROR, "pirfleet met a bug of its own.", "Report it, with this message."

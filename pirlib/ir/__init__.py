@@ -1,0 +1,1 @@
+"""The program representation: nodes, types, attributes and their text form."""

@@ -1,0 +1,125 @@
+"""An operator's named attributes: a mapping over the raw bytes that hold them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Raw
+
+from pirlib.diagnostics import FormatError
+from pirlib.ir import wire
+from pirlib.ir.attributes import Attribute, attribute_from_tree
+from pirlib.memo import Memo
+
+LAYER = "struct_name"
+BOOKKEEPING = ("op_dist_attr", "op_role", LAYER)
+"""Attributes that Paddle writes on any operator, after the declared ones."""
+
+
+class Entry(NamedTuple):
+    """One named attribute, with the bytes it was read from so that they can be written back untouched."""
+
+    name: str
+    attribute: Attribute | None
+    raw: bytes
+
+    @staticmethod
+    def of(name: str, attribute: Attribute) -> Entry:
+        return _entries[msgspec.json.encode({"AT": attribute.tree(), "N": name})]
+
+
+def _parse_entry(raw: bytes) -> Entry:
+    tree = wire.decode(raw, "attribute")
+    if not isinstance(tree, dict) or not isinstance(name := tree.get("N"), str):
+        raise FormatError(f"the attribute {wire.excerpt(tree)} has no name")
+    try:
+        return Entry(name, attribute_from_tree(tree["AT"]) if "AT" in tree else None, raw)
+    except FormatError as error:
+        raise FormatError(f"attribute {name}: {error}", error.problem.code) from error
+
+
+_entries: Memo[bytes, Entry] = Memo(_parse_entry)
+_split = msgspec.json.Decoder(list[Raw]).decode
+
+
+def read_entries(raw: bytes | Raw) -> list[Entry]:
+    if not raw:
+        return []
+    try:
+        return [_entries[bytes(entry)] for entry in _split(raw)]
+    except msgspec.DecodeError as error:
+        raise FormatError(f"the attributes are not a list: {error}") from error
+
+
+def write_entries(entries: Iterable[Entry]) -> Raw:
+    return Raw(b"[%b]" % b",".join([entry.raw for entry in entries]))
+
+
+def entries_of(attributes: Mapping[str, Attribute]) -> list[Entry]:
+    return [Entry.of(name, attribute) for name, attribute in attributes.items()]
+
+
+def by_name(entries: Sequence[Entry]) -> dict[str, Attribute]:
+    """Read the entries as Paddle does: the first of a name wins, and one without a value is skipped."""
+    found: dict[str, Attribute] = {}
+    for name, attribute, _ in entries:
+        if attribute is not None:
+            found.setdefault(name, attribute)
+    return found
+
+
+_STRING_ENTRY = b',{"AT":{"#":"0.a_str","D":"'
+_LAYER_END = b'"},"N":"struct_name"}]'
+
+
+def without_layer(raw: Raw) -> bytes:
+    """Drop a closing `struct_name`. It alone keeps equal operators from having equal bytes."""
+    whole = bytes(raw)
+    if whole.endswith(_LAYER_END):
+        head, found, tail = (b"," + whole[1:]).rpartition(_STRING_ENTRY)
+        if found and tail.count(b'"') == 5:
+            return b"[%b]" % head[1:]
+    return whole
+
+
+class Attributes(MutableMapping[str, Attribute]):
+    """A live view: each access reads the operator, and each change is written to it at once."""
+
+    def __init__(self, read: Callable[[], list[Entry]], write: Callable[[list[Entry]], None]) -> None:
+        self._read, self._write = read, write
+
+    def __getitem__(self, name: str) -> Attribute:
+        for entry in self._read():
+            if entry.name == name and entry.attribute is not None:
+                return entry.attribute
+        raise KeyError(name)
+
+    def __setitem__(self, name: str, attribute: Attribute) -> None:
+        entries = self._read()
+        names = [entry.name for entry in entries]
+        if name in names:
+            entries[names.index(name)] = Entry.of(name, attribute)
+        else:
+            end = next((i for i, other in enumerate(names) if other in BOOKKEEPING), len(names))
+            entries.insert(end, Entry.of(name, attribute))
+        self._write(entries)
+
+    def __delitem__(self, name: str) -> None:
+        self[name]
+        self._write([entry for entry in self._read() if entry.name != name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(by_name(self._read()))
+
+    def __len__(self) -> int:
+        return len(by_name(self._read()))
+
+    def __repr__(self) -> str:
+        return repr(by_name(self._read()))
+
+    def rename(self, old: str, new: str) -> None:
+        """Give an attribute another name, in the same position."""
+        renamed = Entry.of(new, self[old])
+        self._write([renamed if entry.name == old else entry for entry in self._read()])

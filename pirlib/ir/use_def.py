@@ -1,0 +1,53 @@
+"""Who defines and who uses each value."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from pirlib.ir.nodes import Block, Operand, Operation, Program, Value
+
+
+class UseDef:
+    """An index over all blocks of a program. Ask it about a result, a block argument or an operand."""
+
+    def __init__(self, program: Program) -> None:
+        self._values: dict[int, Value] = {}
+        self._producers: dict[int, Operation] = {}
+        self._users: dict[int, list[Operation]] = defaultdict(list)
+        self._blocks: dict[Operation, Block] = {}
+        self._parents: dict[Block, Operation] = {}
+        for block in program.blocks():
+            self._values.update((argument.id, argument) for argument in (*block.args, *block.kwargs))
+            self._blocks.update(dict.fromkeys(block.ops, block))
+            for op in block.ops:
+                for result in op.results:
+                    self._values[result.id] = result
+                    self._producers[result.id] = op
+                for operand in op.raw_operands or ():
+                    self._users[operand.id].append(op)
+                if op.raw_regions:
+                    self._parents.update(dict.fromkeys(op.blocks(), op))
+
+    def value(self, use: Value | Operand) -> Value | None:
+        """Return the definition, with its type; None for an operand that was left out."""
+        return self._values.get(use.id)
+
+    def producer(self, use: Value | Operand) -> Operation | None:
+        """Return the operation that has this result; None for a block argument."""
+        return self._producers.get(use.id)
+
+    def users(self, value: Value | Operand) -> list[Operation]:
+        """Return the operations that read the value, each once."""
+        return list(dict.fromkeys(self._users.get(value.id, ())))
+
+    def block(self, op: Operation) -> Block:
+        """Return the block that holds `op`."""
+        return self._blocks[op]
+
+    def parent(self, op: Operation) -> Operation | None:
+        """Return the operation whose region holds `op`; None at the top level."""
+        return self._parents.get(self._blocks[op])
+
+    def fresh_id(self) -> int:
+        """Return an id above all that the program defines or names."""
+        return max([0, *self._values, *self._users]) + 1

@@ -1,0 +1,33 @@
+"""A memo table that is bounded by the size of its keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sized
+from typing import TypeVar
+
+K = TypeVar("K", bound=Sized)
+V = TypeVar("V")
+
+_BUDGET = 4 << 20
+_ENTRY_OVERHEAD = 200
+
+
+class Memo(dict[K, V]):
+    """`memo[key]` is `compute(key)`, at the cost of one dict lookup when it was seen before.
+
+    `functools.lru_cache` bounds entries, not bytes, and one attribute can hold megabytes.
+    """
+
+    def __init__(self, compute: Callable[[K], V], weigh: Callable[[K], int] = len) -> None:
+        super().__init__()
+        self._compute, self._weigh, self._used = compute, weigh, 0
+
+    def __missing__(self, key: K) -> V:
+        value = self._compute(key)
+        weight = self._weigh(key) + _ENTRY_OVERHEAD
+        if self._used + weight > _BUDGET:
+            self.clear()
+            self._used = 0
+        self._used += weight
+        self[key] = value
+        return value

@@ -1,0 +1,79 @@
+"""A user's patches: a Paddle-style folder in which `N.yaml` leads to file version N."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from pirlib.diagnostics import ConfigError, PatchError, has_errors, merged
+from pirlib.ir.nodes import Program
+from pirlib.patch.editor import Editor
+from pirlib.patch.language import Context, compile_patch
+from pirlib.patch.steps import Step, inverted, run
+from pirlib.yaml_source import parse_yaml, read_file
+
+DEVELOPMENT = 0
+
+
+class PatchChain:
+    """The compiled patches of a folder. It pickles as their text, so it reaches workers that lack the folder."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = dict(files)
+        self._steps: dict[int, list[Step]] = {}
+        for path, text in sorted(files.items()):
+            name = os.path.basename(path)
+            if not (match := re.fullmatch(r"(\d{1,9})\.ya?ml", name, re.IGNORECASE)):
+                raise ConfigError(f"{path}: name a patch N.yaml, after the file version that it leads to")
+            if int(match[1]) in self._steps:
+                raise ConfigError(f"{path}: there is another patch for version {int(match[1])}; keep one")
+            self._steps[int(match[1])] = compile_patch(parse_yaml(text, path), Context(name))
+
+    @staticmethod
+    def read(folder: str | os.PathLike[str]) -> PatchChain:
+        """Compile every patch in `folder`; a mistake in any raises `ConfigError` with its file and line."""
+        if not Path(folder).is_dir():
+            raise ConfigError(f"{folder} is not a folder; name the one that holds your N.yaml patches")
+        paths = [p for p in Path(folder).iterdir() if p.suffix.lower() in (".yaml", ".yml") and p.name[0] != "."]
+        return PatchChain({str(path): read_file(path) for path in paths})
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __reduce__(self) -> tuple[type[PatchChain], tuple[dict[str, bytes]]]:
+        return PatchChain, (self._files,)
+
+    def upgrade(self, file_version: int, to_version: int) -> list[Step]:
+        """Select as Paddle does. The file's own version is included, since a patch can grow within a version."""
+        if file_version == to_version:
+            return []
+        if to_version == DEVELOPMENT:
+            versions = [n for n in sorted(self._steps) if n >= file_version] + [DEVELOPMENT]
+        else:
+            versions = [n for n in sorted(self._steps) if file_version <= n <= to_version]
+        return [step for version in versions for step in self._steps.get(version, ())]
+
+    def downgrade(self, file_version: int, to_version: int) -> list[Step]:
+        """Undo the patches that lead from `to_version` to `file_version`. Paddle has no such thing."""
+        return inverted([s for n in sorted(self._steps) if to_version < n <= file_version for s in self._steps[n]])
+
+
+def apply_patches(program: Program, folder: str | os.PathLike[str], *, to_version: int) -> None:
+    """Apply a folder of `N.yaml` patches in place, and stamp the program with `to_version`.
+
+    Version 0 means development: all later patches, then `0.yaml`. A newer program is left alone, as in Paddle.
+    A bad patch file raises `ConfigError`. A step that does not fit raises `PatchError`, and nothing is changed.
+    """
+    if to_version < 0:
+        raise ConfigError(f"to_version is {to_version}; use a file version, or 0 for development")
+    steps = PatchChain.read(folder).upgrade(program.version, to_version)
+    editor = Editor(program)
+    run(steps, editor)
+    if has_errors(editor.diagnostics):
+        diagnostics = merged(editor.diagnostics)
+        editor.rollback()
+        raise PatchError(diagnostics)
+    if to_version == DEVELOPMENT or to_version > program.version:
+        program.version = to_version

@@ -1,0 +1,111 @@
+"""Actions on a whole operator: its name, its existence and its meaning."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from msgspec import structs
+
+from pirlib.codes import Code
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Operation
+from pirlib.patch.builder import Site
+from pirlib.patch.editor import Editor, Refusal
+from pirlib.patch.rewrites import MEANINGS, REPLACEMENTS
+from pirlib.patch.rewrites.dtypes import through_wider_dtype
+from pirlib.patch.steps import Action, Step
+from pirlib.releases import Release
+from pirlib.verifier.forms import Form, fits
+
+
+class RenameOperator(Action, frozen=True):
+    name: str
+    new_name: str
+
+    def apply(self, op: Operation, editor: Editor) -> bool:
+        editor.rewire(op)
+        op.name = self.new_name
+        return True
+
+    def inverse(self) -> Action:
+        return RenameOperator(self.new_name, self.name)
+
+    def selector(self, operator: str) -> str:
+        return self.name
+
+    def __str__(self) -> str:
+        return f"rename to {self.new_name}"
+
+
+class Crossing(Action, frozen=True):
+    """An action that only makes sense between two given releases."""
+
+    start: Release
+    end: Release
+
+    def site(self, op: Operation, editor: Editor) -> Site | None:
+        """Rewrites rely on the signature, so a damaged operation is left for the verifier to report."""
+        form = Form.untyped(op)
+        return Site(op, editor, self.start, self.end) if fits(form, self.start) or fits(form, self.end) else None
+
+    def inverse(self) -> Action:
+        return structs.replace(self, start=self.end, end=self.start)
+
+
+class Existence(Crossing, frozen=True):
+    """An operator that only `home`, one of the two releases, has. Leaving home needs a rewrite."""
+
+    home: Release
+    rewrite: str | None
+    reason: str | None
+
+    def apply(self, op: Operation, editor: Editor) -> bool:
+        if self.end is self.home or not (site := self.site(op, editor)):
+            return False
+        if self.rewrite is None:
+            gone = f"removed in {self.end}" if self.start < self.end else f"new in {self.start}"
+            raise Refusal(Code.MISSING_OPERATOR, f"the operator is {gone} and has no rewrite: {self.reason}")
+        site.replace(REPLACEMENTS[self.rewrite](site))
+        return True
+
+    def __str__(self) -> str:
+        return f"rewrite {self.rewrite}"
+
+
+class Meaning(Crossing, frozen=True):
+    """An operator that computes something else in the two releases."""
+
+    mends: ClassVar[bool] = True
+    rewrite: str
+
+    def apply(self, op: Operation, editor: Editor) -> bool:
+        site = self.site(op, editor)
+        return site is not None and MEANINGS[self.rewrite].function(site)
+
+    def __str__(self) -> str:
+        return f"rewrite {self.rewrite}"
+
+
+class KernelGap(Crossing, frozen=True):
+    """Dtypes for which the start release has a CPU kernel and the end release has none."""
+
+    mends: ClassVar[bool] = True
+    dtypes: frozenset[DataType]
+
+    def apply(self, op: Operation, editor: Editor) -> bool:
+        if self.dtypes.isdisjoint(editor.dtypes) or not (site := self.site(op, editor)):
+            return False
+        return through_wider_dtype(site, self.dtypes)
+
+    def __str__(self) -> str:
+        return "compute in a dtype that has a CPU kernel"
+
+
+def kernel_gaps(start: Release, end: Release) -> list[Step]:
+    """These steps follow from the signatures, so no patch lists them."""
+    steps = []
+    for operator in start.signatures.differences(end.signatures):
+        if operator in start.signatures and operator in end.signatures and (kept := end.signatures[operator].cpu):
+            if lost := start.signatures[operator].cpu - kept:
+                steps.append(Step(operator, KernelGap(start, end, lost), max(start, end).name))
+    return steps

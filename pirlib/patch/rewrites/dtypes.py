@@ -1,0 +1,109 @@
+"""Rewrites for changes in the dtypes that kernels take, return and round to."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Collection
+
+from pirlib.codes import Code
+from pirlib.ir.attributes import Attribute, AttrKind
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Operand, Operation
+from pirlib.ir.types import TensorType
+from pirlib.patch.builder import Site, Tensor, require
+from pirlib.patch.editor import Editor, Refusal
+
+_SMALL_INTEGERS = (DataType.BOOL, DataType.INT8, DataType.UINT8, DataType.INT16)
+# The dtypes that hold every value of the key, narrowest first.
+_WIDER = {
+    **dict.fromkeys(_SMALL_INTEGERS, (DataType.INT32, DataType.FLOAT32)),
+    **dict.fromkeys((DataType.FLOAT16, DataType.BFLOAT16), (DataType.FLOAT32,)),
+    DataType.INT32: (DataType.INT64, DataType.FLOAT64),
+}
+_IDENTITY_ON_INTEGERS = frozenset(f"pd_op.{name}" for name in ("floor", "ceil", "round"))
+
+
+def _dtype_with_kernels(site: Site, dtype: DataType, operators: Collection[str]) -> DataType:
+    for candidate in (dtype, *_WIDER.get(dtype, ())):
+        if all(candidate in site.end.signatures[operator].cpu for operator in operators):
+            return candidate
+    raise Refusal(Code.NO_KERNEL, f"Paddle {site.end} has no CPU kernel of {', '.join(operators)} for {dtype.short_name}")
+
+
+def widened_for(x: Tensor, *operators: str) -> Tensor:
+    """Cast `x`, without loss, so that these operators run on a CPU if the one that they replace did."""
+    site = x.site
+    if x.dtype not in site.start.signatures[site.op.name].cpu:
+        return x
+    return x.cast(_dtype_with_kernels(site, x.dtype, [f"pd_op.{operator}" for operator in operators]))
+
+
+def through_wider_dtype(site: Site, lost: Collection[DataType]) -> bool:
+    """Run an operator whose kernel is gone in a dtype that has one, with casts around it."""
+    op = site.op
+    types = [site.editor.tensor_type(use) for use in (*op.operands, *op.results)]
+    dtype = next((type.dtype for type in types if type and type.dtype in lost), None)
+    declared = op.attributes.get("dtype")
+    if dtype is None or (declared and declared.value not in (dtype, DataType.UNDEFINED) and op.name == "pd_op.full_like"):
+        return False
+    if dtype.is_integer and op.name.rstrip("_") in _IDENTITY_ON_INTEGERS:
+        site.replace([site.input(0)])
+        return True
+    wider = _dtype_with_kernels(site, dtype, [op.name])
+
+    def widened(index: int) -> Operand:
+        type = types[index]
+        return site.input(index).cast(wider).operand if type and type.dtype is dtype else op.operands[index]
+
+    narrow = [isinstance(r.type, TensorType) and r.type.dtype is dtype for r in op.results]
+    results = site.emit_again(
+        [widened(index) for index in range(len(op.operands))],
+        [TensorType.of(wider, site.output_type(i).shape) if narrow[i] else r.type for i, r in enumerate(op.results)],
+        **({"dtype": Attribute(AttrKind.DTYPE, wider)} if declared and declared.value is dtype else {}),
+    )
+    site.replace([result.cast(dtype) if narrow[i] else result for i, result in enumerate(results)])
+    return True
+
+
+def rank_dtype(site: Site) -> bool:
+    """`matrix_rank` returns int32 in 3.0.0 and int64 later, and declares its input's dtype in both.
+
+    The executor picks a kernel by the declared dtype, so the cast works only once that is true.
+    """
+    wanted, returned = (DataType.INT32, DataType.INT64) if site.upgrading else (DataType.INT64, DataType.INT32)
+    (rank,) = site.emit_again(site.op.operands, [TensorType.of(returned, site.output_type().shape)])
+    site.replace([rank.cast(wanted)])
+    return True
+
+
+def float16_rounding(site: Site) -> bool:
+    """CPU kernels truncated to float16 before they rounded to nearest. No rewrite is known."""
+    result = site.editor.tensor_type(site.op.results[0])
+    if result and result.dtype is DataType.FLOAT16 and not _gives_only_exact_halves(site):
+        site.warn(Code.RESULTS_DIFFER, f"on a CPU, float16 results can differ by one step across {max(site.start, site.end)}")
+    return False
+
+
+def _gives_only_exact_halves(site: Site) -> bool:
+    match site.op.name.removeprefix("pd_op.").rstrip("_"):
+        case "cast":
+            return site.input(0).dtype in (DataType.BOOL, DataType.INT8, DataType.UINT8, DataType.FLOAT16)
+        case "full":
+            return _is_exact_half(site["value"])
+        case "full_like":
+            return _is_exact_half(site.constant_behind(site.op.operands[1]))
+        case _:
+            return False
+
+
+def _is_exact_half(value: object) -> bool:
+    try:
+        return bool(struct.unpack("e", struct.pack("e", value))[0] == value)
+    except (OverflowError, struct.error):
+        return False
+
+
+def dtype_of_scale(op: Operation, editor: Editor) -> Attribute:
+    """Without `out_dtype`, `weight_dequantize` returns the dtype of its scale."""
+    require(len(op.operands) == 2, "it has no scale")
+    return Attribute(AttrKind.DTYPE, Site(op, editor).input(1).dtype)

@@ -1,0 +1,66 @@
+"""Rewrites of gradient operators, and the operands that they gained."""
+
+from __future__ import annotations
+
+from pirlib.codes import Code
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Operand, Operation
+from pirlib.ir.types import NULL_TYPE
+from pirlib.patch.builder import Site, Tensor, require
+from pirlib.patch.editor import Editor, Refusal
+from pirlib.patch.rewrites.dtypes import widened_for
+from pirlib.patch.rewrites.elementwise import broadcast_mask
+from pirlib.patch.rewrites.formulas import axes_of, filled_like, is_static, reshaped, shape_of, total, transposed, where
+
+
+def _forward(op: Operation, editor: Editor, name: str, operand: int) -> Operation:
+    """Find the forward operator by the result that it saved for its gradient."""
+    forward = editor.graph.producer(op.operands[operand]) if operand < len(op.operands) else None
+    if forward is None or forward.name != name:
+        raise Refusal(Code.NO_REWRITE, f"its new operand comes from the forward {name}, which is not in this program")
+    return forward
+
+
+def instance_norm_bias(op: Operation, editor: Editor) -> Operand:
+    forward = _forward(op, editor, "pd_op.instance_norm", 2)
+    require(len(forward.operands) == 3, "the forward operator is damaged")
+    return forward.operands[2]
+
+
+def nanmedian_result(op: Operation, editor: Editor) -> Operand:
+    return Operand(_forward(op, editor, "pd_op.nanmedian", 1).results[0].id)
+
+
+def gather_gradient(site: Site) -> bool:
+    """3.0.0 computes a wrong gradient unless all axes before the gathered one have size 1."""
+    x, index, gradient = (site.input(i) for i in range(3))
+    constant = site.constant_behind(site.op.operands[3])
+    axis = None if constant is None or not x.rank else axes_of(x, [int(constant)])[0]
+    if all(size == 1 for size in x.shape[: -1 if axis is None else axis]):
+        return False
+    if site.upgrading:
+        site.warn(Code.RESULTS_DIFFER, "3.0.0 computed this gradient wrongly; later releases give the correct one")
+        return False
+    if axis is None or index.rank == 0 or gradient.rank != x.rank:
+        raise Refusal(Code.NO_REWRITE, "3.0.0 computes this gradient wrongly, and the axis varies or the index is 0-D")
+    swap = [axis, *range(1, axis), 0, *range(axis + 1, x.rank)]
+    first_axis = site.constant(0, DataType.INT32, (1,), on_cpu=True)
+    site.replace([transposed(transposed(x, swap).then("gather_grad", index, transposed(gradient, swap), first_axis), swap)])
+    return True
+
+
+def masked_fill_gradient(site: Site) -> list[Tensor | None]:
+    x, mask, value, incoming = site.inputs()
+    wants_x, wants_value = (result.type != NULL_TYPE for result in site.op.results)
+    gradient = widened_for(incoming, "where")
+    mask, zeros = broadcast_mask(mask, gradient), filled_like(gradient, 0)
+    x_gradient = value_gradient = None
+    if wants_x:
+        x_gradient = where(mask, zeros, gradient)
+        if x.shape != gradient.shape or not is_static(x.shape):  # The mask may have been the larger.
+            x_gradient = x.cast(gradient.dtype).then("expand_grad", x_gradient, shape_of(gradient))
+        x_gradient = x_gradient.cast(x.dtype)
+    if wants_value and site.is_used(1):
+        require(value.shape in ((), (1,)), "the gradient of a value with several elements is used")
+        value_gradient = reshaped(total(where(mask, gradient, zeros), [], keepdim=False), value.shape).cast(value.dtype)
+    return [x_gradient, value_gradient]

@@ -1,0 +1,94 @@
+"""Rewrites of operators that reduce a tensor along some axes."""
+
+from __future__ import annotations
+
+import math
+
+from pirlib.ir.dtypes import DataType
+from pirlib.patch.builder import Site, Tensor, require
+from pirlib.patch.rewrites.dtypes import widened_for
+from pirlib.patch.rewrites.formulas import (
+    axes_of,
+    filled_like,
+    in_full_precision,
+    index_of_extreme,
+    is_nan,
+    is_static,
+    mean,
+    total,
+    where,
+)
+
+
+def median(site: Site) -> list[Tensor | None]:
+    """`nanmedian`, except that a row with a NaN gives NaN, at the index of its first one."""
+    (x,), axes, keepdim = site.inputs(), site["axis"], site["keepdim"]
+    values, indices = site.emit_again(site.op.operands, [r.type for r in site.op.results], "pd_op.nanmedian")
+    if x.dtype.is_integer:
+        return [values, indices]
+    missing = is_nan(x)
+    nans = total(where(missing, x, filled_like(x, 0)), axes, keepdim=keepdim)
+    if not site.is_used(1):
+        return [values + nans, None]
+    require(site["mode"] == "min" and len(axes) == 1, "its indices are used, and it is not a `min` along one axis")
+    first_nan = index_of_extreme("argmax", missing.cast(DataType.INT32), axes[0], keepdim=keepdim)
+    return [values + nans, where(is_nan(nans), first_nan, indices)]
+
+
+def _variance(site: Site) -> Tensor:
+    x, axes = in_full_precision(site.input(0)), site["axis"]
+    centre = mean(x, axes)
+    squares = total((x - centre).then("square"), axes, keepdim=site["keepdim"])
+    # With fewer elements than the correction the kernel returns 0, which dividing by infinity gives too.
+    sizes = tuple(x.shape[axis] for axis in axes_of(x, axes))
+    if is_static(sizes):
+        freedom = math.prod(sizes) - site["correction"]
+        return squares / (freedom if freedom >= 0 else math.inf)
+    elements, groups = (site.emit("numel", [t], DataType.INT64, ()).cast(DataType.FLOAT64) for t in (x, centre))
+    degrees = (elements / groups - site["correction"]).cast(x.dtype)
+    return squares / where(degrees >= 0, degrees, site.constant(math.inf, x.dtype))
+
+
+def variance(site: Site) -> list[Tensor]:
+    return [_variance(site).cast(site.output_type().dtype)]
+
+
+def standard_deviation(site: Site) -> list[Tensor]:
+    return [_variance(site).then("sqrt").cast(site.output_type().dtype)]
+
+
+def nansum(site: Site) -> list[Tensor]:
+    (x,), result = site.inputs(), site.output_type()
+    if not (x.dtype.is_integer or x.dtype is DataType.BOOL):
+        wide = widened_for(x, "where")
+        x = where(is_nan(wide), filled_like(wide, 0), wide).cast(x.dtype)
+    operands = [x, site.integers(site["axis"])]
+    return [site.emit("sum", operands, result.dtype, result.shape, dtype=site["dtype"], keepdim=site["keepdim"])]
+
+
+def extreme_with_index(site: Site) -> list[Tensor]:
+    """`max_with_index` and `min_with_index`, as Paddle composes them for a CPU."""
+    original, operator = site.input(0), "argmax" if "max" in site.op.name else "argmin"
+    require(not site["flatten"] and original.rank and isinstance(site["dim"], int | float), "it has no single axis")
+    x = in_full_precision(original)
+    (axis,) = axes_of(x, [int(site["dim"])])
+    indices = index_of_extreme(operator, x, axis, keepdim=True)
+    values = site.emit("take_along_axis", [x, indices], x.dtype, indices.shape, axis=axis).cast(original.dtype)
+    if site["keepdim"]:
+        return [values, indices]
+    shape = x.shape[:axis] + x.shape[axis + 1 :]
+    return [site.emit("squeeze", [t, site.integers([axis])], t.dtype, shape) for t in (values, indices)]
+
+
+def slogdet(site: Site) -> list[Tensor]:
+    """The older operator stacks the sign and the logarithm."""
+    (x,) = site.inputs()
+    require(not x.dtype.is_complex, "the older kernel gives NaN, not 0, as the sign of a singular complex matrix")
+    stacked = site.emit("slogdet", [x], x.dtype, (2, *x.shape[:-2]))
+    return [
+        site.emit(
+            "slice", [stacked, site.integers([row]), site.integers([row + 1])], x.dtype, x.shape[:-2],
+            axes=[0], infer_flags=[1], decrease_axis=[0],
+        )
+        for row in (0, 1)
+    ]  # fmt: skip

@@ -1,0 +1,1 @@
+"""Files: what kind each is, programs to and from bytes, and weights headers."""

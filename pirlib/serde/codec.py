@@ -1,0 +1,142 @@
+"""Programs from bytes and back. What Paddle wrote in its compact form comes back byte for byte."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+from msgspec import Raw, structs
+
+from pirlib.codes import Code
+from pirlib.diagnostics import FormatError
+from pirlib.ir import wire
+from pirlib.ir.nodes import UNKNOWN_KEYS, Block, BlockArgument, Body, Header, Node, Operand, Operation, Program, Region, Value
+from pirlib.serde.sniff import FileKind, sniff
+
+_decode = msgspec.json.Decoder(Program).decode
+_encode = msgspec.json.Encoder().encode
+# Numbers keep their spelling, which is not Python's.
+_decode_tree = msgspec.json.Decoder(float_hook=Raw).decode
+_encode_tree = msgspec.json.Encoder(order="sorted").encode
+
+_COMPACT_START = b'{"base_code":{"magic":"pir","trainable":'
+_LOOSE_BYTES = b" \t\r\n\\"
+_KEY_OUT_OF_ORDER = re.compile(rb'\{"(?:N|D|VD)":')
+
+_CHILDREN: dict[type[Node], dict[str, type[Node]]] = {
+    Program: {"base_code": Header, "program": Body},
+    Body: {"regions": Region},
+    Region: {"blocks": Block},
+    Block: {"args": BlockArgument, "kwargs": BlockArgument, "ops": Operation},
+    Operation: {"I": Operand, "O": Value, "regions": Region},
+}
+_KEYS = {
+    node: {field.encode_name for field in structs.fields(node)} - {UNKNOWN_KEYS}
+    for node in (*_CHILDREN, Header, BlockArgument, Operand, Value)
+}
+
+
+def loads(data: bytes) -> Program:
+    """Read a program in any JSON layout and Unicode encoding; raise `FormatError` if it is none.
+
+    Attributes and types are parsed when they are read, so damage inside one surfaces then, or in `verify`.
+    """
+    return loads_compact(compacted(data))
+
+
+def dumps(program: Program) -> bytes:
+    """Write a program in Paddle's compact form."""
+    data = _encode(program)
+    if UNKNOWN_KEYS.encode() in data:
+        tree = _decode_tree(data)
+        for node, _ in _nodes(tree, Program):
+            node.update(node.pop(UNKNOWN_KEYS, {}))
+        return _encode_tree(tree)
+    return data
+
+
+def is_utf8(data: bytes) -> bool:
+    return json.detect_encoding(data).startswith("utf-8")
+
+
+def compacted(data: bytes) -> bytes:
+    """Return the JSON as Paddle would write it: UTF-8, sorted keys, no spaces."""
+    data = bytes(data)
+    if _looks_compact(data):
+        return data
+    with _explaining(data):
+        tree = _decode_tree(data.decode(json.detect_encoding(data)))
+        if not isinstance(tree, dict) or "base_code" not in tree:
+            raise FormatError(FileKind.OTHER_JSON.problem.message, Code.NOT_A_PROGRAM)
+        return _encode_tree(tree)
+
+
+def loads_compact(data: bytes) -> Program:
+    with _explaining(data):
+        try:
+            program = _decode(data)
+        except msgspec.ValidationError:
+            program = _decode(_with_unknown_keys_set_aside(data))
+    if program.raw_header.magic != "pir":
+        raise FormatError(f'the file\'s magic is {program.raw_header.magic!r}, not "pir"', Code.NOT_A_PROGRAM)
+    regions = program.raw_body.regions
+    if len(regions) != 1 or not regions[0].blocks:
+        raise FormatError("a program needs exactly one top-level region, with a block in it")
+    _check_depth(program.block, 0)
+    return program
+
+
+def _looks_compact(data: bytes) -> bool:
+    """A wrong "no" only costs time. Tools reorder keys everywhere or nowhere, so the tail speaks for all."""
+    return (
+        data.startswith(_COMPACT_START)
+        and data.isascii()
+        and not any(byte in data for byte in _LOOSE_BYTES)
+        and not _KEY_OUT_OF_ORDER.search(data[-512:])
+    )
+
+
+def _check_depth(block: Block, depth: int) -> None:
+    if depth > wire.MAX_DEPTH:
+        raise wire.too_deep("regions")
+    for inner in [inner for op in block.ops if op.raw_regions for inner in op.blocks()]:
+        _check_depth(inner, depth + 1)
+
+
+def _with_unknown_keys_set_aside(data: bytes) -> bytes:
+    """Paddle ignores keys that it does not know; we keep them for `dumps`."""
+    tree = _decode_tree(data)
+    for node, kind in _nodes(tree, Program):
+        if unknown := {key: node.pop(key) for key in node.keys() - _KEYS[kind]}:
+            node[UNKNOWN_KEYS] = unknown
+    return _encode_tree(tree)
+
+
+def _nodes(tree: Any, kind: type[Node]) -> Iterator[tuple[dict[str, Any], type[Node]]]:
+    for node in tree if isinstance(tree, list) else [tree]:
+        if isinstance(node, dict):
+            yield node, kind
+            for key, child in _CHILDREN.get(kind, {}).items():
+                yield from _nodes(node.get(key), child)
+
+
+@contextmanager
+def _explaining(data: bytes) -> Iterator[None]:
+    """Turn the decoder's errors into ours, naming the file for what it is."""
+    try:
+        yield
+    except RecursionError as error:
+        raise wire.too_deep("the file's objects") from error
+    except msgspec.ValidationError as error:
+        raise FormatError(f"the program breaks the format: {error}") from error
+    except (msgspec.DecodeError, UnicodeError) as error:
+        kind = sniff(data)
+        if kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON):
+            raise FormatError(kind.problem.message, kind.problem.code) from error
+        if "truncated" in str(error) or "unexpected end" in str(error):
+            raise FormatError(f"the file is cut short at byte {len(data)}", Code.CUT_SHORT) from error
+        raise FormatError(f"the file is not valid JSON: {error}") from error

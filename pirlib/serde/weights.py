@@ -1,0 +1,130 @@
+"""Check a `.pdiparams` file against a program by its record headers, without reading the data."""
+
+from __future__ import annotations
+
+import math
+import os
+import struct
+from collections.abc import Iterable, Sequence
+from typing import IO, NamedTuple
+
+import msgspec
+
+from pirlib.codes import Code
+from pirlib.diagnostics import FormatError, Problem
+from pirlib.ir import compact, dialects
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Operation
+from pirlib.ir.types import Shape, TensorType, Type
+from pirlib.memo import Memo
+from pirlib.serde.sniff import LFS_PREFIX
+
+_RECORD_START = struct.Struct("<IQ")  # version, number of LoD levels
+_LOD_LEVEL = struct.Struct("<Q")  # its size in bytes
+_TENSOR_START = struct.Struct("<Ii")  # version, length of the descriptor
+_MAX_LOD_LEVELS = 64
+_MAX_DESCRIPTOR = 256
+_DTYPES_BY_CODE = {dtype.weights_code: dtype for dtype in DataType}
+_decode_head = msgspec.json.Decoder(compact.Head).decode
+
+HOLDERS = (dialects.PARAMETER, "pd_op.data")
+"""The operators whose results can have a record in the weights file."""
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: Type
+
+
+def stored_parameters(ops: Iterable[Operation]) -> list[Parameter]:
+    """Return what the weights file must hold, in its order: the persistable values, sorted by name."""
+    found = {name: Parameter(name, op.results[0].type) for op in ops if (name := stored_name(op)) is not None}
+    return [found[name] for name in sorted(found)]
+
+
+def stored_name(op: Operation) -> str | None:
+    if op.raw_name == compact.TAG:
+        # A parameter without flags comes from trainable=False, which saves the weights all the same.
+        return None if bytes(op.raw_output_attributes).startswith(b"[0") else _decode_head(op.raw_attributes)[3]
+    if op.name not in HOLDERS or not op.results:
+        return None
+    is_parameter = op.name == dialects.PARAMETER
+    persistable = op.output_attributes.get("persistable")
+    name = op.attributes.get(compact.NAME if is_parameter else "name")
+    stored = is_parameter if persistable is None else persistable.unwrap() == [True]
+    return str(name.value) if stored and name else None
+
+
+def check_weights(stream: IO[bytes], parameters: Sequence[Parameter]) -> Problem | None:
+    """Walk the records, which Paddle matches to `parameters` by position alone. Return the first fault."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    if stream.read(len(LFS_PREFIX)) == LFS_PREFIX:
+        return Problem(Code.WEIGHTS_LFS_POINTER, "the weights are a Git LFS pointer")
+    offset = 0
+    for name, declared in parameters:
+        try:
+            stream.seek(offset)
+            stored, data_size = _read_header(stream, size)
+            offset = stream.tell() + data_size
+        except EOFError:
+            offset = size + 1
+        except FormatError as error:
+            return Problem(Code.WEIGHTS_MISMATCH, f"the weights are damaged at byte {offset}, in {name}: {error}")
+        else:
+            if isinstance(declared, TensorType) and not _fits(stored, declared):
+                return Problem(Code.WEIGHTS_MISMATCH, f"parameter {name} is a {declared}, but the weights hold {stored}")
+        if offset > size:
+            return Problem(Code.WEIGHTS_CUT_SHORT, f"the weights are cut short at byte {size}, in parameter {name}")
+    if offset < size:
+        return Problem(Code.WEIGHTS_MISMATCH, f"the weights go on for {size - offset} bytes after the last parameter")
+    return None
+
+
+def _fits(stored: TensorType, declared: TensorType) -> bool:
+    if stored.element != declared.element:
+        return False
+    if stored.shape == declared.shape or {stored.shape, declared.shape} == {(), (1,)}:
+        return True  # Weights from before 0-D tensors hold a scalar as [1].
+    return len(stored.shape) == len(declared.shape) and all(
+        want < 0 or have == want for have, want in zip(stored.shape, declared.shape, strict=True)
+    )
+
+
+def _read_header(stream: IO[bytes], size: int) -> tuple[TensorType, int]:
+    version, levels = _RECORD_START.unpack(_read(stream, _RECORD_START.size))
+    if version or levels > _MAX_LOD_LEVELS:
+        raise FormatError("no tensor record starts there")
+    for _ in range(levels):
+        (level_size,) = _LOD_LEVEL.unpack(_read(stream, _LOD_LEVEL.size))
+        stream.seek(min(stream.tell() + level_size, size))
+    version, length = _TENSOR_START.unpack(_read(stream, _TENSOR_START.size))
+    if version or not 0 < length <= _MAX_DESCRIPTOR:
+        raise FormatError("the tensor has no descriptor")
+    return _descriptors[_read(stream, length)]
+
+
+def _read(stream: IO[bytes], count: int) -> bytes:
+    data = stream.read(count)
+    if len(data) < count:
+        raise EOFError
+    return data
+
+
+def _parse_descriptor(descriptor: bytes) -> tuple[TensorType, int]:
+    """Return the type and the size of the data. A descriptor is a run of varints: key, value, key, value."""
+    numbers, number, shift = [], 0, 0
+    for byte in descriptor:
+        number, shift = number | (byte & 0x7F) << shift, shift + 7
+        if byte < 0x80:
+            numbers.append(number)
+            number = shift = 0
+    keys, values = numbers[::2], numbers[1::2]
+    if shift or keys != [0x08] + [0x10] * (len(values) - 1) or not values or values[0] not in _DTYPES_BY_CODE:
+        raise FormatError("the tensor's descriptor is unreadable")
+    dtype = _DTYPES_BY_CODE[values[0]]
+    shape: Shape = tuple(values[1:])
+    return TensorType.of(dtype, shape), math.prod(shape) * dtype.itemsize
+
+
+_descriptors: Memo[bytes, tuple[TensorType, int]] = Memo(_parse_descriptor)

@@ -1,0 +1,16 @@
+"""Check a program against one release: all that Paddle's verifier rejects, and what it misses and crashes on."""
+
+from __future__ import annotations
+
+from pirlib.diagnostics import Diagnostic
+from pirlib.ir.nodes import Program
+from pirlib.releases import shipped_releases
+from pirlib.verifier.survey import Survey
+
+
+def verify(program: Program, *, release: str) -> list[Diagnostic]:
+    """List every problem that keeps `program`, as it stands, from running in `release`.
+
+    No patch is applied first, not even those of Paddle's own loader; `pirlib.audit` accounts for them.
+    """
+    return Survey(program).diagnostics(shipped_releases().named(release))

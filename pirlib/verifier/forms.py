@@ -1,0 +1,103 @@
+"""What can be said of an operation from its own bytes and the kinds of its values.
+
+Real programs repeat a few dozen such forms thousands of times, so each is judged once per release.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from pirlib.codes import Code
+from pirlib.diagnostics import FormatError, Problem
+from pirlib.ir import dialects
+from pirlib.ir.attribute_list import by_name, read_entries, without_layer
+from pirlib.ir.attributes import Attribute
+from pirlib.ir.nodes import Operation
+from pirlib.ir.types import Kind
+from pirlib.memo import Memo
+from pirlib.releases import Release, span
+from pirlib.verifier.loading import NAN_AS_WRITTEN, unreadable_in_attribute
+from pirlib.verifier.signature_rules import check_signature
+from pirlib.verifier.structure import STRUCTURAL_OPERATORS
+
+_CHECKED_DIALECTS = ("builtin", "pd_op", "cf")
+
+
+class Form(NamedTuple):
+    """`operands` and `results` hold one `Kind` letter each."""
+
+    tag: str
+    raw_attributes: bytes
+    raw_output_attributes: bytes
+    operands: str
+    results: str
+
+    @staticmethod
+    def untyped(op: Operation) -> Form:
+        """The form of `op` as far as it shows without looking up its operands."""
+        operands = "".join([Kind.UNKNOWN if operand.id else Kind.OMITTED for operand in op.raw_operands or ()])
+        attributes = without_layer(op.raw_attributes)
+        return Form(op.raw_name, attributes, bytes(op.raw_output_attributes), operands, Kind.UNKNOWN * len(op.results))
+
+    @property
+    def name(self) -> str:
+        return dialects.names_by_tag[self.tag]
+
+    def attributes(self) -> dict[str, Attribute]:
+        """Paddle keeps both lists in one namespace."""
+        return by_name(read_entries(self.raw_attributes) + read_entries(self.raw_output_attributes))
+
+
+def weigh(form: Form) -> int:
+    return sum(map(len, form))
+
+
+@cache
+def problems_in(release: Release) -> Memo[Form, tuple[Problem, ...]]:
+    """Map each form to what `release` has against it."""
+    return Memo(lambda form: tuple(_check(Form(*form), release)), weigh)
+
+
+_AVAILABILITY = (Code.NO_KERNEL, Code.UNREADABLE, Code.ATTRIBUTE_TOO_NEW, Code.NAN_SPELLING, Code.CUSTOM_OPERATOR)
+
+
+def fits(form: Form, release: Release) -> bool:
+    """Say whether `release` declares such an operation, whether or not it can load and run it."""
+    return all(problem.code in _AVAILABILITY for problem in problems_in(release)[form])
+
+
+def _check(form: Form, release: Release) -> Iterator[Problem]:
+    try:
+        attributes = form.attributes()
+    except FormatError as error:
+        yield error.problem
+        return
+    if not form.raw_attributes:
+        yield Problem(Code.MALFORMED, 'the operator lacks its attribute list "A"')
+    if NAN_AS_WRITTEN in form.raw_attributes:
+        yield Problem(Code.NAN_SPELLING, 'an attribute is spelled "NaN", which no release reads')
+    for name, attribute in attributes.items():
+        if what := unreadable_in_attribute(attribute):
+            yield Problem(Code.UNREADABLE, f"attribute {name} holds {what}, which no release can load")
+    for tag in release.unreadable:
+        if f'"#":"{tag}"'.encode() in form.raw_attributes:
+            yield Problem(Code.ATTRIBUTE_TOO_NEW, f"Paddle {release} cannot load attributes tagged {tag}")
+    yield from _check_operator(form, attributes, release)
+
+
+def _check_operator(form: Form, attributes: dict[str, Attribute], release: Release) -> Iterator[Problem]:
+    name, dialect_id = form.name, form.tag.partition(".")[0]
+    if dialect_id not in dialects.DIALECTS:
+        yield Problem(Code.UNREADABLE, f"no release can load the dialect {dialect_id!r}, which has no number")
+    elif dialects.DIALECTS[dialect_id] not in _CHECKED_DIALECTS:
+        yield Problem(Code.CUSTOM_OPERATOR, "the operator is not Paddle's own, so it was not checked")
+    elif name in release.signatures:
+        yield from check_signature(name, attributes, form.operands, form.results, release)
+        if release.lacks_kernel(name):
+            yield Problem(Code.NO_KERNEL, f"Paddle {release} declares the operator but has no CPU kernel for it")
+    elif having := release.family.having(name):
+        yield Problem(Code.MISSING_OPERATOR, f"Paddle {release} lacks the operator; it exists in {span(having)}")
+    elif name not in STRUCTURAL_OPERATORS:
+        yield Problem(Code.UNKNOWN_OPERATOR, f"no release up to {release.family.newest} has the operator")

@@ -1,0 +1,49 @@
+"""Well-formed values that Paddle's loader refuses all the same."""
+
+from __future__ import annotations
+
+from pirlib.ir.attributes import Attribute, AttrKind
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import CompoundType, TensorType, Type, VectorType
+
+NAN_AS_WRITTEN = b'"VD":"NaN"'
+NAN_AS_READ = b'"VD":"NAN"'
+
+_MAX_RANK = 9
+_LAYOUTS = frozenset(
+    {"NCHW", "NHWC", "NCDHW", "NDHWC", "STRIDED", "SPARSE_COO", "SPARSE_CSR", "PSTRING_UNION"}
+    | {"UNDEFINED(ANYLAYOUT)", "ANYLAYOUT", "MKLDNNLAYOUT"}
+)
+_UNREADABLE_SCALARS = (DataType.INT8, DataType.FLOAT16)
+
+
+def unreadable_in_type(type: Type) -> str | None:
+    match type:
+        case TensorType(element, shape, layout):
+            if len(shape) > _MAX_RANK:
+                return f"a tensor of rank {len(shape)}"
+            return _unreadable_layout(layout) or unreadable_in_type(element)
+        case VectorType(parts) | CompoundType(_, parts):
+            return next(filter(None, (unreadable_in_type(part) for part in parts if isinstance(part, Type))), None)
+        case _:
+            return None
+
+
+def unreadable_in_attribute(attribute: Attribute) -> str | None:
+    match attribute.kind:
+        case AttrKind.ARRAY:
+            return next(filter(None, map(unreadable_in_attribute, attribute.value)), None)
+        case AttrKind.TYPE:
+            return unreadable_in_type(attribute.value)
+        case AttrKind.LAYOUT:
+            return _unreadable_layout(attribute.value)
+        case AttrKind.DTYPE if attribute.value is DataType.FLOAT8_E5M2:
+            return "the dtype float8_e5m2"
+        case AttrKind.SCALAR if attribute.value[0] in _UNREADABLE_SCALARS:
+            return f"a scalar of dtype {attribute.value[0].short_name}"
+        case _:
+            return None
+
+
+def _unreadable_layout(layout: str) -> str | None:
+    return None if layout.upper() in _LAYOUTS else f"the layout {layout!r}"

@@ -1,0 +1,75 @@
+"""Hold an operation against its declared signature."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from pirlib.codes import Code
+from pirlib.diagnostics import Problem
+from pirlib.ir.attributes import COMPLEX_KINDS, FLOAT_KINDS, INTEGER_KINDS, Attribute, AttrKind
+from pirlib.ir.types import Kind
+from pirlib.releases import Release
+from pirlib.signatures import Slot
+
+_TENSORS = {Kind.TENSOR, Kind.TENSOR_LIST, Kind.EMPTY_LIST}
+_ACCEPTED_KINDS = {
+    "tensor": {Kind.TENSOR},
+    "scalar": {Kind.TENSOR},
+    "tensor[]": _TENSORS,
+    "intarray": _TENSORS,
+    "selected_rows": {Kind.SELECTED_ROWS},
+    "sparse_coo": {Kind.SPARSE_COO},
+    "sparse_csr": {Kind.SPARSE_CSR},
+    "tensor_array": {Kind.TENSOR_ARRAY},
+    "tensor_array[]": {Kind.TENSOR_ARRAY, Kind.TENSOR_ARRAY_LIST, Kind.EMPTY_LIST},
+}
+_SCALAR_KINDS = INTEGER_KINDS | FLOAT_KINDS | COMPLEX_KINDS | {AttrKind.BOOL, AttrKind.STR, AttrKind.SCALAR}
+_GRADIENT = re.compile(r"_grad(_|$)")
+
+
+def check_signature(
+    operator: str, attributes: Mapping[str, Attribute], operands: str, results: str, release: Release
+) -> Iterator[Problem]:
+    """Paddle skips gradient operators here and crashes on them later; we check them too."""
+    inputs, declared, outputs, _ = release.signatures[operator]
+    # A gradient that nobody asked for is a result without a type, whatever the signature says.
+    is_gradient = bool(_GRADIENT.search(operator))
+    if len(operands) != len(inputs):
+        yield Problem(Code.OPERAND_COUNT, _count_message("operands", operands, inputs, release))
+    else:
+        for slot, kind in zip(inputs, operands, strict=True):
+            if kind == Kind.OMITTED:
+                if not slot.optional:
+                    yield Problem(Code.NULL_OPERAND, f"operand {slot.name} is left out; Paddle {release} requires it")
+            elif not (kind == Kind.NULL and is_gradient and slot.optional):
+                yield from _check_kind("operand", slot, kind, release)
+    if len(results) != len(outputs):
+        yield Problem(Code.RESULT_COUNT, _count_message("results", results, outputs, release))
+    else:
+        for slot, kind in zip(outputs, results, strict=True):
+            if not (kind == Kind.NULL and (slot.optional or is_gradient)):
+                yield from _check_kind("result", slot, kind, release)
+    for name, type, _ in declared:
+        if name not in attributes:
+            yield Problem(Code.MISSING_ATTRIBUTE, f"attribute {name} is missing; Paddle {release} requires it")
+        elif not _has_type(attributes[name], type):
+            message = f"attribute {name} is {attributes[name].label}; Paddle {release} expects {type}"
+            yield Problem(Code.WRONG_ATTRIBUTE_TYPE, message)
+
+
+def _count_message(what: str, kinds: str, slots: Sequence[Slot], release: Release) -> str:
+    return f"it has {len(kinds)} {what}; Paddle {release} expects {len(slots)} ({', '.join(s.name for s in slots)})"
+
+
+def _check_kind(what: str, slot: Slot, kind: str, release: Release) -> Iterator[Problem]:
+    if kind != Kind.UNKNOWN and kind not in _ACCEPTED_KINDS.get(slot.type, {kind}):
+        found = Kind(kind).name.lower().replace("_", " ")
+        yield Problem(Code.WRONG_TYPE, f"{what} {slot.name} is of kind {found}; Paddle {release} expects {slot.type}")
+
+
+def _has_type(attribute: Attribute, type: str) -> bool:
+    if type.endswith("[]"):
+        element = type.removesuffix("[]")
+        return attribute.kind is AttrKind.ARRAY and all(not element or _has_type(e, element) for e in attribute.value)
+    return attribute.kind in _SCALAR_KINDS if type == "scalar" else attribute.kind.label == type

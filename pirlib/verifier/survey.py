@@ -1,0 +1,191 @@
+"""One walk over a program that checks all that holds for any release, and groups the operations by form."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import msgspec
+
+from pirlib.codes import Code
+from pirlib.diagnostics import Diagnostic, FormatError, Problem
+from pirlib.ir import compact, dialects
+from pirlib.ir.attribute_list import read_entries, without_layer
+from pirlib.ir.locations import Locator
+from pirlib.ir.nodes import Block, Operation, Program, Value
+from pirlib.ir.types import NULL_TYPE, Kind, Type, parsed_types
+from pirlib.memo import Memo
+from pirlib.releases import Release
+from pirlib.verifier.forms import Form, problems_in
+from pirlib.verifier.loading import unreadable_in_type
+from pirlib.verifier.structure import RULES
+
+_OMITTED = b""
+"""Stands for the type of operand 0."""
+_decode_heads = msgspec.json.Decoder(list[compact.Head]).decode
+
+
+def _kind(raw: bytes) -> str:
+    try:
+        return (parsed_types[raw].kind if raw else Kind.OMITTED).value
+    except FormatError:
+        return Kind.UNKNOWN.value
+
+
+def _type_problem(raw: bytes) -> Problem | None:
+    try:
+        what = unreadable_in_type(parsed_types[raw]) if raw else None
+    except FormatError as error:
+        return error.problem
+    return Problem(Code.UNREADABLE, f"a value has {what}, which no release can load") if what else None
+
+
+_kinds: Memo[bytes, str] = Memo(_kind)
+_type_problems: Memo[bytes, Problem | None] = Memo(_type_problem)
+
+
+class Survey:
+    """What one walk found. It describes the program as it was then, and can be held against many releases."""
+
+    def __init__(self, program: Program, locator: Locator | None = None) -> None:
+        self.program, self.locator = program, locator or Locator(program)
+        self.forms: dict[Form, list[Operation]] = defaultdict(list)
+        self.parameters: list[Operation] = []
+        """Those in the compact form, which has no `Form`."""
+        self._found: list[Diagnostic] = []
+        self._visible: dict[int, bytes] = {0: _OMITTED}
+        self._closed: dict[int, bytes] = {}
+        self._walk(program.block, None)
+        self._types = self._closed | self._visible if self._closed else self._visible
+        self._by_name = {dialects.PARAMETER: [self.parameters]}
+        for form, ops in self.forms.items():
+            self._by_name.setdefault(dialects.names_by_tag[form[0]], []).append(ops)
+        self._check_types()
+        self._check_parameters()
+        self._check_structure()
+
+    def diagnostics(self, release: Release) -> list[Diagnostic]:
+        problems = problems_in(release)
+        return self._found + [
+            self.locator.at(op, problem) for form, ops in self.forms.items() for problem in problems[form] for op in ops
+        ]
+
+    def ops(self, *names: str) -> list[Operation]:
+        """Return the operations with one of these names, without another walk."""
+        return [op for name in names for ops in self._by_name.get(name, ()) for op in ops]
+
+    def result_ids(self, *names: str) -> set[int]:
+        return {result.id for op in self.ops(*names) for result in op.results}
+
+    def type_of(self, id: int) -> Type:
+        return parsed_types[self._types[id]] if id else NULL_TYPE
+
+    def _report(self, op: Operation | None, problem: Problem) -> None:
+        self._found.append(self.locator.at(op, problem) if op else problem.diagnostic())
+
+    def _walk(self, block: Block, parent: Operation | None) -> None:
+        """The hot loop of every conversion: it handles the sound case inline and leaves the rest to helpers."""
+        visible, closed, forms, kinds, parameters = self._visible, self._closed, self.forms, _kinds, self.parameters
+        for argument in (*block.args, *block.kwargs):
+            self._define(parent, argument)
+        for op in block.ops:
+            tag, results = op.raw_name, op.raw_results
+            if tag == compact.TAG and type(results) is Value:
+                parameters.append(op)
+                if results.id in visible or closed:
+                    self._define(op, results)
+                else:
+                    visible[results.id] = bytes(results.raw_type)
+                continue
+            operands = op.raw_operands
+            if type(results) is not list or type(operands) is not list or tag == compact.TAG:
+                self._skip_malformed(op)
+                continue
+            operand_kinds = result_kinds = ""
+            for operand in operands:
+                try:
+                    operand_kinds += kinds[visible[operand.id]]
+                except KeyError:
+                    operand_kinds += self._report_unseen(op, operand.id)
+            if op.raw_regions:
+                self._walk_regions(op)
+            for result in results:
+                if result.id in visible or result.id in closed:
+                    self._define(op, result)
+                visible[result.id] = raw_type = bytes(result.raw_type)
+                result_kinds += kinds[raw_type]
+            # A plain tuple equals the Form that it spells, and is several times cheaper to make.
+            attributes, outputs = without_layer(op.raw_attributes), bytes(op.raw_output_attributes)
+            forms[tag, attributes, outputs, operand_kinds, result_kinds].append(op)  # type: ignore[index]
+
+    def _walk_regions(self, op: Operation) -> None:
+        for block in op.blocks():
+            outer = len(self._visible)
+            self._walk(block, op)
+            self._closed.update(self._visible.popitem() for _ in range(len(self._visible) - outer))
+
+    def _define(self, op: Operation | None, value: Value) -> None:
+        if value.id in self._visible or value.id in self._closed:
+            self._report(op, Problem(Code.REDEFINED_VALUE, f"the id {value.id} is already taken"))
+        self._visible[value.id] = bytes(value.raw_type)
+
+    def _report_unseen(self, op: Operation, id: int) -> str:
+        if id in self._closed:
+            self._report(op, Problem(Code.OUT_OF_SCOPE, f"value {id} is defined in a region that has ended"))
+        else:
+            self._report(op, Problem(Code.UNDEFINED_VALUE, f"value {id} is not defined before this use"))
+        return Kind.UNKNOWN.value
+
+    def _skip_malformed(self, op: Operation) -> None:
+        needs = 'one result under "O"' if op.raw_name == compact.TAG else 'the lists "I" and "O"'
+        self._report(op, Problem(Code.MALFORMED, f"the operator needs {needs}"))
+        self._walk_regions(op)
+        for result in op.results:
+            self._define(op, result)
+
+    def _check_types(self) -> None:
+        if not any(map(_type_problems.__getitem__, set(self._types.values()))):
+            return
+        owners: list[tuple[Operation | None, Value]] = [(None, argument) for argument in self.program.block.args]
+        for op in self.program.walk():
+            owners += [(op, value) for value in op.results]
+            owners += [(op, value) for block in op.blocks() for value in (*block.args, *block.kwargs)]
+        for owner, value in owners:
+            if problem := _type_problems[bytes(value.raw_type)]:
+                self._report(owner, problem)
+
+    def _check_parameters(self) -> None:
+        """Parameters are most of a real program, so they are checked together, and singly only to place a fault."""
+        if not _parameter_problem(self.parameters):
+            if any(not op.raw_output_attributes for op in self.parameters):
+                self._report(None, Problem(Code.NOT_TRAINABLE, "the parameters lack flags, so no weights are loaded"))
+            return
+        for op in self.parameters:
+            if problem := _parameter_problem([op]):
+                self._report(op, problem)
+
+    def _check_structure(self) -> None:
+        for form, ops in self.forms.items():
+            if rule := RULES.get(dialects.names_by_tag[form[0]]):
+                for op in ops:
+                    try:
+                        operands = [self.type_of(operand.id) for operand in op.operands]
+                        problems = list(rule(op, operands, [result.type for result in op.results]))
+                    except (KeyError, FormatError):
+                        continue  # The undefined operand or the damage has its own diagnostic.
+                    for problem in problems:
+                        self._report(op, problem)
+
+
+def _parameter_problem(parameters: list[Operation]) -> Problem | None:
+    try:
+        if len(_decode_heads(b"[%b]" % b",".join([op.raw_attributes for op in parameters]))) != len(parameters):
+            raise msgspec.DecodeError("they are missing")
+        for flags in {bytes(op.raw_output_attributes) for op in parameters}:
+            compact.unpack_outputs(flags)
+        for entries in {without_layer(raw) for op in parameters for raw in (op.raw_distributed, op.raw_layer) if len(raw) != 2}:
+            read_entries(entries)
+    except msgspec.DecodeError as error:
+        return Problem(Code.MALFORMED, f"a parameter needs three flags and a name: {error}")
+    except FormatError as error:
+        return error.problem
+    return None

@@ -1,0 +1,43 @@
+"""Packaging. Beam's `--setup_file` needs this file; tool settings are in pyproject.toml."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+# Workers must run the submitter's Beam, and the embedded runner is not a stable interface.
+BEAM = "apache-beam{}>=2.78,<2.79"
+
+setup(
+    name="pirfleet",
+    version="0.1.0",
+    description="Upgrade, downgrade, verify and audit fleets of saved PaddlePaddle PIR models, without Paddle",
+    long_description=Path(__file__).with_name("README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11",
+    packages=find_packages(include=["patches", "pirlib*", "pipelines*"]),
+    package_data={
+        "patches": ["*.yaml", "signatures/*.txt"],
+        "pirlib": ["py.typed"],
+        "pipelines": ["py.typed", "provider.yaml"],
+        "pipelines.report": ["*.avsc", "templates/*"],
+    },
+    install_requires=[BEAM.format(""), "fastavro>=1.9", "jinja2>=3.1", "msgspec>=0.20", "pyyaml>=6", "rich>=13.7"],
+    extras_require={
+        "gcp": [BEAM.format("[gcp]")],
+        "aws": [BEAM.format("[aws]")],
+        "yaml": [BEAM.format("[yaml]")],
+        "test": ["hypothesis", "pytest", "pytest-xdist"],
+        "dev": [
+            "build",
+            "gcp-storage-emulator",
+            "import-linter",
+            "moto[server]",
+            "mypy",
+            "playwright",
+            "ruff",
+            "setuptools",
+            "types-PyYAML",
+        ],
+    },
+    entry_points={"console_scripts": ["pirfleet = pipelines.cli:main"]},
+)
