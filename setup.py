@@ -18,7 +18,7 @@ setup(
     package_data={
         "patches": ["*.yaml", "signatures/*.txt"],
         "pirlib": ["py.typed"],
-        "pipelines": ["py.typed", "provider.yaml"],
+        "pipelines": ["py.typed"],
         "pipelines.report": ["*.avsc", "templates/*"],
     },
     install_requires=[BEAM.format(""), "fastavro>=1.9", "jinja2>=3.1", "msgspec>=0.20", "pyyaml>=6", "rich>=13.7"],

@@ -76,6 +76,15 @@
   rules:
     - {operators: [pd_op.fetch], when: skips_an_addition}
 
+- code: empty-reduction
+  severity: warning
+  cause: Before 3.1.1, reducing a tensor without elements raises an error or returns garbage.
+  remedy: Use 3.1.1 or later, or keep the empty tensor out of the model.
+  symptoms: [Tensor need be reduced must not empty]
+  releases: ["3.0.0", "3.1.0"]
+  rules:
+    - {operators: [pd_op.mean, pd_op.prod, pd_op.logsumexp], when: takes_an_empty_tensor}
+
 - code: nan-handling-changes
   severity: info
   cause: >-

@@ -31,7 +31,7 @@ def audit(
     The matrix is about the program. With `files` the weights are checked too, and show in the diagnostics.
     """
     releases = shipped_releases()
-    targets = sorted({releases.named(name) for name in ([to] if isinstance(to, str) else to)}) or list(releases)
+    targets = releases.selected(to)
     claimed = releases.named(source) if source else None
     try:
         model = Model(data, claimed)
@@ -61,7 +61,7 @@ def _audit_sound_model(model: Model, targets: list[Release], files: ModelFiles |
         obstacles = [] if trial.errors else list(_obstacles(model, trial, target))
         findings[target], verdicts[target] = trial.errors or obstacles + trial.warnings, _verdict(trial, obstacles)
 
-    source, reachable = model.placement.candidates[-1], [target for target in targets if not trials[target].errors]
+    source, reachable = model.placement.source, [target for target in targets if not trials[target].errors]
     for hazard, threatened in find_hazards(model.survey, source, reachable, files and files.program_name):
         for target in threatened:
             findings[target].append(hazard)
@@ -103,7 +103,9 @@ def _obstacles(model: Model, trial: Trial, release: Release) -> Iterator[Diagnos
             yield structs.replace(model.editor.locator.at(ops[0], obstacle(problem.message)), count=len(ops))
     for operator in trial.mended:
         if operator not in failing:
-            yield structs.replace(obstacle(f"as it is, Paddle {release} fails or gives other results"), operator=operator)
+            yield structs.replace(
+                obstacle(f"as it is, Paddle {release} fails or gives other results"), operator=operator
+            )
 
 
 @lru_cache(maxsize=64)

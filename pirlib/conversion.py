@@ -57,14 +57,14 @@ def convert(
 class _Conversion:
     def __init__(self, model: Model, target: Release, must_be_exact: bool) -> None:
         self.model, self.editor, self.target, self.must_be_exact = model, model.editor, target, must_be_exact
-        self.source = model.placement.source_for(target)
+        self.source = model.placement.source
 
     def run(self, data: bytes, chain: PatchChain | None, files: ModelFiles | None) -> Outcome:
         if chain:
             self._move_with(chain)
         else:
             self.model.move_to(self.target)
-        found, changes = self.model.doubts + self.editor.diagnostics, self._changes()
+        found, changes = self.model.findings(), self._changes()
         if changes:
             self.model.program.version = self.target.file_version
             data = codec.dumps(self.model.program)
@@ -126,7 +126,9 @@ class _Conversion:
     def _blocked(self, found: list[Diagnostic]) -> Outcome:
         self.editor.rollback()
         trials = self.model.trials(list(shipped_releases()))
-        reachable = [r for r, trial in trials.items() if not trial.errors and not (self.must_be_exact and trial.warnings)]
+        reachable = [
+            r for r, trial in trials.items() if not trial.errors and not (self.must_be_exact and trial.warnings)
+        ]
         if reachable and self.target not in reachable:
             advice = f"The oldest release that it can reach is {reachable[0]}; it can reach {span(reachable)}. "
             found = [structs.replace(d, remedy=advice + d.remedy) if d.severity is Severity.ERROR else d for d in found]

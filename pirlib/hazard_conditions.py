@@ -142,6 +142,10 @@ def skips_an_addition(fetch: Operation, scene: Scene) -> bool:
     return False
 
 
+def takes_an_empty_tensor(op: Operation, scene: Scene) -> bool:
+    return 0 in scene.shape(op.operands[0])
+
+
 OPERATOR_CONDITIONS: dict[str, Callable[[Operation, Scene], bool]] = {
     condition.__name__: condition
     for condition in (
@@ -152,6 +156,7 @@ OPERATOR_CONDITIONS: dict[str, Callable[[Operation, Scene], bool]] = {
         counts_in_place,
         fetches_an_input,
         skips_an_addition,
+        takes_an_empty_tensor,
     )
 }
 MODEL_CONDITIONS: dict[str, Callable[[Scene], bool]] = {

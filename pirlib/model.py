@@ -72,14 +72,14 @@ class Model:
         self._restore_parameter_flags()
         self.placement = place(self.file_version, self.editor.index, claimed_source)
         self.notes = [note.diagnostic() for note in self.placement.notes]
-        self.doubts: list[Diagnostic] = []
+        self._doubts: list[Diagnostic] = []
         """Warnings that hold for any target, because the candidates for the source disagree."""
         self._compare_candidates()
 
     def move_to(self, target: Release) -> None:
         """Apply the steps that lead to `target`. The editor holds what they found, and can undo them."""
         catalog, editor = shipped_catalog(), self.editor
-        source = self.placement.source_for(target)
+        source = self.placement.source
         editor.origins = self.placement.strays(source)
         for origin in dict.fromkeys(editor.origins.values()):
             if origin:
@@ -92,13 +92,13 @@ class Model:
     @cached_property
     def survey(self) -> Survey:
         """The program as its source release would have it."""
-        self.move_to(self.placement.candidates[-1])
+        self.move_to(self.placement.source)
         survey = Survey(self.program, self.editor.locator)
         self.editor.rollback()
         return survey
 
     def damage(self) -> list[Diagnostic]:
-        found = self.survey.diagnostics(self.placement.candidates[-1])
+        found = self.survey.diagnostics(self.placement.source)
         return [d for d in found if d.severity is Severity.ERROR and d.code not in _OUT_OF_REACH]
 
     def trials(self, targets: Sequence[Release]) -> dict[Release, Trial]:
@@ -106,12 +106,15 @@ class Model:
         editor, trials = self.editor, {}
         versioned = shipped_catalog().versioned_operators
         steady = {f: ops for f, ops in self.survey.forms.items() if dialects.names_by_tag[f[0]] not in versioned}
-        pivot = self.placement.candidates[0]
-        in_one_piece = not self.placement.notes
-        for outward in (sorted(t for t in targets if not t < pivot), sorted((t for t in targets if t < pivot), reverse=True)):
+        pivot = self.placement.source
+        in_one_piece = not self.placement.strays(pivot)
+        for outward in (
+            sorted(t for t in targets if not t < pivot),
+            sorted((t for t in targets if t < pivot), reverse=True),
+        ):
             reached = None
             for target in outward:
-                if reached and in_one_piece and reached not in self.placement.candidates:
+                if reached and in_one_piece:
                     run(shipped_catalog().plan(reached, target), editor)
                 else:
                     editor.rollback()
@@ -120,12 +123,17 @@ class Model:
             editor.rollback()
         return {target: trials[target] for target in targets}
 
-    def _trial(self, target: Release, steady: _Forms) -> Trial:
+    def findings(self) -> list[Diagnostic]:
+        """Return the refusals and warnings of the steps applied so far."""
         found = self.editor.diagnostics
+        return found + [doubt for doubt in self._doubts if doubt not in found]
+
+    def _trial(self, target: Release, steady: _Forms) -> Trial:
+        found = self.findings()
         refused = {d.pointer for d in found if d.severity is Severity.ERROR}
         found = found + [d for d in self._lacking(target, steady) if d.pointer not in refused]
         errors = [d for d in found if d.severity is Severity.ERROR]
-        return Trial(errors, self.doubts + [d for d in found if d.severity is Severity.WARNING], list(self.editor.mended))
+        return Trial(errors, [d for d in found if d.severity is Severity.WARNING], list(self.editor.mended))
 
     def _lacking(self, target: Release, steady: _Forms) -> Iterator[Diagnostic]:
         """Verify what can differ between releases, without another walk. No step redeclares the `steady` forms."""
@@ -157,7 +165,7 @@ class Model:
         if editor.mended:
             message = f"{span(candidates)} could have saved the file, and they differ on {', '.join(editor.mended)}"
             self.notes.append(Problem(Code.AMBIGUOUS_SOURCE, message).diagnostic())
-        self.doubts = [d for d in editor.diagnostics if d.severity is Severity.WARNING]
+        self._doubts = [d for d in editor.diagnostics if d.severity is Severity.WARNING]
         editor.rollback()
 
 

@@ -25,8 +25,10 @@ class Placement(NamedTuple):
     """The operations that releases declare differently, as they are in the file."""
     notes: list[Problem]
 
-    def source_for(self, target: Release) -> Release:
-        return _nearest(self.candidates, target)
+    @property
+    def source(self) -> Release:
+        """The newest candidate: a downgrade from it passes every kernel that the program might rely on."""
+        return self.candidates[-1]
 
     def strays(self, source: Release) -> dict[Operation, Release | None]:
         """Map each operation that `source` cannot have saved to the nearest release that can, if any."""
@@ -81,7 +83,9 @@ def place(version: int, index: Mapping[str, list[Operation]], claimed: Release |
     if version == NIGHTLY:
         note = Problem(Code.NIGHTLY_BUILD, f"a nightly build saved the file, so its release is inferred: {evidence}")
     else:
-        note = Problem(Code.STAMP_CONTRADICTED, f"the stamp, file version {version}, contradicts the operators: {evidence}")
+        note = Problem(
+            Code.STAMP_CONTRADICTED, f"the stamp, file version {version}, contradicts the operators: {evidence}"
+        )
     if claimed:
         return Placement([claimed], forms, [note])
     # Half-patched, as Paddle's own load-then-save leaves a file: the stamp speaks for most of it.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -79,6 +79,10 @@ class Releases:
             choices = [release.name for release in self._all] + list(self.consumers)
             raise ConfigError(unknown_name("release", str(name), choices))
         return self._names[name]
+
+    def selected(self, names: Iterable[str]) -> list[Release]:
+        """Resolve names to distinct releases, oldest first; no names means all."""
+        return sorted(set(map(self.named, [names] if isinstance(names, str) else names))) or list(self._all)
 
     def stamping(self, file_version: int) -> list[Release]:
         return [release for release in self._all if release.file_version == file_version]

@@ -48,10 +48,13 @@ class Signature(NamedTuple):
     def slots(self) -> tuple[tuple[Slot, ...], ...]:
         return self.inputs, self.attributes, self.outputs
 
-    def __str__(self) -> str:
+    @property
+    def declaration(self) -> str:
         inputs, attributes, outputs = (", ".join(map(str, slots)) for slots in self.slots)
-        cpu = "".join(f" {dtype.printed}" for dtype in DataType if dtype in self.cpu)
-        return f"({inputs}) {{{attributes}}} ({outputs}) cpu:{cpu}"
+        return f"({inputs}) {{{attributes}}} ({outputs})"
+
+    def __str__(self) -> str:
+        return f"{self.declaration} cpu:" + "".join(f" {dtype.printed}" for dtype in DataType if dtype in self.cpu)
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,9 @@ Nothing is constructed from tags, so loading is safe, and an unquoted 3.10 does 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+import datetime
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,6 +39,16 @@ class Located:
 
     def error(self, message: str) -> ConfigError:
         return ConfigError(f"{self.place}: {message}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give this value's place to any `ConfigError` of the block that has none yet."""
+        try:
+            yield
+        except ConfigError as error:
+            if str(error).startswith(f"{self._file}:"):
+                raise
+            raise self.error(str(error)) from None
 
     @property
     def is_null(self) -> bool:
@@ -78,6 +90,12 @@ class Located:
             return float(self.text().lower().replace(".inf", "inf").replace(".nan", "nan"))
         except ValueError:
             raise self.error(f"expected a number, found {self.text()!r}") from None
+
+    def date(self) -> datetime.date:
+        try:
+            return datetime.date.fromisoformat(self.text())
+        except ValueError:
+            raise self.error(f"expected a date such as 2027-01-31, found {self.text()!r}") from None
 
     def items(self, length: int | None = None) -> list[Located]:
         """Read a list; an empty value counts as an empty one."""

@@ -68,7 +68,9 @@ def _signatures(root: Path, cpu_dtypes: dict[str, list[str]]) -> dict[str, Any]:
         info = ctypes.create_string_buffer(4096)
         library[symbols[cls]](info)
         start = ctypes.addressof(info)
-        slots = {part: list(_slots(start + at, size, optional_at)) for part, (at, size, optional_at) in _VECTORS.items()}
+        slots = {
+            part: list(_slots(start + at, size, optional_at)) for part, (at, size, optional_at) in _VECTORS.items()
+        }
         signatures[names[cls]] = {**slots, "cpu": cpu_dtypes.get(_string(start + _KERNEL_NAME), [])}
     return signatures
 

@@ -31,7 +31,7 @@ def unpack(head: Raw, distributed: Raw, layer: Raw) -> list[Entry]:
     return [*_flag_entries(FLAGS, flags), named, *read_entries(distributed), *read_entries(layer)]
 
 
-def unpack_outputs(flags: Raw) -> list[Entry]:
+def unpack_outputs(flags: bytes | Raw) -> list[Entry]:
     try:
         return _flag_entries(OUTPUT_FLAGS, msgspec.json.decode(flags, type=OutputFlags)) if flags else []
     except msgspec.DecodeError as error:

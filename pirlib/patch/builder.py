@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -131,7 +131,9 @@ class Site:
         int64 = DataType.INT64
         return self.emit("full_int_array", [], int64, (len(values),), value=values, dtype=int64, place=_CPU).cast(dtype)
 
-    def emit(self, operator: str, operands: Sequence[Tensor | None], type: DataType, size: Shape, /, **attributes: Any) -> Tensor:
+    def emit(
+        self, operator: str, operands: Sequence[Tensor | None], type: DataType, size: Shape, /, **attributes: Any
+    ) -> Tensor:
         """Build a `pd_op` operator with one result. Its signature gives the attributes their kinds."""
         return self.emit_many(operator, operands, [TensorType.of(type, size)], **attributes)[0]
 
@@ -140,13 +142,21 @@ class Site:
     ) -> list[Tensor]:
         name = f"pd_op.{operator}"
         typed = {slot.name: _typed(attributes[slot.name], slot.type) for slot in self.end.signatures[name].attributes}
-        return self._add(Operation.of(name, attributes=typed), [o.operand if o else Operand(0) for o in operands], types)
+        return self._add(
+            Operation.of(name, attributes=typed), [o.operand if o else Operand(0) for o in operands], types
+        )
 
     def emit_again(
-        self, operands: Sequence[Operand], types: Sequence[Type], name: str | None = None, **changes: Attribute
+        self,
+        operands: Sequence[Operand],
+        types: Sequence[Type],
+        name: str | None = None,
+        changes: Mapping[str, Attribute] | None = None,
     ) -> list[Tensor]:
         """Build the operation anew, with its attributes but other operands, result types or name."""
-        return self._add(Operation.of(name or self.op.name, attributes={**self.op.attributes, **changes}), operands, types)
+        return self._add(
+            Operation.of(name or self.op.name, attributes={**self.op.attributes, **(changes or {})}), operands, types
+        )
 
     def insert_before(self) -> None:
         """Keep the operation, and put what was built in front of it."""
@@ -182,7 +192,10 @@ class Site:
             stops = not operands or flags is None or flags.kind is not AttrKind.ARRAY or all(flags.unwrap())
             op.output_attributes["stop_gradient"] = Attribute.array(AttrKind.BOOL, [stops] * len(types))
         self._emitted.append(op)
-        return [Tensor(self, r.id, t if isinstance(t, TensorType) else _NO_TENSOR) for r, t in zip(op.results, types, strict=True)]
+        return [
+            Tensor(self, r.id, t if isinstance(t, TensorType) else _NO_TENSOR)
+            for r, t in zip(op.results, types, strict=True)
+        ]
 
     def _bind(self, new: Tensor, old: Value) -> None:
         for op in self._emitted:

@@ -103,9 +103,7 @@ class KernelGap(Crossing, frozen=True):
 
 def kernel_gaps(start: Release, end: Release) -> list[Step]:
     """These steps follow from the signatures, so no patch lists them."""
-    steps = []
-    for operator in start.signatures.differences(end.signatures):
-        if operator in start.signatures and operator in end.signatures and (kept := end.signatures[operator].cpu):
-            if lost := start.signatures[operator].cpu - kept:
-                steps.append(Step(operator, KernelGap(start, end, lost), max(start, end).name))
-    return steps
+    before, after = start.signatures, end.signatures
+    shared = [name for name in before.differences(after) if name in before and name in after and after[name].cpu]
+    lost = {name: before[name].cpu - after[name].cpu for name in shared}
+    return [Step(name, KernelGap(start, end, dtypes), max(start, end).name) for name, dtypes in lost.items() if dtypes]

@@ -9,12 +9,24 @@ from contextlib import contextmanager
 from typing import Any
 
 import msgspec
-from msgspec import Raw, structs
+from msgspec import Raw
 
 from pirlib.codes import Code
 from pirlib.diagnostics import FormatError
 from pirlib.ir import wire
-from pirlib.ir.nodes import UNKNOWN_KEYS, Block, BlockArgument, Body, Header, Node, Operand, Operation, Program, Region, Value
+from pirlib.ir.nodes import (
+    UNKNOWN_KEYS,
+    Block,
+    BlockArgument,
+    Body,
+    Header,
+    Node,
+    Operand,
+    Operation,
+    Program,
+    Region,
+    Value,
+)
 from pirlib.serde.sniff import FileKind, sniff
 
 _decode = msgspec.json.Decoder(Program).decode
@@ -34,10 +46,8 @@ _CHILDREN: dict[type[Node], dict[str, type[Node]]] = {
     Block: {"args": BlockArgument, "kwargs": BlockArgument, "ops": Operation},
     Operation: {"I": Operand, "O": Value, "regions": Region},
 }
-_KEYS = {
-    node: {field.encode_name for field in structs.fields(node)} - {UNKNOWN_KEYS}
-    for node in (*_CHILDREN, Header, BlockArgument, Operand, Value)
-}
+_NODES: tuple[type[Node], ...] = (*_CHILDREN, Header, BlockArgument, Operand, Value)
+_KEYS = {node: set(node.__struct_encode_fields__) - {UNKNOWN_KEYS} for node in _NODES}
 
 
 def loads(data: bytes) -> Program:

@@ -73,7 +73,9 @@ def check_weights(stream: IO[bytes], parameters: Sequence[Parameter]) -> Problem
             return Problem(Code.WEIGHTS_MISMATCH, f"the weights are damaged at byte {offset}, in {name}: {error}")
         else:
             if isinstance(declared, TensorType) and not _fits(stored, declared):
-                return Problem(Code.WEIGHTS_MISMATCH, f"parameter {name} is a {declared}, but the weights hold {stored}")
+                return Problem(
+                    Code.WEIGHTS_MISMATCH, f"parameter {name} is a {declared}, but the weights hold {stored}"
+                )
         if offset > size:
             return Problem(Code.WEIGHTS_CUT_SHORT, f"the weights are cut short at byte {size}, in parameter {name}")
     if offset < size:

@@ -53,7 +53,7 @@ def check_signature(
     for name, type, _ in declared:
         if name not in attributes:
             yield Problem(Code.MISSING_ATTRIBUTE, f"attribute {name} is missing; Paddle {release} requires it")
-        elif not _has_type(attributes[name], type):
+        elif not has_type(attributes[name], type):
             message = f"attribute {name} is {attributes[name].label}; Paddle {release} expects {type}"
             yield Problem(Code.WRONG_ATTRIBUTE_TYPE, message)
 
@@ -68,8 +68,8 @@ def _check_kind(what: str, slot: Slot, kind: str, release: Release) -> Iterator[
         yield Problem(Code.WRONG_TYPE, f"{what} {slot.name} is of kind {found}; Paddle {release} expects {slot.type}")
 
 
-def _has_type(attribute: Attribute, type: str) -> bool:
+def has_type(attribute: Attribute, type: str) -> bool:
     if type.endswith("[]"):
         element = type.removesuffix("[]")
-        return attribute.kind is AttrKind.ARRAY and all(not element or _has_type(e, element) for e in attribute.value)
+        return attribute.kind is AttrKind.ARRAY and all(not element or has_type(e, element) for e in attribute.value)
     return attribute.kind in _SCALAR_KINDS if type == "scalar" else attribute.kind.label == type

@@ -182,7 +182,9 @@ def _parameter_problem(parameters: list[Operation]) -> Problem | None:
             raise msgspec.DecodeError("they are missing")
         for flags in {bytes(op.raw_output_attributes) for op in parameters}:
             compact.unpack_outputs(flags)
-        for entries in {without_layer(raw) for op in parameters for raw in (op.raw_distributed, op.raw_layer) if len(raw) != 2}:
+        for entries in {
+            without_layer(raw) for op in parameters for raw in (op.raw_distributed, op.raw_layer) if len(raw) != 2
+        }:
             read_entries(entries)
     except msgspec.DecodeError as error:
         return Problem(Code.MALFORMED, f"a parameter needs three flags and a name: {error}")

@@ -27,7 +27,9 @@ def _dtype_with_kernels(site: Site, dtype: DataType, operators: Collection[str])
     for candidate in (dtype, *_WIDER.get(dtype, ())):
         if all(candidate in site.end.signatures[operator].cpu for operator in operators):
             return candidate
-    raise Refusal(Code.NO_KERNEL, f"Paddle {site.end} has no CPU kernel of {', '.join(operators)} for {dtype.short_name}")
+    raise Refusal(
+        Code.NO_KERNEL, f"Paddle {site.end} has no CPU kernel of {', '.join(operators)} for {dtype.short_name}"
+    )
 
 
 def widened_for(x: Tensor, *operators: str) -> Tensor:
@@ -41,10 +43,12 @@ def widened_for(x: Tensor, *operators: str) -> Tensor:
 def through_wider_dtype(site: Site, lost: Collection[DataType]) -> bool:
     """Run an operator whose kernel is gone in a dtype that has one, with casts around it."""
     op = site.op
-    types = [site.editor.tensor_type(use) for use in (*op.operands, *op.results)]
+    types = [*map(site.editor.tensor_type, op.operands), *map(site.editor.tensor_type, op.results)]
     dtype = next((type.dtype for type in types if type and type.dtype in lost), None)
     declared = op.attributes.get("dtype")
-    if dtype is None or (declared and declared.value not in (dtype, DataType.UNDEFINED) and op.name == "pd_op.full_like"):
+    if dtype is None or (
+        declared and declared.value not in (dtype, DataType.UNDEFINED) and op.name == "pd_op.full_like"
+    ):
         return False
     if dtype.is_integer and op.name.rstrip("_") in _IDENTITY_ON_INTEGERS:
         site.replace([site.input(0)])
@@ -59,7 +63,7 @@ def through_wider_dtype(site: Site, lost: Collection[DataType]) -> bool:
     results = site.emit_again(
         [widened(index) for index in range(len(op.operands))],
         [TensorType.of(wider, site.output_type(i).shape) if narrow[i] else r.type for i, r in enumerate(op.results)],
-        **({"dtype": Attribute(AttrKind.DTYPE, wider)} if declared and declared.value is dtype else {}),
+        changes={"dtype": Attribute(AttrKind.DTYPE, wider)} if declared and declared.value is dtype else {},
     )
     site.replace([result.cast(dtype) if narrow[i] else result for i, result in enumerate(results)])
     return True
@@ -80,7 +84,9 @@ def float16_rounding(site: Site) -> bool:
     """CPU kernels truncated to float16 before they rounded to nearest. No rewrite is known."""
     result = site.editor.tensor_type(site.op.results[0])
     if result and result.dtype is DataType.FLOAT16 and not _gives_only_exact_halves(site):
-        site.warn(Code.RESULTS_DIFFER, f"on a CPU, float16 results can differ by one step across {max(site.start, site.end)}")
+        site.warn(
+            Code.RESULTS_DIFFER, f"on a CPU, float16 results can differ by one step across {max(site.start, site.end)}"
+        )
     return False
 
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 from pirlib.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
-from pirlib.ir.types import NULL_TYPE
 from pirlib.patch.builder import Site, Tensor, require
 from pirlib.patch.editor import Editor, Refusal
 from pirlib.patch.rewrites.dtypes import widened_for
 from pirlib.patch.rewrites.elementwise import broadcast_mask
-from pirlib.patch.rewrites.formulas import axes_of, filled_like, is_static, reshaped, shape_of, total, transposed, where
+from pirlib.patch.rewrites.formulas import axes_of, filled_like, is_static, shape_of, transposed, where
 
 
 def _forward(op: Operation, editor: Editor, name: str, operand: int) -> Operation:
@@ -45,22 +44,17 @@ def gather_gradient(site: Site) -> bool:
         raise Refusal(Code.NO_REWRITE, "3.0.0 computes this gradient wrongly, and the axis varies or the index is 0-D")
     swap = [axis, *range(1, axis), 0, *range(axis + 1, x.rank)]
     first_axis = site.constant(0, DataType.INT32, (1,), on_cpu=True)
-    site.replace([transposed(transposed(x, swap).then("gather_grad", index, transposed(gradient, swap), first_axis), swap)])
+    site.replace(
+        [transposed(transposed(x, swap).then("gather_grad", index, transposed(gradient, swap), first_axis), swap)]
+    )
     return True
 
 
-def masked_fill_gradient(site: Site) -> list[Tensor | None]:
-    x, mask, value, incoming = site.inputs()
-    wants_x, wants_value = (result.type != NULL_TYPE for result in site.op.results)
+def masked_fill_gradient(site: Site) -> list[Tensor]:
+    """Only the gradient of `x`: the kernel's gradient of the value is 0 for some shapes, and right for others."""
+    x, mask, _, incoming = site.inputs()
     gradient = widened_for(incoming, "where")
-    mask, zeros = broadcast_mask(mask, gradient), filled_like(gradient, 0)
-    x_gradient = value_gradient = None
-    if wants_x:
-        x_gradient = where(mask, zeros, gradient)
-        if x.shape != gradient.shape or not is_static(x.shape):  # The mask may have been the larger.
-            x_gradient = x.cast(gradient.dtype).then("expand_grad", x_gradient, shape_of(gradient))
-        x_gradient = x_gradient.cast(x.dtype)
-    if wants_value and site.is_used(1):
-        require(value.shape in ((), (1,)), "the gradient of a value with several elements is used")
-        value_gradient = reshaped(total(where(mask, gradient, zeros), [], keepdim=False), value.shape).cast(value.dtype)
-    return [x_gradient, value_gradient]
+    gradient = where(broadcast_mask(mask, gradient), filled_like(gradient, 0), gradient)
+    if x.shape != gradient.shape or not is_static(x.shape):  # The mask may have been the larger.
+        gradient = x.cast(gradient.dtype).then("expand_grad", gradient, shape_of(gradient))
+    return [gradient.cast(x.dtype)]

@@ -16,11 +16,13 @@ from pirlib.codes import Code
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import next_float32, shortest_decimal, to_float32
-from pirlib.ir.types import DYNAMIC, Shape
+from pirlib.ir.types import DYNAMIC, Shape, TensorType
 from pirlib.patch.builder import Site
 
 _OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
 _MAX_SIMULATED = 1 << 16
+_LONG_AXIS = 150
+"""Up to this size, float32 results of the two linear kernels were measured to agree within 1e-5."""
 
 
 def _is_plain(scale: float) -> bool:
@@ -76,11 +78,12 @@ def keep_sampling(site: Site) -> bool:
             site.warn(Code.SIZE_MAY_DIFFER, "the scale is a tensor, and 3.3.0 computes the size from it in float64")
         return False
     scales = site["scale"]
+    output = _output(site)
+    if scales and output and len(scales) < len(_spatial(site, output.shape)):
+        return site.upgrading and _set_scales(site, [])  # The old kernels ignore it; the new ones fail on it.
     if all(map(_is_plain, scales)) or not all(1e-30 < scale < 1e30 for scale in scales):
         return False
     sizes = _spatial(site, site.input(0).shape)
-    if len(scales) < len(sizes):
-        return site.upgrading and _set_scales(site, [])  # The old kernels ignore it; the new ones fail on it.
     axes = [_Axis(site, size, scale) for size, scale in zip(sizes, scales, strict=False)]
     return _rescale(site, axes, scales[len(axes) :], sized=given[_OUT_SIZE])
 
@@ -127,22 +130,27 @@ def _spatial(site: Site, shape: Shape) -> Shape:
     return shape[2:] if site["data_format"] == "NCHW" else shape[1:-1]
 
 
+def _output(site: Site) -> TensorType | None:
+    is_gradient = site.op.name.endswith("_grad")
+    return site.editor.tensor_type(site.op.operands[-1] if is_gradient else site.op.results[0])
+
+
 def _warn_of_kernel_changes(site: Site) -> None:
     """3.3.0 also reworked the linear kernels, whatever the scale."""
-    mode = site.op.name.removeprefix("pd_op.").partition("_")[0]
-    if "linear" not in mode:
-        return
-    is_gradient = site.op.name.endswith("_grad")
-    output = site.editor.tensor_type(site.op.operands[-1] if is_gradient else site.op.results[0])
-    if output is None:
+    kernel = site.op.name.removeprefix("pd_op.").replace("_interp", "")
+    if "linear" not in kernel or not (output := _output(site)):
         return
     half_pixel = not site["align_corners"] and site["align_mode"] == 0
-    if half_pixel and (mode == "trilinear" or (mode == "linear" and not is_gradient)) and 1 in _spatial(site, output.shape):
-        pairs = zip(_spatial(site, site.input(0).shape), _spatial(site, output.shape), strict=False)
-        if any(before != 1 and after == 1 for before, after in pairs):
-            site.warn(Code.RESULTS_DIFFER, "an output of size 1 takes the first pixel before 3.3.0, and the centre after")
-    if output.dtype in (DataType.FLOAT64, DataType.UINT8) and (mode == "linear" or (mode == "bilinear" and half_pixel)):
-        site.warn(Code.RESULTS_DIFFER, f"3.3.0 rounds the weights differently, which shows in {output.dtype.short_name}")
+    sizes = list(zip(_spatial(site, site.input(0).shape), _spatial(site, output.shape), strict=False)) * half_pixel
+    if kernel in ("linear", "trilinear", "trilinear_grad") and any(n != 1 and after == 1 for n, after in sizes):
+        site.warn(Code.RESULTS_DIFFER, "an output of size 1 takes the first pixel before 3.3.0, and the centre after")
+    if kernel == "linear" or (kernel == "bilinear" and half_pixel):
+        # The error grows with the coordinate, and vanishes when the step is a power of two.
+        is_long = any(n > _LONG_AXIS and after > 0 and math.frexp(n / after)[0] != 0.5 for n, after in sizes[:1])
+        if is_long or output.dtype in (DataType.FLOAT64, DataType.UINT8):
+            site.warn(
+                Code.RESULTS_DIFFER, "3.3.0 rounds the sampling positions differently, which shows in this output"
+            )
 
 
 def grid_ties(site: Site) -> bool:

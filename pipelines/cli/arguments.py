@@ -1,0 +1,106 @@
+"""The command line: its verbs and flags."""
+
+from __future__ import annotations
+
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pipelines.cli import authoring, jobs, viewing
+from pipelines.job import DEFAULT_REPORT
+from pipelines.report.policy import FAIL_ON
+from pipelines.tasks import DEFAULT_MAX_PROGRAM_MB
+from pirlib.releases import SHIPPED
+
+_EXIT_STATUS = "Exit status: 0 no findings; 1 findings; 2 bad usage, job or patch, or no program found; 3 unfinished."
+
+
+class _PrintVersion(Action):
+    """Reading package metadata is slow, so it waits until it is asked for."""
+
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("pirfleet", version("pirfleet"))
+        parser.exit()
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    """Whatever follows `--` in a job's command goes to Beam."""
+    words = list(argv)
+    end = words.index("--") if "--" in words and words[0] in ("convert", "audit", "run") else len(words)
+    return _parser().parse_args(words[:end], Namespace(beam=words[end + 1 :]))
+
+
+def _parser() -> ArgumentParser:
+    description = "Upgrade, downgrade, verify and audit saved PaddlePaddle PIR models, without Paddle."
+    parser = ArgumentParser("pirfleet", description=description, epilog=_EXIT_STATUS)
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, default=SUPPRESS, help="print the version")
+    verbs = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    convert = _job_verb(verbs, "convert", "Write models that run in another release.")
+    convert.add_argument("output", metavar="OUTPUT", help="the folder or bucket prefix that will mirror INPUT")
+    convert.add_argument("--to", dest="target", action="append", help="a release, series or consumer (default: newest)")
+    convert.add_argument("--exact", action="store_true", help="refuse models whose outputs may differ")
+    convert.add_argument("--dry-run", action="store_true", help="write the report, but no model")
+    convert.add_argument("--patches", metavar="DIR", help="your own N.yaml patches, on top of the shipped ones")
+    convert.add_argument("--verify-with", metavar="PYTHON", help="also ask the verifier of this interpreter's Paddle")
+    _job_flags(convert)
+    audit = _job_verb(verbs, "audit", "Say how each model fares in each release.")
+    audit.add_argument("--to", dest="target", action="append", help="a release, series or consumer; may be repeated")
+    _job_flags(audit)
+    _verb(verbs, "run", jobs.run_file, "Run a job file.").add_argument("job", metavar="JOB.yaml")
+
+    inspect = _verb(verbs, "inspect", viewing.inspect, "Describe one program.")
+    inspect.add_argument("file", metavar="FILE")
+    inspect.add_argument("--ir", action="store_true", help="print the program in Paddle's text form")
+    diff = _verb(verbs, "diff", viewing.diff, "Compare two programs by operator; exit status 1 if they differ.")
+    diff.add_argument("old", metavar="A")
+    diff.add_argument("new", metavar="B")
+    explain = _verb(verbs, "explain", viewing.explain, "Give the cause and cure of one of our codes or a Paddle error.")
+    explain.add_argument("text", metavar="CODE_OR_PADDLE_ERROR", nargs="+", help="`-` reads it from standard input")
+    _verb(verbs, "releases", viewing.releases, "List the releases and consumers.")
+    _patch_verbs(verbs.add_parser("patch", help="Support a new Paddle release.").add_subparsers(required=True))
+    return parser
+
+
+def _verb(verbs: Any, name: str, command: Callable[[Namespace], int], summary: str, **options: Any) -> ArgumentParser:
+    verb: ArgumentParser = verbs.add_parser(name, help=summary, description=summary, allow_abbrev=False, **options)
+    verb.set_defaults(command=command)
+    return verb
+
+
+def _job_verb(verbs: Any, mode: str, summary: str) -> ArgumentParser:
+    # A flag that is not given is left out, so that `Job` alone holds the defaults.
+    epilog = f"Arguments after -- go to Beam. {_EXIT_STATUS}"
+    verb = _verb(verbs, mode, jobs.run_flags, summary, argument_default=SUPPRESS, epilog=epilog)
+    verb.set_defaults(mode=mode)
+    verb.add_argument("input", metavar="INPUT", help="a program, a folder or a bucket prefix")
+    return verb
+
+
+def _job_flags(verb: ArgumentParser) -> None:
+    flag = verb.add_argument
+    flag("--from", dest="source", metavar="RELEASE", help="the release that saved the files that leave it in doubt")
+    flag("--report", metavar="DIR", help=f"where the report goes (default: {DEFAULT_REPORT})")
+    flag("--baseline", metavar="DIR", help="an earlier report: show what changed, and fail only on what is new")
+    flag("--fail-on", choices=FAIL_ON, help="the least severity that gives exit status 1 (default: error)")
+    flag("--include", metavar="PATTERN", action="append", help="take only these paths; may be repeated")
+    flag("--exclude", metavar="PATTERN", action="append", help="leave these paths out; may be repeated")
+    flag("--include-hidden", action="store_true", help="also enter folders such as .cache")
+    flag(
+        "--max-program-mb", metavar="MB", type=float, help=f"refuse larger programs (default: {DEFAULT_MAX_PROGRAM_MB})"
+    )
+    flag("--workers", metavar="N", type=int, help="processes on this machine (default: one per core)")
+
+
+def _patch_verbs(verbs: Any) -> None:
+    check = _verb(verbs, "check", authoring.check, "Replay each patch, and fail on any unexplained difference.")
+    draft = _verb(verbs, "draft", authoring.draft, "Print a patch drafted from the signatures of two releases.")
+    draft.add_argument("older", metavar="FROM")
+    draft.add_argument("newer", metavar="TO")
+    signatures = _verb(verbs, "signatures", authoring.signatures, "Read and store the signatures of a Paddle wheel.")
+    signatures.add_argument("python", metavar="PYTHON", help="an interpreter that has the release installed")
+    for verb in (check, draft, signatures):
+        verb.add_argument("--catalog", metavar="DIR", type=Path, default=SHIPPED, help="a copy of the patches/ folder")

@@ -1,0 +1,50 @@
+"""The verbs of `pirfleet patch`. Their modules are imported late, since other commands never need them."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from pipelines.cli.terminal import say
+from pirlib import ConfigError
+from pirlib.catalog import Catalog, patch_path
+from pirlib.releases import Releases
+
+
+def check(arguments: Namespace) -> int:
+    from pirlib.authoring.checking import check_catalog, coverage
+
+    catalog = Catalog(arguments.catalog)
+    if problems := check_catalog(catalog):
+        say("\n".join(problems))
+        return 1
+    changed, added, removed = coverage(catalog)
+    say(f"{len(catalog.patches)} patches explain all {changed} changed, {added} added and {removed} removed operators.")
+    return 0
+
+
+def draft(arguments: Namespace) -> int:
+    from pirlib.authoring.drafting import draft_patch
+
+    releases = Releases(arguments.catalog)
+    older, newer = releases.named(arguments.older), releases.named(arguments.newer)
+    if not older < newer:
+        raise ConfigError(f"{older} is not older than {newer}; a patch is written upwards, and serves both ways")
+    say(draft_patch(older, newer).removesuffix("\n"))
+    return 0
+
+
+def signatures(arguments: Namespace) -> int:
+    from pirlib.authoring.extraction import read_wheel, store
+
+    folder, wheel = arguments.catalog, read_wheel(arguments.python)
+    before = Releases(folder)
+    differing = store(wheel, folder)
+    if wheel.release in [release.name for release in before]:
+        say(f"Paddle {wheel.release} has {len(wheel.signatures):,} operators; {len(differing)} are not as stored.")
+        for operator in differing:
+            say(f"  {operator}")
+        return int(bool(differing))
+    patch = patch_path(folder, Releases(folder).newest)
+    say(f"Stored Paddle {wheel.release}: {len(differing)} operators differ from {before.newest}. Next:")
+    say(f"  pirfleet patch draft {before.newest} {wheel.release} --catalog {folder} > {patch}")
+    return 0

@@ -1,0 +1,41 @@
+"""`summary.md`: the short version, for a CI job's page or a pull request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+
+from pipelines.report.summary import Summary
+from pipelines.report.text import markdown_text
+
+_MAX_ROWS = 15
+
+
+def render_markdown(summary: Summary) -> str:
+    return "\n".join(_lines(summary)) + "\n"
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    yield f"## pirfleet {summary.mode}: {summary.headline()}\n"
+    totals = [(release, *structs.astuple(totals)) for release, totals in summary.releases.items()]
+    yield from _table(("Release", "As it is", "After conversion", "Blocked", "Unknown", "Not exact"), totals)
+    if summary.baseline is not None:
+        yield "### Since the baseline\n"
+        for movement, paths in summary.baseline.items():
+            names = ", ".join(map(markdown_text, paths[:_MAX_ROWS])) + ", ..." * (len(paths) > _MAX_ROWS)
+            yield f"- **{len(paths):,} {movement.label}**{': ' + names if paths else ''}"
+        yield ""
+    if summary.findings:
+        yield "### Findings\n"
+        rows = [(f.severity, f.code, f.operator or "", f.models, f.examples[0], f.remedy) for f in summary.findings]
+        yield from _table(("Severity", "Code", "Operator", "Models", "For example", "Remedy"), rows[:_MAX_ROWS])
+        if len(rows) > _MAX_ROWS:
+            yield f"{len(rows) - _MAX_ROWS} more kinds of finding are in index.html.\n"
+    yield from (f"> {markdown_text(note)}\n" for note in summary.notes())
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    for row in (heads, ["---"] * len(heads), *rows):
+        yield "| " + " | ".join(markdown_text(str(cell)) for cell in row) + " |"
+    yield ""

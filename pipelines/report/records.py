@@ -1,0 +1,100 @@
+"""The record of one model, and the Avro file that holds all of them."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import IO
+
+import msgspec
+from msgspec import Struct, structs
+
+from pipelines.discovery import FoundModel
+from pipelines.storage import Storage, paths
+from pirlib import Cell, Change, ConfigError, Diagnostic, Outcome, Status, Verdict
+
+SCHEMA_FILE = Path(__file__).with_name("record.avsc")
+RECORDS_FILE = "records.avro"
+_SYNC_MARKER = b"pirfleet-records"
+"""Avro's is random by default, and equal runs should give equal files."""
+_VERDICTS_BY_STATUS = {
+    Status.UNCHANGED: Verdict.AS_IS,
+    Status.CONVERTED: Verdict.CONVERTIBLE,
+    Status.BLOCKED: Verdict.BLOCKED,
+    Status.INVALID: Verdict.BLOCKED,
+}
+
+
+class Record(Struct, frozen=True, gc=False):
+    """What became of one program. `record.avsc` describes the fields."""
+
+    path: str
+    status: Status
+    exact: bool = True
+    file_version: int | None = None
+    source_releases: list[str] = []
+    target_release: str | None = None
+    input_sha256: str | None = None
+    output_sha256: str | None = None
+    changes: list[Change] = []
+    diagnostics: list[Diagnostic] = []
+    matrix: list[Cell] = []
+    waived: list[str] = []
+
+    @staticmethod
+    def of(
+        model: FoundModel, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None
+    ) -> Record:
+        version = model.file_version if outcome.file_version is None else outcome.file_version
+        return Record(
+            path=as_unicode(model.path),
+            status=outcome.status,
+            exact=outcome.exact,
+            file_version=version if version is None or abs(version) < 2**63 else None,
+            source_releases=outcome.source_releases,
+            target_release=outcome.target_release,
+            input_sha256=input_sha256,
+            output_sha256=output_sha256,
+            changes=outcome.changes,
+            diagnostics=[structs.replace(d, message=as_unicode(d.message)) for d in outcome.diagnostics],
+            matrix=outcome.matrix,
+        )
+
+    def cells(self) -> list[Cell]:
+        """Return the matrix; a conversion counts as a matrix of its one target."""
+        if self.target_release is None:
+            return self.matrix
+        return [Cell(self.target_release, _VERDICTS_BY_STATUS.get(self.status, Verdict.UNKNOWN), self.exact)]
+
+
+def as_unicode(text: str) -> str:
+    """A file name need not be UTF-8; its other bytes are spelled as \\xNN."""
+    return text if text.isascii() else os.fsencode(text).decode("utf-8", "backslashreplace")
+
+
+def write_records(stream: IO[bytes], records: Iterable[Record]) -> None:
+    import fastavro
+
+    rows = map(msgspec.to_builtins, records)
+    fastavro.writer(stream, json.loads(SCHEMA_FILE.read_bytes()), rows, "deflate", 1 << 18, sync_marker=_SYNC_MARKER)
+
+
+def read_records(report: str | os.PathLike[str], storage: Storage | None = None) -> Iterator[Record]:
+    """Yield the records of a report folder, local or in a bucket, in the order of their paths."""
+    import fastavro
+
+    folder, storage = paths.normalised(report), storage or Storage()
+    names = [name for name in storage.store(folder).files(folder) if fnmatchcase(name, "records*.avro")]
+    if not names:
+        raise ConfigError(f"{folder} holds no records*.avro; name the report folder of an earlier run")
+    for path in (paths.join(folder, name) for name in names):
+        with storage.open(path) as stream:
+            try:
+                yield from (msgspec.convert(row, Record) for row in fastavro.reader(stream))
+            except OSError:
+                raise
+            except Exception as error:  # fastavro has no one error for a damaged file.
+                raise ConfigError(f"{path} is damaged, or not a pirfleet report ({error}); use another") from error

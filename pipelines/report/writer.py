@@ -1,0 +1,71 @@
+"""Write the report folder from the records. `summary.json` comes last: it says that the run finished."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+import msgspec
+
+from pipelines.report.junit import JUnit
+from pipelines.report.markdown import render_markdown
+from pipelines.report.page import Page
+from pipelines.report.policy import Movement, Policy, Waiver
+from pipelines.report.records import RECORDS_FILE, Record, read_records, write_records
+from pipelines.report.summary import SUMMARY_FILE, Summary, Tally
+from pipelines.storage import Storage, paths, with_retries
+
+_decode = msgspec.msgpack.Decoder(Record).decode
+
+
+def packed(record: Record) -> tuple[str, bytes]:
+    """Records wait for the writer as bytes, which take a fraction of the memory."""
+    return record.path, msgspec.msgpack.encode(record)
+
+
+class ReportWriter(NamedTuple):
+    storage: Storage
+    folder: str
+    today: date
+    mode: str | None = None
+    """By default, what the records show."""
+    dry_run: bool = False
+    baseline: str | None = None
+    fail_on: str = "error"
+    waivers: Sequence[Waiver] = ()
+
+    def write(self, records: Mapping[str, bytes], hidden_folders: Iterable[str] = ()) -> Summary:
+        """`records` are `packed`, by path, so a repeated one counts once. Safe to repeat."""
+        return with_retries(lambda: self._write(records, sorted(hidden_folders)))
+
+    def _write(self, records: Mapping[str, bytes], hidden_folders: list[str]) -> Summary:
+        # Read before anything is written: the baseline may be this very folder.
+        baseline = read_records(self.baseline, self.storage) if self.baseline else None
+        policy = Policy(self.fail_on, self.waivers, self.today, baseline)
+        movements: dict[Movement, list[str]] | None = {m: [] for m in Movement} if self.baseline else None
+        mode = self.mode or ("convert" if records and _decode(records[min(records)]).target_release else "audit")
+        tally = Tally(Summary(mode=mode, dry_run=self.dry_run, baseline=movements, hidden_folders=hidden_folders))
+        page, junit = Page(), JUnit(mode)
+
+        def judged_records() -> Iterator[Record]:
+            for path in sorted(records):
+                judged = policy.judge(_decode(records[path]))
+                for sink in (tally, page, junit):
+                    sink.add(judged)
+                yield judged.record
+
+        storage, folder = self.storage, self.folder
+        storage.remove(paths.join(folder, SUMMARY_FILE))
+        with storage.create(paths.join(folder, RECORDS_FILE), folder) as stream:
+            write_records(stream, judged_records())
+        summary = tally.finish(policy.gone(), self.waivers, self.today)
+        with storage.create(paths.join(folder, "junit.xml"), folder) as stream:
+            junit.write(stream)
+        storage.write(paths.join(folder, "summary.md"), folder, render_markdown(summary).encode())
+        storage.write(paths.join(folder, "index.html"), folder, page.render(summary))
+        storage.write(
+            paths.join(folder, SUMMARY_FILE), folder, msgspec.json.format(msgspec.json.encode(summary)) + b"\n"
+        )
+        storage.prune_staging(folder)
+        return summary

@@ -1,0 +1,51 @@
+"""Paths as text with `/`, local or in a bucket. They are always literal: no character is a wildcard."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from pirlib import ConfigError
+
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
+_BUCKETS = ("gs", "s3")
+
+
+def scheme(path: str) -> str:
+    """Return `gs` or `s3`; for a local path, nothing."""
+    return path[:2] if path.startswith(("gs://", "s3://")) else ""
+
+
+def normalised(path: str | os.PathLike[str], base: str = "") -> str:
+    """Make a local path absolute, reading it from `base`, and drop a closing slash."""
+    text = os.fspath(path)
+    if not text or "\0" in text:
+        raise ConfigError(f"{text!r} is not a path; name a file, a folder or a bucket prefix")
+    if not (match := _SCHEME.match(text)):
+        return os.path.abspath(os.path.join(base, os.path.expanduser(text)))
+    if match[1] not in _BUCKETS or not text[match.end() :].strip("/"):
+        raise ConfigError(f"cannot use {text}; name a local path, gs://BUCKET/PREFIX or s3://BUCKET/PREFIX")
+    return text.rstrip("/")
+
+
+def join(*parts: str) -> str:
+    return "/".join([part.removesuffix("/") for part in parts if part])
+
+
+def split(path: str) -> tuple[str, str]:
+    """Return the folder and the name."""
+    folder, slash, name = path.rpartition("/")
+    return folder or slash, name
+
+
+def resolved(path: str) -> str:
+    return path if scheme(path) else os.path.realpath(path)
+
+
+def contains(outer: str, inner: str) -> bool:
+    """Say whether `inner` is `outer` or lies below it. Resolve links first."""
+    return (inner + "/").startswith(outer.removesuffix("/") + "/")
+
+
+def unique_name() -> str:
+    return os.urandom(12).hex()
