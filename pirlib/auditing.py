@@ -6,15 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from msgspec import Raw, structs
+from msgspec import structs
 
 from pirlib.catalog import shipped_catalog
 from pirlib.codes import Code, Severity
 from pirlib.diagnostics import Diagnostic, FormatError, Problem, has_errors, merged
 from pirlib.hazards import find_hazards
+from pirlib.ir.attribute_list import read_entries, write_entries
 from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
-from pirlib.model import Model, ModelFiles, Trial, check_weights, unusable
+from pirlib.model import Model, ModelFiles, Trial, check_weights, collector_paused, unusable
 from pirlib.outcome import Cell, Outcome, Status, Verdict
 from pirlib.patch.editor import Editor
 from pirlib.patch.steps import run
@@ -23,6 +24,7 @@ from pirlib.releases import Release, shipped_releases, span
 from pirlib.verifier.forms import Form, problems_in, weigh
 
 
+@collector_paused()
 def audit(
     data: bytes, *, to: Iterable[str] = (), source: str | None = None, files: ModelFiles | None = None
 ) -> Outcome:
@@ -114,7 +116,7 @@ def _problems_as_loaded(file_version: int, release: Release) -> Memo[Form, tuple
     steps = shipped_catalog().native_steps(file_version, release)
 
     def check(form: Form) -> tuple[Problem, ...]:
-        op = Operation(form.tag, Raw(form.raw_attributes))
+        op = Operation(form.tag, write_entries(read_entries(form.raw_attributes)))
         run(steps, Editor(Program.of([op])))
         return problems_in(release)[form._replace(raw_attributes=bytes(op.raw_attributes))]
 

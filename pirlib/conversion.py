@@ -9,7 +9,7 @@ from msgspec import structs
 from pirlib.codes import Code, Severity
 from pirlib.diagnostics import Diagnostic, FormatError, Problem, has_errors, merged
 from pirlib.hazards import find_hazards
-from pirlib.model import Model, ModelFiles, check_weights, unusable
+from pirlib.model import Model, ModelFiles, check_weights, collector_paused, unusable
 from pirlib.outcome import Outcome, Status
 from pirlib.patch.chain import PatchChain
 from pirlib.patch.editor import EVERY_OPERATOR, Change
@@ -19,6 +19,7 @@ from pirlib.serde import codec, weights
 from pirlib.verifier.survey import Survey
 
 
+@collector_paused()
 def convert(
     data: bytes,
     *,

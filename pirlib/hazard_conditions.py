@@ -27,6 +27,15 @@ class Scene:
     def graph(self) -> UseDef:
         return self.survey.program.use_def()
 
+    # Every model has a fetch, so the conditions on it use these two, which cost less than `graph`.
+    @cached_property
+    def input_ids(self) -> set[int]:
+        return {op.results[0].id for op in self.survey.ops("pd_op.data")}
+
+    @cached_property
+    def parameter_ids(self) -> set[int]:
+        return {op.raw_results.id for op in self.survey.parameters if isinstance(op.raw_results, Value)}
+
     def tensor(self, use: Value | Operand) -> TensorType | None:
         type = self.survey.type_of(use.id)
         return type if isinstance(type, TensorType) else None
@@ -122,17 +131,12 @@ def counts_in_place(loop: Operation, scene: Scene) -> bool:
     return False
 
 
-def _fetches_result_of(fetch: Operation, scene: Scene, *names: str) -> bool:
-    """Every model has a fetch, so this does without the use-def index."""
-    return fetch.operands[0].id in scene.survey.result_ids(*names)
-
-
 def fetches_an_input(fetch: Operation, scene: Scene) -> bool:
-    return _fetches_result_of(fetch, scene, "pd_op.data")
+    return fetch.operands[0].id in scene.input_ids
 
 
 def skips_an_addition(fetch: Operation, scene: Scene) -> bool:
-    if not _fetches_result_of(fetch, scene, "pd_op.data", dialects.PARAMETER):
+    if not fetches_an_input(fetch, scene) and fetch.operands[0].id not in scene.parameter_ids:
         return False
     for op in scene.graph.users(fetch.operands[0]):
         if op.name == "pd_op.scale" and _value(op, "bias") and not scene.graph.users(op.results[0]):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import IO, NamedTuple
 
@@ -49,6 +50,18 @@ class Trial(NamedTuple):
     """The operators that the release would accept as they are, but get wrong."""
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A program is a tree of many small objects. Searching it for cycles costs a third of a conversion."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def unusable(problem: Problem) -> Outcome:
     """The outcome for a file that holds no program to work on."""
     status = Status.SKIPPED if problem.code in _OF_ANOTHER_KIND else Status.INVALID
@@ -63,7 +76,7 @@ class Model:
         text = codec.compacted(data)
         if not codec.is_utf8(data):
             self.repairs.append(Problem(Code.NOT_UTF8, "the file is not in UTF-8"))
-        if NAN_AS_WRITTEN in text:
+        if b"V" in text and NAN_AS_WRITTEN in text:  # One rare byte is found far faster than a phrase.
             text = text.replace(NAN_AS_WRITTEN, NAN_AS_READ)
             self.repairs.append(Problem(Code.NAN_SPELLING, "a NaN is spelled in a way that Paddle cannot read"))
         self.program = codec.loads_compact(text)

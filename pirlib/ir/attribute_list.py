@@ -44,13 +44,19 @@ _entries: Memo[bytes, Entry] = Memo(_parse_entry)
 _split = msgspec.json.Decoder(list[Raw]).decode
 
 
-def read_entries(raw: bytes | Raw) -> list[Entry]:
-    if not raw:
-        return []
+def _parse_list(raw: bytes) -> tuple[Entry, ...]:
+    closed = raw.removesuffix(b",") + b"]" if raw.endswith((b",", b"[")) else raw
     try:
-        return [_entries[bytes(entry)] for entry in _split(raw)]
+        return tuple([_entries[bytes(entry)] for entry in _split(closed or b"[]")])
     except msgspec.DecodeError as error:
         raise FormatError(f"the attributes are not a list: {error}") from error
+
+
+_lists: Memo[bytes, tuple[Entry, ...]] = Memo(_parse_list)
+
+
+def read_entries(raw: bytes | Raw) -> list[Entry]:
+    return list(_lists[bytes(raw)])
 
 
 def write_entries(entries: Iterable[Entry]) -> Raw:
@@ -70,18 +76,18 @@ def by_name(entries: Sequence[Entry]) -> dict[str, Attribute]:
     return found
 
 
-_STRING_ENTRY = b',{"AT":{"#":"0.a_str","D":"'
-_LAYER_END = b'"},"N":"struct_name"}]'
+_STRING_ENTRY = b'{"AT":{"#":"0.a_str","D":"'
+_AFTER_LAYER = b'},"N":"struct_name"}]'
 
 
-def without_layer(raw: Raw) -> bytes:
-    """Drop a closing `struct_name`. It alone keeps equal operators from having equal bytes."""
-    whole = bytes(raw)
-    if whole.endswith(_LAYER_END):
-        head, found, tail = (b"," + whole[1:]).rpartition(_STRING_ENTRY)
-        if found and tail.count(b'"') == 5:
-            return b"[%b]" % head[1:]
-    return whole
+def without_layer(raw: bytes | Raw) -> bytes:
+    """Cut the list before a closing `struct_name`, which alone keeps equal operators from having equal bytes.
+
+    The cut is left open, because this runs for every operator; `read_entries` takes it as it is.
+    """
+    whole = b"" + raw
+    head, _, last = whole.rpartition(_STRING_ENTRY)
+    return head if last.partition(b'"')[2] == _AFTER_LAYER else whole
 
 
 class Attributes(MutableMapping[str, Attribute]):

@@ -79,8 +79,11 @@ class Meaning(Crossing, frozen=True):
     rewrite: str
 
     def apply(self, op: Operation, editor: Editor) -> bool:
+        function, _, dtype = MEANINGS[self.rewrite]
+        if dtype and not any(getattr(result.type, "dtype", None) is dtype for result in op.results):
+            return False
         site = self.site(op, editor)
-        return site is not None and MEANINGS[self.rewrite].function(site)
+        return site is not None and function(site)
 
     def __str__(self) -> str:
         return f"rewrite {self.rewrite}"

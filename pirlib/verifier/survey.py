@@ -71,10 +71,11 @@ class Survey:
 
     def ops(self, *names: str) -> list[Operation]:
         """Return the operations with one of these names, without another walk."""
-        return [op for name in names for ops in self._by_name.get(name, ()) for op in ops]
-
-    def result_ids(self, *names: str) -> set[int]:
-        return {result.id for op in self.ops(*names) for result in op.results}
+        found: list[Operation] = []
+        for name in names:
+            for ops in self._by_name.get(name, ()):
+                found += ops
+        return found
 
     def type_of(self, id: int) -> Type:
         return parsed_types[self._types[id]] if id else NULL_TYPE
@@ -83,39 +84,40 @@ class Survey:
         self._found.append(self.locator.at(op, problem) if op else problem.diagnostic())
 
     def _walk(self, block: Block, parent: Operation | None) -> None:
-        """The hot loop of every conversion: it handles the sound case inline and leaves the rest to helpers."""
+        """The hot loop of every conversion: it handles the sound case inline and leaves the rest to helpers.
+
+        `b"" + raw` is `bytes(raw)` at half the price.
+        """
         visible, closed, forms, kinds, parameters = self._visible, self._closed, self.forms, _kinds, self.parameters
+        parameter_tag = compact.TAG
         for argument in (*block.args, *block.kwargs):
             self._define(parent, argument)
         for op in block.ops:
-            tag, results = op.raw_name, op.raw_results
-            if tag == compact.TAG and type(results) is Value:
+            tag, operands, results = op.raw_name, op.raw_operands, op.raw_results
+            if tag == parameter_tag and type(results) is Value:
                 parameters.append(op)
                 if results.id in visible or closed:
                     self._define(op, results)
-                else:
-                    visible[results.id] = bytes(results.raw_type)
-                continue
-            operands = op.raw_operands
-            if type(results) is not list or type(operands) is not list or tag == compact.TAG:
+                visible[results.id] = b"" + results.raw_type
+            elif tag != parameter_tag and type(results) is list and type(operands) is list:
+                operand_kinds = result_kinds = ""
+                for operand in operands:
+                    try:
+                        operand_kinds += kinds[visible[operand.id]]
+                    except KeyError:
+                        operand_kinds += self._report_unseen(op, operand.id)
+                if op.raw_regions:
+                    self._walk_regions(op)
+                for result in results:
+                    if result.id in visible or closed:
+                        self._define(op, result)
+                    visible[result.id] = raw_type = b"" + result.raw_type
+                    result_kinds += kinds[raw_type]
+                # A plain tuple equals the Form that it spells, and is several times cheaper to make.
+                attributes, outputs = without_layer(op.raw_attributes), b"" + op.raw_output_attributes
+                forms[tag, attributes, outputs, operand_kinds, result_kinds].append(op)  # type: ignore[index]
+            else:
                 self._skip_malformed(op)
-                continue
-            operand_kinds = result_kinds = ""
-            for operand in operands:
-                try:
-                    operand_kinds += kinds[visible[operand.id]]
-                except KeyError:
-                    operand_kinds += self._report_unseen(op, operand.id)
-            if op.raw_regions:
-                self._walk_regions(op)
-            for result in results:
-                if result.id in visible or result.id in closed:
-                    self._define(op, result)
-                visible[result.id] = raw_type = bytes(result.raw_type)
-                result_kinds += kinds[raw_type]
-            # A plain tuple equals the Form that it spells, and is several times cheaper to make.
-            attributes, outputs = without_layer(op.raw_attributes), bytes(op.raw_output_attributes)
-            forms[tag, attributes, outputs, operand_kinds, result_kinds].append(op)  # type: ignore[index]
 
     def _walk_regions(self, op: Operation) -> None:
         for block in op.blocks():
@@ -155,13 +157,13 @@ class Survey:
 
     def _check_parameters(self) -> None:
         """Parameters are most of a real program, so they are checked together, and singly only to place a fault."""
-        if not _parameter_problem(self.parameters):
-            if any(not op.raw_output_attributes for op in self.parameters):
-                self._report(None, Problem(Code.NOT_TRAINABLE, "the parameters lack flags, so no weights are loaded"))
-            return
-        for op in self.parameters:
-            if problem := _parameter_problem([op]):
-                self._report(op, problem)
+        problem = _parameter_problem(self.parameters)
+        if problem and problem.code is Code.NOT_TRAINABLE:
+            self._report(None, problem)
+        elif problem:
+            for op in self.parameters:
+                if (own := _parameter_problem([op])) and own.code is not Code.NOT_TRAINABLE:
+                    self._report(op, own)
 
     def _check_structure(self) -> None:
         for form, ops in self.forms.items():
@@ -177,17 +179,16 @@ class Survey:
 
 
 def _parameter_problem(parameters: list[Operation]) -> Problem | None:
+    flags = {b"" + op.raw_output_attributes for op in parameters}
     try:
-        if len(_decode_heads(b"[%b]" % b",".join([op.raw_attributes for op in parameters]))) != len(parameters):
+        if len(_decode_heads(msgspec.json.encode([op.raw_attributes for op in parameters]))) != len(parameters):
             raise msgspec.DecodeError("they are missing")
-        for flags in {bytes(op.raw_output_attributes) for op in parameters}:
-            compact.unpack_outputs(flags)
-        for entries in {
-            without_layer(raw) for op in parameters for raw in (op.raw_distributed, op.raw_layer) if len(raw) != 2
-        }:
-            read_entries(entries)
+        for distinct in flags:
+            compact.unpack_outputs(distinct)
+        for entries in {b"" + op.raw_distributed for op in parameters} | {b"" + op.raw_layer for op in parameters}:
+            read_entries(without_layer(entries))
     except msgspec.DecodeError as error:
         return Problem(Code.MALFORMED, f"a parameter needs three flags and a name: {error}")
     except FormatError as error:
         return error.problem
-    return None
+    return Problem(Code.NOT_TRAINABLE, "the parameters lack flags, so no weights are loaded") if b"" in flags else None

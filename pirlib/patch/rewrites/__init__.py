@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pirlib.ir.attributes import Attribute
+from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.patch.builder import Site, Tensor
 from pirlib.patch.editor import Editor
@@ -20,10 +21,12 @@ class MeaningRewrite(NamedTuple):
 
     function: Callable[[Site], bool]
     operators: tuple[str, ...]
+    only_for: DataType | None = None
+    """Spares common operators a closer look, unless their result has this dtype."""
 
 
-def _meaning(function: Callable[[Site], bool], *operators: str) -> MeaningRewrite:
-    return MeaningRewrite(function, tuple(f"pd_op.{operator}" for operator in operators))
+def _meaning(function: Callable[[Site], bool], *operators: str, only_for: DataType | None = None) -> MeaningRewrite:
+    return MeaningRewrite(function, tuple(f"pd_op.{operator}" for operator in operators), only_for)
 
 
 _MODES = ("nearest", "linear", "bilinear", "bicubic", "trilinear")
@@ -31,11 +34,12 @@ _MODES = ("nearest", "linear", "bilinear", "bicubic", "trilinear")
 MEANINGS = {
     "round_ties": _meaning(elementwise.round_ties, "round", "round_"),
     "rank_dtype": _meaning(dtypes.rank_dtype, "matrix_rank", "matrix_rank_tol", "matrix_rank_atol_rtol"),
-    "float16_sum": _meaning(dtypes.float16_rounding, "sum"),
+    "float16_sum": _meaning(dtypes.float16_rounding, "sum", only_for=DataType.FLOAT16),
     "float16_rounding": _meaning(
         dtypes.float16_rounding,
         *("cast", "cast_", "full", "full_", "full_like", "scale", "scale_", "exp", "exp_", "log", "log_"),
         *("sum", "bilinear_interp"),
+        only_for=DataType.FLOAT16,
     ),
     "gather_gradient": _meaning(gradients.gather_gradient, "gather_grad"),
     "grid_ties": _meaning(interpolation.grid_ties, "grid_sample", "grid_sample_grad"),

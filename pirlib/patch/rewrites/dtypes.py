@@ -82,8 +82,7 @@ def rank_dtype(site: Site) -> bool:
 
 def float16_rounding(site: Site) -> bool:
     """CPU kernels truncated to float16 before they rounded to nearest. No rewrite is known."""
-    result = site.editor.tensor_type(site.op.results[0])
-    if result and result.dtype is DataType.FLOAT16 and not _gives_only_exact_halves(site):
+    if not _gives_only_exact_halves(site):
         site.warn(
             Code.RESULTS_DIFFER, f"on a CPU, float16 results can differ by one step across {max(site.start, site.end)}"
         )

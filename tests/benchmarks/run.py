@@ -1,0 +1,139 @@
+"""Measure pirfleet beside Paddle 3.3.1, in one run. Usage: python -m tests.benchmarks.run [NAME ...]
+
+Needs Linux, about 12 GB of scratch space and ten minutes. docs/performance.md explains the rows.
+"""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.benchmarks import fleets
+from tests.paddle.harness import paddle_python
+
+PIRFLEET = Path(sys.executable).with_name("pirfleet")
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def loop(engine, paths, scratch):
+    python = paddle_python("3.3.1") if engine == "paddle" else sys.executable
+    command = [python, fleets.HERE / "loop.py", engine, tempfile.mkdtemp(dir=scratch)]
+    listing = "\n".join(map(str, paths))
+    done = subprocess.run(
+        command, input=listing, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, check=True
+    )
+    return json.loads(done.stdout)
+
+
+def start(mode, source, scratch):
+    fresh = Path(tempfile.mkdtemp(dir=scratch))
+    command = [PIRFLEET, mode, source, *[fresh / "models"] * (mode == "convert"), "--report", fresh / "report"]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL)
+
+
+def command(mode, source, scratch):
+    assert start(mode, source, scratch).wait() == 0
+
+
+def peak_megabytes(pid):
+    """Sum the high-water marks of a process and its descendants."""
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+        children = [c for task in Path(f"/proc/{pid}/task").iterdir() for c in (task / "children").read_text().split()]
+        return int(status.split("VmHWM:")[1].split()[0]) / 1024 + sum(map(peak_megabytes, children))
+    except (OSError, IndexError):
+        return 0
+
+
+def seconds_and_megabytes(mode, source, scratch):
+    began, process, peak = time.perf_counter(), start(mode, source, scratch), 0
+    while process.poll() is None:
+        peak = max(peak, peak_megabytes(process.pid))
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return time.perf_counter() - began, peak
+
+
+def one_model(scratch):
+    names = list(fleets.architectures())
+    paths = fleets.write_fleet(scratch / "in", fleets.architectures(), 26 * len(names))
+    samples = defaultdict(list)
+    for engine in ("paddle", "pirlib") * 3:
+        for index, seconds in list(enumerate(loop(engine, paths, scratch).values()))[len(names) :]:
+            samples[engine, names[index % len(names)]].append(seconds)
+    paddle, ours = (
+        statistics.geometric_mean(statistics.median(samples[engine, name]) for name in names)
+        for engine in ("paddle", "pirlib")
+    )
+    yield "one model, warm", f"{ours * 1e3:.2f} ms", f"Paddle {paddle * 1e3:.1f} ms", f"{paddle / ours:.1f}x faster"
+
+
+def fleet(scratch):
+    paths = fleets.write_fleet(scratch / "in", fleets.architectures(), 5000)
+    with ThreadPoolExecutor(2) as threads:
+        paddle = timed(lambda: list(threads.map(lambda half: loop("paddle", half, scratch), (paths[::2], paths[1::2]))))
+    ours, audit = (timed(command, mode, scratch / "in", scratch) for mode in ("convert", "audit"))
+    yield "command, 5,000 programs", f"{ours:.1f} s", f"Paddle {paddle:.1f} s", f"{paddle / ours:.1f}x faster"
+    yield "audit, 8 releases", f"{audit:.1f} s", f"convert {ours:.1f} s", f"{audit / ours:.2f}x the time"
+
+
+def one_file(scratch):
+    paths = fleets.write_fleet(scratch / "in", {"resnet50": fleets.architectures()["resnet50"]}, 11)
+    pairs = [(timed(loop, "paddle", [path], scratch), timed(command, "convert", path, scratch)) for path in paths]
+    paddle, ours = map(statistics.median, zip(*pairs, strict=True))
+    yield "command, one file", f"{ours:.2f} s", f"Paddle {paddle:.2f} s", f"{paddle / ours:.1f}x faster"
+
+
+def many_models(scratch):
+    for count in (10_000, 100_000):
+        fleets.write_small_fleet(scratch / str(count), count)
+    for mode in ("convert", "audit"):
+        (few, _), (many, peak) = (seconds_and_megabytes(mode, scratch / str(n), scratch) for n in (10_000, 100_000))
+        yield (
+            f"{mode} 100,000 small models",
+            f"{many:.0f} s, {peak:.0f} MB",
+            f"10,000: {few:.1f} s",
+            f"{many / few:.1f}x the time",
+        )
+
+
+def long_program(scratch):
+    paths = [fleets.write_long_program(scratch / str(n) / "inference.json", n) for n in (20_000, 200_000)]
+    runs = [list(loop("pirlib", [fleets.SMALL / "inference.json", *paths], scratch).values())[1:] for _ in range(7)]
+    short, long = map(statistics.median, zip(*runs, strict=True))
+    yield "200,000 operators", f"{long:.2f} s", f"20,000: {short:.3f} s", f"{long / short:.1f}x the time"
+
+
+def heavy_weights(scratch):
+    models = (fleets.write_heavy_model(scratch / str(megabytes), megabytes) for megabytes in (4, 4096))
+    light, heavy = (seconds_and_megabytes("convert", model, scratch)[1] for model in models)
+    yield "4 GB of weights", f"{heavy:.0f} MB", f"4 MB: {light:.0f} MB", f"{heavy - light:.0f} MB more"
+
+
+BENCHMARKS = {b.__name__: b for b in (one_model, fleet, one_file, many_models, long_program, heavy_weights)}
+
+
+def main(names):
+    print("| Work | pirfleet | Baseline | Ratio |\n|---|---|---|---|")
+    for name in names or BENCHMARKS:
+        scratch = Path(tempfile.mkdtemp(prefix="pirfleet-benchmark-"))
+        try:
+            for row in BENCHMARKS[name](scratch):
+                print(f"| {' | '.join(row)} |", flush=True)
+        finally:
+            shutil.rmtree(scratch)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,78 @@
+"""The promise, judged by real Paddle: what we write runs with the same outputs, or its record says why not."""
+
+import json
+import subprocess
+
+import pytest
+
+import pipelines
+import pirlib
+from tests.paddle.harness import HERE, in_paddle, paddle_python
+from tests.support import CORPUS, ODD_FILES, PIRFLEET, codes, place_model
+
+TARGETS = ("3.0.0", "3.3.1")
+
+
+def convert_and_run(models, target, tmp_path):
+    job = pipelines.Job(mode="convert", input=models, output=tmp_path / "out", report=tmp_path / "report", target=target)
+    pipelines.run(job)
+    records = {record.path: record for record in pipelines.read_records(job.report)}
+    written = [path for path in records if (tmp_path / "out" / path).exists()]
+    verdicts = in_paddle(target, "run", [tmp_path / "out" / path for path in written])
+    return records, dict(zip(written, verdicts.values(), strict=True))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_written_model_gives_the_same_outputs_or_says_so(target, tmp_path):
+    records, verdicts = convert_and_run(CORPUS, target, tmp_path)
+
+    declared = {path for path, verdict in verdicts.items() if verdict.startswith("differs") and not records[path].exact}
+    assert {path: verdict for path, verdict in verdicts.items() if verdict != "ok" and path not in declared} == {}
+    assert all(codes(records[path].diagnostics, "warning") for path in declared)
+    assert all(codes(record.diagnostics, "error") for path, record in records.items() if path not in verdicts)
+    assert len(verdicts) - len(declared) >= 0.9 * len(records)
+
+
+def test_rewrites_of_new_operators_give_their_reference_outputs(tmp_path):
+    script = HERE / "inside" / "save_new_operators.py"
+    subprocess.run([paddle_python("3.3.1"), script, tmp_path / "in"], check=True)
+
+    records, verdicts = convert_and_run(tmp_path / "in", "3.0.0", tmp_path)
+
+    assert verdicts == dict.fromkeys(records, "ok")
+    assert all(any(change.step.startswith("rewrite") for change in record.changes) for record in records.values())
+
+
+def test_the_renamed_rms_norm_passes_the_newer_verifier(tmp_path):
+    outcome = pirlib.convert((ODD_FILES / "rms_norm-3.2.2.json").read_bytes(), to="3.3.1")
+    (tmp_path / "m.json").write_bytes(outcome.data)
+    assert list(in_paddle("3.3.1", "verify", [tmp_path / "m.json"]).values()) == ["ok"]
+
+
+@pytest.mark.parametrize(("judge", "status"), [("3.3.1", "converted"), ("3.0.0", "blocked")])
+def test_verify_with_takes_the_word_of_a_real_paddle(judge, status, tmp_path):
+    program = place_model(tmp_path / "in")
+    job = pipelines.Job(
+        mode="convert", input=program, output=tmp_path / "out", report=tmp_path / "r", verify_with=paddle_python(judge)
+    )
+    assert pipelines.run(job).statuses == {status: 1}
+    assert (tmp_path / "out" / "inference.json").exists() == (status == "converted")
+
+
+@pytest.mark.parametrize("release", TARGETS)
+def test_the_stored_signatures_are_those_of_the_wheel(release):
+    done = subprocess.run([PIRFLEET, "patch", "signatures", paddle_python(release)], capture_output=True, text=True)
+    assert (done.returncode, "0 are not as stored" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("case", ["leaky-for-onnx", "resize-for-onnx"])
+def test_paddle2onnx_exports_what_we_convert_for_it(case, tmp_path):
+    subprocess.run(
+        [PIRFLEET, "convert", ODD_FILES / case / "inference.json", "out", "--to", "paddle2onnx-2.1"], cwd=tmp_path, check=True
+    )
+    python = paddle_python("3.2.2", "paddle2onnx-2.1.0", "paddle2onnx==2.1.0", "onnx", "onnxruntime")
+    script = HERE / "inside" / "compare_onnx.py"
+    # The original's outputs come from the release that saved it.
+    subprocess.run([paddle_python("3.3.1"), script, "record", ODD_FILES / case, tmp_path], check=True)
+    subprocess.run([python, script, "export", tmp_path / "out", tmp_path], check=True)
+    assert json.loads((tmp_path / "error.json").read_text()) < 1e-5
