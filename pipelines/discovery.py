@@ -77,12 +77,11 @@ def matches(path: str, patterns: Sequence[str]) -> bool:
 
 def list_folders(storage: Storage, root: str, selection: Selection) -> Iterator[Folder | HiddenFolder]:
     hidden: list[HiddenFolder] = []
-    skipped = {paths.resolved(folder) for folder in selection.skip_folders}
-    skipped_names = {paths.split(folder)[1] for folder in skipped}
+    # A folder that holds the whole input is not in its way.
+    skipped = [f for f in map(paths.resolved, selection.skip_folders) if not paths.contains(f, paths.resolved(root))]
 
-    def enter(folder: str) -> bool:
-        name = paths.split(folder)[1]
-        if name == STAGING or (name in skipped_names and paths.resolved(paths.join(root, folder)) in skipped):
+    def enter(folder: str, real_path: str) -> bool:
+        if paths.split(folder)[1] == STAGING or any(paths.contains(other, real_path) for other in skipped):
             return False
         if selection.hides(folder):
             hidden.append(HiddenFolder(folder))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import os
 from typing import NamedTuple
 
 from pipelines.discovery import FoundModel, stem
@@ -27,6 +28,7 @@ def publish(storage: Storage, model: FoundModel, program: bytes | None, destinat
     """Safe to repeat: what is already right is left alone. Without `program`, the original file is copied."""
     original, target = paths.join(model.root, model.path), destination.of(model)
     is_replacement = storage.size(target) is not None
+    _refuse_links(destination.root, model.path)
     if is_replacement and paths.resolved(target) == paths.resolved(original):
         raise OSError(errno.EEXIST, "a link makes this the input file itself, which is never overwritten", target)
     for name in model.companions:
@@ -43,3 +45,10 @@ def publish(storage: Storage, model: FoundModel, program: bytes | None, destinat
             storage.copy(original, target, destination.root)
     elif not (is_replacement and storage.holds(target, program)):
         storage.write(target, destination.root, program)
+
+
+def _refuse_links(root: str, path: str) -> None:
+    """A linked folder inside the output could lead anywhere, also into the input."""
+    while not paths.scheme(root) and (path := paths.split(path)[0]):
+        if os.path.islink(folder := paths.join(root, path)):
+            raise OSError(errno.ELOOP, "the output holds a link here, and nothing is written through links", folder)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from functools import partial
 
@@ -42,6 +43,8 @@ def run(job: Job) -> Summary | None:
         if launcher is None or launcher.executes:
             _prepare(job, task)
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+            raise RunError(describe(error)) from error
         raise ConfigError(f"{describe(error)}; check the path and its permissions") from error
 
     try:
@@ -55,7 +58,7 @@ def run(job: Job) -> Summary | None:
         else:
             writer.write(dict([packed(task(single_model(storage, job.input)))]))
         for root in _written(job, task):
-            storage.clear_staging(root)
+            with_retries(partial(storage.clear_staging, root))
         summary = msgspec.json.decode(with_retries(lambda: storage.read(_summary_path(job))), type=Summary)
     except OSError as error:
         raise RunError(describe(error)) from error
@@ -117,8 +120,7 @@ def _prepare(job: Job, task: Task) -> None:
     for root in _written(job, task):
         if storage.size(root) is not None:
             raise ConfigError(f"{root} is a file; name a folder")
+    with_retries(partial(storage.remove, _summary_path(job)))
+    for root in _written(job, task):
+        with_retries(partial(storage.write, paths.join(root, STAGING, "probe"), root, b"?"))
         with_retries(partial(storage.clear_staging, root))
-    probe = paths.join(job.report, STAGING, "probe")
-    with_retries(lambda: storage.write(probe, job.report, b"?"))
-    storage.remove(probe)
-    storage.remove(_summary_path(job))

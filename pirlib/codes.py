@@ -136,12 +136,12 @@ class Code(StrEnum):
     MISSING_OPERATOR = (
         "missing-operator", _ERROR,
         "The release lacks an operator that the model uses.", _STAY_NEWER,
-        "op [] kernel output args", "defs should equal op outputs",
+        "op [] kernel output args",
     )  # fmt: skip
     NO_KERNEL = (
         "no-kernel", _ERROR,
         "The release declares the operator but has no CPU kernel for it, or none for this dtype.", _STAY_NEWER,
-        "is not registered", "fail to fallback to CPU",
+        "kernel output args", "is not registered",
     )  # fmt: skip
     CUSTOM_OPERATOR = (
         "custom-operator", _INFO,
@@ -151,7 +151,7 @@ class Code(StrEnum):
     OPERAND_COUNT = (
         "operand-count", _ERROR,
         "An operator has another number of operands than the release expects.", _CONVERT,
-        "The size of inputs must be equal to", "of inputs must be equal to",
+        "of inputs must be equal to",
     )  # fmt: skip
     RESULT_COUNT = (
         "result-count", _ERROR,
@@ -173,7 +173,7 @@ class Code(StrEnum):
         "wrong-attribute-type", _ERROR,
         "An attribute has another width than the release expects, because another release saved the model.",
         _CONVERT,
-        "is not right", "Type of attribute", "ConvertPirAttribute2RuntimeAttribute",
+        "is not right", "Type of attribute",
     )  # fmt: skip
 
     # Structure.

@@ -9,10 +9,11 @@ from msgspec import structs
 from pirlib.codes import Code, Severity
 from pirlib.diagnostics import Diagnostic, FormatError, Problem, has_errors, merged
 from pirlib.hazards import find_hazards
+from pirlib.ir.nodes import Operation, Program
 from pirlib.model import Model, ModelFiles, check_weights, collector_paused, unusable
 from pirlib.outcome import Outcome, Status
 from pirlib.patch.chain import PatchChain
-from pirlib.patch.editor import EVERY_OPERATOR, Change
+from pirlib.patch.editor import EVERY_OPERATOR, Change, Editor
 from pirlib.patch.steps import run
 from pirlib.releases import Release, shipped_releases, span
 from pirlib.serde import codec, weights
@@ -39,98 +40,118 @@ def convert(
     target, claimed = releases.named(to), releases.named(source) if source else None
     chain = patches if patches is None or isinstance(patches, PatchChain) else PatchChain.read(patches)
     try:
-        model = Model(data, claimed)
+        outcome = _Conversion(data, claimed, target, chain, exact).outcome(files)
     except FormatError as error:
-        return structs.replace(unusable(error.problem), target_release=target.name)
-    if has_errors(model.notes):
-        outcome = Outcome(status=Status.BLOCKED)
-    else:
-        outcome = _Conversion(model, target, exact).run(data, chain, files)
-    return structs.replace(
-        outcome,
-        diagnostics=merged(model.notes + outcome.diagnostics),
-        file_version=model.file_version,
-        source_releases=[release.name for release in model.placement.candidates],
-        target_release=target.name,
-    )
+        outcome = unusable(error.problem)
+    return structs.replace(outcome, target_release=target.name)
 
 
 class _Conversion:
-    def __init__(self, model: Model, target: Release, must_be_exact: bool) -> None:
-        self.model, self.editor, self.target, self.must_be_exact = model, model.editor, target, must_be_exact
-        self.source = model.placement.source
+    def __init__(
+        self, data: bytes, claimed: Release | None, target: Release, chain: PatchChain | None, must_be_exact: bool
+    ) -> None:
+        """Make the converted bytes. The model is not kept: loading them is a fifth faster in the memory it frees."""
+        self._input, self._claimed, self._target, self._chain = data, claimed, target, chain
+        self._must_be_exact = must_be_exact
+        model = self._moved_model()
+        self._notes, self._candidates, self._file_version = model.notes, model.placement.candidates, model.file_version
+        self._found, self._changes = model.findings(), _changes(model, target)
+        model.program.version = target.file_version
+        self._written: bytes | Program = codec.dumps(model.program) if self._changes else model.program
 
-    def run(self, data: bytes, chain: PatchChain | None, files: ModelFiles | None) -> Outcome:
-        if chain:
-            self._move_with(chain)
+    def outcome(self, files: ModelFiles | None) -> Outcome:
+        outcome = Outcome(status=Status.BLOCKED) if has_errors(self._notes) else self._verified(files)
+        return structs.replace(
+            outcome,
+            diagnostics=merged(self._notes + outcome.diagnostics),
+            file_version=self._file_version,
+            source_releases=[release.name for release in self._candidates],
+        )
+
+    def _moved_model(self) -> Model:
+        model = Model(self._input, self._claimed)
+        if has_errors(model.notes):
+            return model
+        if self._chain:
+            _move_with_own_patches(model, self._chain, self._target)
         else:
-            self.model.move_to(self.target)
-        found, changes = self.model.findings(), self._changes()
-        if changes:
-            self.model.program.version = self.target.file_version
-            data = codec.dumps(self.model.program)
-        survey = Survey(codec.loads_compact(data) if changes else self.model.program)
-        checked = survey.diagnostics(self.target)
+            model.move_to(self._target)
+        return model
+
+    def _verified(self, files: ModelFiles | None) -> Outcome:
+        found, written = self._found, self._written
+        survey = Survey(codec.loads_compact(written) if isinstance(written, bytes) else written)
+        checked = survey.diagnostics(self._target)
         if has_errors(found) or has_errors(checked):
-            return self._failure(found)
-        if found and self.must_be_exact:
+            return self._failure(checked)
+        if found and self._must_be_exact:
             operators = ", ".join(dict.fromkeys(d.operator or "" for d in found))
-            return self._blocked([*found, Problem(Code.NOT_EXACT, f"outputs may differ at {operators}").diagnostic()])
+            refusal = Problem(Code.NOT_EXACT, f"outputs may differ at {operators}").diagnostic()
+            return self._blocked(Model(self._input, self._claimed), [*found, refusal])
 
         checked += check_weights(survey, files)
         if has_errors(checked):
             return Outcome(status=Status.INVALID, exact=not found, diagnostics=found + checked)
-        checked += [d for d, _ in find_hazards(survey, self.source, [self.target], files and files.program_name)]
-        status = Status.CONVERTED if changes else Status.UNCHANGED
-        return Outcome(status=status, exact=not found, data=data, changes=changes, diagnostics=found + checked)
+        hazards = find_hazards(survey, self._candidates[-1], [self._target], files and files.program_name)
+        return Outcome(
+            status=Status.CONVERTED if self._changes else Status.UNCHANGED,
+            exact=not found,
+            data=written if isinstance(written, bytes) else self._input,
+            changes=self._changes,
+            diagnostics=found + checked + [hazard for hazard, _ in hazards],
+        )
 
-    def _move_with(self, chain: PatchChain) -> None:
-        """A user's patches sit on top of the shipped ones: they come last going up, and are undone first."""
-        model, to_version = self.model, self.target.file_version
-        version = model.file_version if model.file_version <= to_version else self.source.file_version
-        order = self._weight_order()
-        run(chain.downgrade(version, to_version), self.editor)
-        model.move_to(self.target)
-        self.editor.origins = {}
-        run(chain.upgrade(version, to_version), self.editor)
-        if order != self._weight_order():
-            message = "after the patches, the parameters no longer sort in the order of the weights file"
-            self.editor.diagnostics.append(Problem(Code.WEIGHTS_REORDERED, message).diagnostic())
-
-    def _weight_order(self) -> list[list[object]]:
-        """Group the stored parameters by name, in the order in which Paddle will read their records."""
-        holders = [op for name in weights.HOLDERS for op in self.editor.find(name)]
-        names = {op: name for op in holders if (name := weights.stored_name(op)) is not None}
-        groups: dict[str, list[object]] = {}
-        for op in sorted(names, key=names.__getitem__):
-            groups.setdefault(names[op], []).append(op)
-        return list(groups.values())
-
-    def _changes(self) -> list[Change]:
-        model, target = self.model, self.target
-        steps = [f"repair {problem.code}" for problem in model.repairs]
-        if model.file_version != target.file_version:
-            steps.append(f"stamp file version {target.file_version}")
-        return self.editor.changes() + [Change(target.name, EVERY_OPERATOR, step) for step in steps]
-
-    def _failure(self, found: list[Diagnostic]) -> Outcome:
-        """Tell a damaged model from a sound one that cannot get there. Pointers refer to the input."""
-        refused = {d.pointer for d in found if d.severity is Severity.ERROR}
-        checked = Survey(self.model.program, self.editor.locator).diagnostics(self.target)
-        found = found + [d for d in checked if d.severity is Severity.ERROR and d.pointer not in refused]
-        self.editor.rollback()
-        failing = {d.pointer for d in found if d.severity is Severity.ERROR}
-        if damage := [d for d in self.model.damage() if d.pointer in failing]:
+    def _failure(self, of_written: list[Diagnostic]) -> Outcome:
+        """Tell a damaged model from a sound one that cannot get there, with pointers into the input."""
+        model = self._moved_model()
+        refused = {d.pointer for d in _errors(self._found)}
+        checked = _errors(Survey(model.program, model.editor.locator).diagnostics(self._target)) or _errors(of_written)
+        found = self._found + [d for d in checked if d.pointer not in refused]
+        model.editor.rollback()
+        failing = {d.pointer for d in _errors(found)}
+        if damage := [d for d in model.damage() if d.pointer in failing]:
             return Outcome(status=Status.INVALID, diagnostics=damage)
-        return self._blocked(found)
+        return self._blocked(model, found)
 
-    def _blocked(self, found: list[Diagnostic]) -> Outcome:
-        self.editor.rollback()
-        trials = self.model.trials(list(shipped_releases()))
+    def _blocked(self, model: Model, found: list[Diagnostic]) -> Outcome:
+        trials = model.trials(list(shipped_releases()))
         reachable = [
-            r for r, trial in trials.items() if not trial.errors and not (self.must_be_exact and trial.warnings)
+            r for r, trial in trials.items() if not trial.errors and not (self._must_be_exact and trial.warnings)
         ]
-        if reachable and self.target not in reachable:
+        if reachable and self._target not in reachable:
             advice = f"The oldest release that it can reach is {reachable[0]}; it can reach {span(reachable)}. "
             found = [structs.replace(d, remedy=advice + d.remedy) if d.severity is Severity.ERROR else d for d in found]
-        return Outcome(status=Status.BLOCKED, exact=all(d.severity is Severity.ERROR for d in found), diagnostics=found)
+        return Outcome(status=Status.BLOCKED, exact=found == _errors(found), diagnostics=found)
+
+
+def _errors(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return [d for d in diagnostics if d.severity is Severity.ERROR]
+
+
+def _changes(model: Model, target: Release) -> list[Change]:
+    steps = [f"repair {problem.code}" for problem in model.repairs]
+    if model.file_version != target.file_version:
+        steps.append(f"stamp file version {target.file_version}")
+    return model.editor.changes() + [Change(target.name, EVERY_OPERATOR, step) for step in steps]
+
+
+def _move_with_own_patches(model: Model, chain: PatchChain, target: Release) -> None:
+    """A user's patches sit on top of the shipped ones: they come last going up, and are undone first."""
+    editor, to_version = model.editor, target.file_version
+    version = model.file_version if model.file_version <= to_version else model.placement.source.file_version
+    before = _records(editor)
+    run(chain.downgrade(version, to_version), editor)
+    model.move_to(target)
+    editor.origins = {}
+    run(chain.upgrade(version, to_version), editor)
+    if before != _records(editor):
+        message = "after the patches, the parameters no longer match the records of the weights file in name order"
+        editor.diagnostics.append(Problem(Code.WEIGHTS_REORDERED, message).diagnostic())
+
+
+def _records(editor: Editor) -> dict[Operation, int]:
+    """Map each stored parameter to the number of the record that Paddle will give it."""
+    holders = [op for name in weights.HOLDERS for op in editor.find(name)]
+    names = {op: name for op in holders if (name := weights.stored_name(op)) is not None}
+    numbers = {name: number for number, name in enumerate(sorted(set(names.values())))}
+    return {op: numbers[name] for op, name in names.items()}

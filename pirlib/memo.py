@@ -1,4 +1,4 @@
-"""A memo table that is bounded by the size of its keys."""
+"""Caches that are bounded by the size of their keys."""
 
 from __future__ import annotations
 
@@ -12,18 +12,17 @@ _BUDGET = 4 << 20
 _ENTRY_OVERHEAD = 200
 
 
-class Memo(dict[K, V]):
-    """`memo[key]` is `compute(key)`, at the cost of one dict lookup when it was seen before.
+class BoundedDict(dict[K, V]):
+    """Forgets everything when `remember` has filled it.
 
     `functools.lru_cache` bounds entries, not bytes, and one attribute can hold megabytes.
     """
 
-    def __init__(self, compute: Callable[[K], V], weigh: Callable[[K], int] = len) -> None:
+    def __init__(self, weigh: Callable[[K], int] = len) -> None:
         super().__init__()
-        self._compute, self._weigh, self._used = compute, weigh, 0
+        self._weigh, self._used = weigh, 0
 
-    def __missing__(self, key: K) -> V:
-        value = self._compute(key)
+    def remember(self, key: K, value: V) -> V:
         weight = self._weigh(key) + _ENTRY_OVERHEAD
         if self._used + weight > _BUDGET:
             self.clear()
@@ -31,3 +30,14 @@ class Memo(dict[K, V]):
         self._used += weight
         self[key] = value
         return value
+
+
+class Memo(BoundedDict[K, V]):
+    """`memo[key]` is `compute(key)`, at the cost of one dict lookup when it was seen before."""
+
+    def __init__(self, compute: Callable[[K], V], weigh: Callable[[K], int] = len) -> None:
+        super().__init__(weigh)
+        self._compute = compute
+
+    def __missing__(self, key: K) -> V:
+        return self.remember(key, self._compute(key))

@@ -184,8 +184,7 @@ class Model:
 
 def check_weights(survey: Survey, files: ModelFiles | None) -> list[Diagnostic]:
     """Hold the weights against a verified program. Without `files` there is nothing to check."""
-    holders = survey.ops(*weights.HOLDERS)
-    if files is None or not any(map(weights.stored_name, holders)):
+    if files is None or not any(map(weights.stored_name, holders := survey.ops(*weights.HOLDERS))):
         return []
     if files.open_weights is None:
         return [Problem(Code.WEIGHTS_MISSING, "the weights are missing: there is no .pdiparams file").diagnostic()]

@@ -3,7 +3,17 @@
 import copy
 import json
 
-ATTRIBUTE_TAGS = ["0.a_bool", "0.a_i32", "0.a_i64", "0.a_f32", "0.a_f64", "0.a_str", "0.a_array", "1.a_intarray", "0.a_x"]
+ATTRIBUTE_TAGS = [
+    "0.a_bool",
+    "0.a_i32",
+    "0.a_i64",
+    "0.a_f32",
+    "0.a_f64",
+    "0.a_str",
+    "0.a_array",
+    "1.a_intarray",
+    "0.a_x",
+]
 TENSOR = {"#": "0.t_dtensor", "D": [{"#": "0.t_f32"}, [2], "NCHW", [], 0]}
 TYPES = [
     TENSOR,
@@ -43,13 +53,15 @@ def _retag_element(random, op, _):
 
 
 def _change_tensor(random, op, _):
-    values = _results(op) + [arg for region in op.get("regions", ()) for block in region["blocks"] for arg in block["args"]]
+    values = _results(op) + [
+        arg for region in op.get("regions", ()) for block in region["blocks"] for arg in block["args"]
+    ]
     type = random.choice(values)["TT"]
     parts = (random.choice(type["D"]) if type["#"] == "0.t_vec" else type)["D"]
-    index, value = random.choice(
-        [(0, {"#": "0.t_i32"}), (0, {"#": "0.t_bool"}), (1, [*parts[1], 2]), (1, [n + 1 for n in parts[1]])]
-        + [(1, [-1] * len(parts[1])), (1, [7, *parts[1][1:]]), (1, [1] * 10), (2, "NHWC"), (2, "?"), (3, [[0, 1]]), (4, 8)]
-    )
+    shape = parts[1]
+    shapes = [[*shape, 2], [n + 1 for n in shape], [-1] * len(shape), [7, *shape[1:]], [1] * 10]
+    others = [(0, {"#": "0.t_i32"}), (0, {"#": "0.t_bool"}), (2, "NHWC"), (2, "?"), (3, [[0, 1]]), (4, 8)]
+    index, value = random.choice([*others, *((1, other) for other in shapes)])
     parts[index] = value
 
 

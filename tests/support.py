@@ -66,7 +66,7 @@ def operator_names(data):
     return [op.name for op in pirlib.loads(data).walk()]
 
 
-def op(name, operands=(), results=(), regions=(), **attributes):
+def op(name, /, operands=(), results=(), regions=(), **attributes):
     """Operands are ids; results are ids, of 2x3 float32 tensors, or (id, type). A region is a list of blocks."""
     values = [Value.of(*(result if isinstance(result, tuple) else (result, F32))) for result in results]
     made = Operation.of(name, map(Operand, operands), values, attributes)

@@ -47,7 +47,7 @@ class Storage:
             self._stores[scheme] = BucketStore(scheme, self._options)
         return self._stores[scheme]
 
-    def walk(self, root: str, enter: Callable[[str], bool]) -> Iterator[Folder]:
+    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
         return self.store(root).walk(root, enter)
 
     def size(self, path: str) -> int | None:

@@ -30,10 +30,10 @@ class BucketStore:
         self._scheme, self._options = scheme, dict(options)
         self._per_thread = threading.local()
 
-    def walk(self, root: str, enter: Callable[[str], bool]) -> Iterator[Folder]:
+    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
         @cache
         def is_entered(folder: str) -> bool:
-            return not folder or (is_entered(paths.split(folder)[0]) and enter(folder))
+            return not folder or (is_entered(paths.split(folder)[0]) and enter(folder, paths.join(root, folder)))
 
         folders = defaultdict(list)
         for relative in self._below(root):

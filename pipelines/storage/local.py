@@ -13,7 +13,7 @@ from pipelines.storage.store import Folder
 
 
 class LocalStore:
-    def walk(self, root: str, enter: Callable[[str], bool]) -> Iterator[Folder]:
+    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
         # With each folder go the real paths of the links taken to reach it, to notice one that leads back.
         pending: list[tuple[str, str, tuple[str, ...]]] = [("", os.path.realpath(root), ())]
         while pending:
@@ -26,13 +26,11 @@ class LocalStore:
                 continue
             if files := tuple(entry.name for entry in entries if _is_file_or_broken_link(entry)):
                 yield Folder(relative, files)
-            for entry in reversed(entries):
-                if not _is_folder(entry) or not enter(child := paths.join(relative, entry.name)):
-                    continue
-                if not entry.is_symlink():
-                    pending.append((child, entry.path, trail))
-                elif not any(paths.contains(os.path.realpath(entry), passed) for passed in (*trail, real)):
-                    pending.append((child, os.path.realpath(entry), (*trail, real)))
+            for entry in filter(_is_folder, reversed(entries)):
+                child, is_link = paths.join(relative, entry.name), entry.is_symlink()
+                target, passed = os.path.realpath(entry) if is_link else entry.path, (*trail, real)
+                if not (is_link and any(paths.contains(target, folder) for folder in passed)) and enter(child, target):
+                    pending.append((child, target, passed if is_link else trail))
 
     def files(self, folder: str) -> list[str]:
         try:

@@ -16,8 +16,8 @@ class Folder(NamedTuple):
 
 
 class Store(Protocol):
-    def walk(self, root: str, enter: Callable[[str], bool]) -> Iterator[Folder]:
-        """Yield the folders that hold files. `enter` is asked once about each subfolder, by relative path."""
+    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
+        """Yield the folders that hold files. `enter` is asked once about each subfolder, by relative and real path."""
 
     def files(self, folder: str) -> list[str]:
         """Name the files directly in a folder, which need not exist."""

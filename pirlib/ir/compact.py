@@ -20,13 +20,18 @@ _DISTRIBUTED = ("op_dist_attr", "op_role")
 
 Head = tuple[int, int, int, str]
 OutputFlags = tuple[int, int, int]
+_decode_head = msgspec.json.Decoder(Head).decode
+
+
+def read_head(raw: Raw) -> Head:
+    try:
+        return _decode_head(raw)
+    except msgspec.DecodeError as error:
+        raise FormatError(f"a parameter needs three flags and a name: {error}") from error
 
 
 def unpack(head: Raw, distributed: Raw, layer: Raw) -> list[Entry]:
-    try:
-        *flags, name = msgspec.json.decode(head, type=Head)
-    except msgspec.DecodeError as error:
-        raise FormatError(f"a parameter needs three flags and a name: {error}") from error
+    *flags, name = read_head(head)
     named = Entry.of(NAME, Attribute(AttrKind.STR, name))
     return [*_flag_entries(FLAGS, flags), named, *read_entries(distributed), *read_entries(layer)]
 

@@ -22,12 +22,12 @@ class _Printer:
         self._known: dict[int, tuple[str, Type]] = {}
         self._results, self._arguments = count(), count()
 
-    def block(self, block: Block, indent: str) -> Iterator[str]:
+    def block(self, block: Block, indent: str, *, is_loop: bool = False) -> Iterator[str]:
         for argument in block.kwargs:
             self._known[argument.id] = f"%kwarg_{argument.key}", argument.type
         for argument in block.args:
             self._known[argument.id] = f"%arg_{next(self._arguments)}", argument.type
-        if block.args or block.kwargs:
+        if block.args or block.kwargs or is_loop:
             names = (f"{self._known[argument.id][0]} {{}}" for argument in (*block.args, *block.kwargs))
             yield f"{indent.removeprefix(_INDENT)}^{', '.join(names)}"
         for op in block.ops:
@@ -51,7 +51,7 @@ class _Printer:
             if index:
                 yield indent + ("} else {" if op.name == "pd_op.if" else "} {")
             for block in region.blocks:
-                yield from self.block(block, indent + _INDENT)
+                yield from self.block(block, indent + _INDENT, is_loop=op.name == "pd_op.while")
         yield indent + "}"
 
     def _lookup(self, use: Value | Operand) -> tuple[str, Type]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 
+from msgspec import Raw
+
 from pirlib.codes import Code
 from pirlib.diagnostics import Problem
 from pirlib.ir import compact, dialects
-from pirlib.ir.attribute_list import Attributes
+from pirlib.ir.attribute_list import Attributes, without_layer
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
+from pirlib.memo import BoundedDict
 from pirlib.patch.editor import Editor, Refusal
 from pirlib.patch.retagging import retagged
 from pirlib.patch.rewrites import DERIVED_ATTRIBUTES
@@ -124,6 +127,9 @@ class RenameAttribute(Action, frozen=True):
         return f"rename attribute {self.name} to {self.new_name}"
 
 
+_retagged_lists: BoundedDict[tuple[Action, bytes], bytes] = BoundedDict(lambda key: len(key[1]))
+
+
 class RetagAttribute(Action, frozen=True):
     """Widen or narrow an attribute, or each element of an array."""
 
@@ -135,6 +141,21 @@ class RetagAttribute(Action, frozen=True):
     """Whether a rewrite in the same patch accounts for what rounding to float32 does."""
 
     def apply(self, op: Operation, editor: Editor) -> bool:
+        """Most upgrades consist of this action on a few distinct attribute lists, so its results are kept."""
+        before = without_layer(op.raw_attributes)
+        if after := _retagged_lists.get((self, before)):
+            editor.touch(op)
+            op.raw_attributes = Raw(after + bytes(op.raw_attributes)[len(before) :])
+            return True
+        changed = self._retag(op, editor)
+        # Rounding is judged by the tensors too, and a parameter keeps its attributes in several fields.
+        if self.kind is not AttrKind.F32 and op.name != dialects.PARAMETER:
+            after = without_layer(op.raw_attributes)
+            if after != before and after[-1:] == before[-1:]:
+                _retagged_lists.remember((self, before), after)
+        return changed
+
+    def _retag(self, op: Operation, editor: Editor) -> bool:
         if (holder := _holder(op, self.name)) is None:
             return False
         old = holder[self.name]

@@ -13,15 +13,11 @@ from pirlib.ir.attributes import Attribute, AttrKind, Place
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.types import DYNAMIC, NULL_TYPE, Shape, TensorType, Type
+from pirlib.patch.aliasing import writes_unseen
 from pirlib.patch.editor import Editor, Refusal
 from pirlib.releases import Release, shipped_releases
 
 _CPU, _ANYWHERE = Place(1), Place(0)
-# Their results share memory with something else, which an in-place operator would change too.
-_SHARED_RESULTS = frozenset(
-    {"builtin.parameter", "builtin.split", "builtin.slice"}
-    | {f"pd_op.{name}" for name in ("data", "feed", "reshape", "flatten", "squeeze", "unsqueeze", "share_data")}
-)
 
 
 def require(condition: object, reason: str) -> None:
@@ -164,10 +160,9 @@ class Site:
 
     def replace(self, results: Sequence[Tensor | None]) -> None:
         """Let `results` take the ids and types of the operation's own, so that no user needs a change."""
-        tensors = list(results)
-        if self.op.name.endswith("_") and tensors[0] and self._emitted[-1].name != self.op.name:
-            tensors[0] = self._written_back(tensors[0])
-        for index, (old, new) in enumerate(zip_longest(self.op.results, tensors)):
+        if self.op.name.endswith("_") and all(op.name != self.op.name for op in self._emitted):
+            require(writes_unseen(self.op, self.editor.graph), "it works in place, and its input is read afterwards")
+        for index, (old, new) in enumerate(zip_longest(self.op.results, results)):
             if new is None:
                 require(not self.is_used(index), f"result {index} is used")
             else:
@@ -203,20 +198,6 @@ class Site:
             if [result.id for result in op.results] == [new.id] and len(self.op.results) == 1:
                 op.raw_output_attributes = self.op.raw_output_attributes
             op.results = [Value(old.id, old.raw_type) if result.id == new.id else result for result in op.results]
-
-    def _written_back(self, result: Tensor) -> Tensor:
-        """Keep an in-place operator's effect on its input, where anything else can see that input."""
-        graph, target = self.editor.graph, self.input(0)
-        producer = graph.producer(target.operand)
-        is_private = (
-            producer is not None
-            and producer.name not in _SHARED_RESULTS
-            and not producer.name.endswith("_")
-            and not producer.regions
-            and graph.block(producer) is graph.block(self.op)
-            and graph.users(target.operand) == [self.op]
-        )
-        return result if is_private else result.then("assign_out_", target)
 
 
 _NO_TENSOR = TensorType(NULL_TYPE, ())

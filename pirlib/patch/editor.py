@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import copy
 from collections import Counter, defaultdict
 from itertools import count
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from pirlib.codes import Code
 from pirlib.diagnostics import Diagnostic, FormatError, PirError, Problem
@@ -92,7 +91,7 @@ class Editor:
 
     def touch(self, node: Node) -> None:
         if node not in self._undo:
-            self._undo[node] = copy.copy(node)
+            self._undo[node] = structs.replace(node)
 
     def rewire(self, op: Operation) -> None:
         """Like `touch`, for a change to an operation's name, operands or results."""
@@ -135,10 +134,12 @@ class Editor:
             block.ops = [new for op in block.ops for new in splices.get(op, (op,))]
 
     def _indexed(self) -> dict[str, list[Operation]]:
-        by_tag = defaultdict(list)
-        for block in self.program.blocks():
+        by_tag, blocks = defaultdict(list), [self.program.block]
+        for block in blocks:
             for op in block.ops:
                 by_tag[op.raw_name].append(op)
+                if op.raw_regions:
+                    blocks += op.blocks()
         index: dict[str, list[Operation]] = {}
         for tag, ops in by_tag.items():
             index.setdefault(dialects.names_by_tag[tag], []).extend(ops)

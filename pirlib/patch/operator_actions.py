@@ -80,7 +80,7 @@ class Meaning(Crossing, frozen=True):
 
     def apply(self, op: Operation, editor: Editor) -> bool:
         function, _, dtype = MEANINGS[self.rewrite]
-        if dtype and not any(getattr(result.type, "dtype", None) is dtype for result in op.results):
+        if dtype and not (op.results and getattr(op.results[0].type, "dtype", None) is dtype):
             return False
         site = self.site(op, editor)
         return site is not None and function(site)

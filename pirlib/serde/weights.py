@@ -8,8 +8,6 @@ import struct
 from collections.abc import Iterable, Sequence
 from typing import IO, NamedTuple
 
-import msgspec
-
 from pirlib.codes import Code
 from pirlib.diagnostics import FormatError, Problem
 from pirlib.ir import compact, dialects
@@ -25,7 +23,6 @@ _TENSOR_START = struct.Struct("<Ii")  # version, length of the descriptor
 _MAX_LOD_LEVELS = 64
 _MAX_DESCRIPTOR = 256
 _DTYPES_BY_CODE = {dtype.weights_code: dtype for dtype in DataType}
-_decode_head = msgspec.json.Decoder(compact.Head).decode
 
 HOLDERS = (dialects.PARAMETER, "pd_op.data")
 """The operators whose results can have a record in the weights file."""
@@ -45,7 +42,7 @@ def stored_parameters(ops: Iterable[Operation]) -> list[Parameter]:
 def stored_name(op: Operation) -> str | None:
     if op.raw_name == compact.TAG:
         # A parameter without flags comes from trainable=False, which saves the weights all the same.
-        return None if bytes(op.raw_output_attributes).startswith(b"[0") else _decode_head(op.raw_attributes)[3]
+        return None if bytes(op.raw_output_attributes).startswith(b"[0") else compact.read_head(op.raw_attributes)[3]
     if op.name not in HOLDERS or not op.results:
         return None
     is_parameter = op.name == dialects.PARAMETER

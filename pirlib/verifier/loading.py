@@ -20,11 +20,22 @@ _UNREADABLE_SCALARS = (DataType.INT8, DataType.FLOAT16)
 def unreadable_in_type(type: Type) -> str | None:
     match type:
         case TensorType(element, shape, layout):
-            if len(shape) > _MAX_RANK:
-                return f"a tensor of rank {len(shape)}"
-            return _unreadable_layout(layout) or unreadable_in_type(element)
+            parts: tuple[object, ...] = (element, shape, layout)
         case VectorType(parts) | CompoundType(_, parts):
-            return next(filter(None, (unreadable_in_type(part) for part in parts if isinstance(part, Type))), None)
+            pass
+        case _:
+            return None
+    return next(filter(None, map(_unreadable_part, parts)), None)
+
+
+def _unreadable_part(part: object) -> str | None:
+    match part:
+        case Type():
+            return unreadable_in_type(part)
+        case str():
+            return _unreadable_layout(part)
+        case tuple() if len(part) > _MAX_RANK:
+            return f"a tensor of rank {len(part)}"
         case _:
             return None
 

@@ -130,6 +130,7 @@ def _while(op: Operation, operands: Sequence[Type], results: Sequence[Type]) -> 
 
 
 def _pylayer(op: Operation, _operands: Sequence[Type], results: Sequence[Type]) -> Iterator[Problem]:
+    yield from _attribute(op, "backward_function_id", AttrKind.I32)
     if (blocks := [len(region.blocks) for region in op.regions]) != [1]:
         yield Problem(Code.BAD_REGION, f"it needs one region of one block; its regions have {blocks}")
     elif results:

@@ -1,9 +1,8 @@
 """Time one engine on some programs, one after the other. Usage: loop.py paddle|pirlib OUTPUT_DIR < PATHS
 
-Prints the seconds that each took, as JSON.
+Prints the seconds that each took, as soon as it is done.
 """
 
-import json
 import os
 import sys
 import time
@@ -36,12 +35,11 @@ def pirlib_engine():
 
 
 def main(engine, output):
-    work, seconds = {"paddle": paddle_engine, "pirlib": pirlib_engine}[engine](), {}
-    for index, source in enumerate(sys.stdin.read().splitlines()):
+    work = {"paddle": paddle_engine, "pirlib": pirlib_engine}[engine]()
+    for index, line in enumerate(sys.stdin):
         start = time.perf_counter()
-        work(source, os.path.join(output, f"{os.getpid()}-{index}.json"))
-        seconds[source] = time.perf_counter() - start
-    print(json.dumps(seconds))
+        work(line.rstrip("\n"), os.path.join(output, f"{os.getpid()}-{index}.json"))
+        print(time.perf_counter() - start, flush=True)
 
 
 if __name__ == "__main__":

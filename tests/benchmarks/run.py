@@ -3,15 +3,14 @@
 Needs Linux, about 12 GB of scratch space and ten minutes. docs/performance.md explains the rows.
 """
 
-import json
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.benchmarks import fleets
@@ -26,14 +25,23 @@ def timed(work, *arguments):
     return time.perf_counter() - start
 
 
-def loop(engine, paths, scratch):
+@contextmanager
+def engine_process(engine, scratch):
+    """Yield a function that has the engine do one program, and returns the seconds."""
     python = paddle_python("3.3.1") if engine == "paddle" else sys.executable
-    command = [python, fleets.HERE / "loop.py", engine, tempfile.mkdtemp(dir=scratch)]
-    listing = "\n".join(map(str, paths))
-    done = subprocess.run(
-        command, input=listing, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, check=True
-    )
-    return json.loads(done.stdout)
+    command, pipe = [python, fleets.HERE / "loop.py", engine, tempfile.mkdtemp(dir=scratch)], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
+
+        def seconds_for(path):
+            print(path, file=process.stdin, flush=True)
+            return float(process.stdout.readline())
+
+        yield seconds_for
+
+
+def loop(engine, paths, scratch):
+    with engine_process(engine, scratch) as seconds_for:
+        return list(map(seconds_for, paths))
 
 
 def start(mode, source, scratch):
@@ -67,16 +75,23 @@ def seconds_and_megabytes(mode, source, scratch):
 
 def one_model(scratch):
     names = list(fleets.architectures())
-    paths = fleets.write_fleet(scratch / "in", fleets.architectures(), 26 * len(names))
-    samples = defaultdict(list)
-    for engine in ("paddle", "pirlib") * 3:
-        for index, seconds in list(enumerate(loop(engine, paths, scratch).values()))[len(names) :]:
-            samples[engine, names[index % len(names)]].append(seconds)
-    paddle, ours = (
-        statistics.geometric_mean(statistics.median(samples[engine, name]) for name in names)
-        for engine in ("paddle", "pirlib")
-    )
-    yield "one model, warm", f"{ours * 1e3:.2f} ms", f"Paddle {paddle * 1e3:.1f} ms", f"{paddle / ours:.1f}x faster"
+    paths = fleets.write_fleet(scratch / "in", fleets.architectures(), 31 * len(names))
+    rounds = [paths[first : first + len(names)] for first in range(0, len(paths), len(names))]
+    # Paddle interns every name that it loads, and slows down as they pile up; repeating files spares it that.
+    for label, work in (("distinct files", rounds), ("the same nine files", rounds[:1] * len(rounds))):
+        with engine_process("paddle", scratch) as theirs, engine_process("pirlib", scratch) as mine:
+            # They take turns, so that a busy machine slows both alike. The first round only warms them up.
+            timings = [[list(map(engine, files)) for engine in (theirs, mine)] for files in work][1:]
+        paddle, ours = (
+            statistics.geometric_mean(map(statistics.median, zip(*engine, strict=True)))
+            for engine in zip(*timings, strict=True)
+        )
+        yield (
+            f"one model, {label}",
+            f"{ours * 1e3:.2f} ms",
+            f"Paddle {paddle * 1e3:.1f} ms",
+            f"{paddle / ours:.1f}x faster",
+        )
 
 
 def fleet(scratch):
@@ -110,7 +125,7 @@ def many_models(scratch):
 
 def long_program(scratch):
     paths = [fleets.write_long_program(scratch / str(n) / "inference.json", n) for n in (20_000, 200_000)]
-    runs = [list(loop("pirlib", [fleets.SMALL / "inference.json", *paths], scratch).values())[1:] for _ in range(7)]
+    runs = [loop("pirlib", [fleets.SMALL / "inference.json", *paths], scratch)[1:] for _ in range(7)]
     short, long = map(statistics.median, zip(*runs, strict=True))
     yield "200,000 operators", f"{long:.2f} s", f"20,000: {short:.3f} s", f"{long / short:.1f}x the time"
 

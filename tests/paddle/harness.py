@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 
 @cache
 def paddle_python(release, *name_and_packages):
-    return subprocess.check_output(["bash", HERE / "environment.sh", release, *name_and_packages], text=True).strip()
+    return subprocess.check_output([HERE / "environment.sh", release, *name_and_packages], text=True).strip()
 
 
 def in_paddle(release, check, paths):

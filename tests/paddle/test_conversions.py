@@ -7,6 +7,7 @@ import pytest
 
 import pipelines
 import pirlib
+from tests.paddle import gpu_operators
 from tests.paddle.harness import HERE, in_paddle, paddle_python
 from tests.support import CORPUS, ODD_FILES, PIRFLEET, codes, place_model
 
@@ -14,7 +15,9 @@ TARGETS = ("3.0.0", "3.3.1")
 
 
 def convert_and_run(models, target, tmp_path):
-    job = pipelines.Job(mode="convert", input=models, output=tmp_path / "out", report=tmp_path / "report", target=target)
+    job = pipelines.Job(
+        mode="convert", input=models, output=tmp_path / "out", report=tmp_path / "report", target=target
+    )
     pipelines.run(job)
     records = {record.path: record for record in pipelines.read_records(job.report)}
     written = [path for path in records if (tmp_path / "out" / path).exists()]
@@ -43,6 +46,15 @@ def test_rewrites_of_new_operators_give_their_reference_outputs(tmp_path):
     assert all(any(change.step.startswith("rewrite") for change in record.changes) for record in records.values())
 
 
+def test_rewrites_of_gpu_operators_give_their_reference_outputs(tmp_path):
+    originals = gpu_operators.save_all(tmp_path / "in")
+    assert set(in_paddle("3.3.1", "verify", originals).values()) == {"ok"}
+
+    records, verdicts = convert_and_run(tmp_path / "in", "3.0.0", tmp_path)
+
+    assert verdicts == dict.fromkeys(records, "ok")
+
+
 def test_the_renamed_rms_norm_passes_the_newer_verifier(tmp_path):
     outcome = pirlib.convert((ODD_FILES / "rms_norm-3.2.2.json").read_bytes(), to="3.3.1")
     (tmp_path / "m.json").write_bytes(outcome.data)
@@ -68,7 +80,9 @@ def test_the_stored_signatures_are_those_of_the_wheel(release):
 @pytest.mark.parametrize("case", ["leaky-for-onnx", "resize-for-onnx"])
 def test_paddle2onnx_exports_what_we_convert_for_it(case, tmp_path):
     subprocess.run(
-        [PIRFLEET, "convert", ODD_FILES / case / "inference.json", "out", "--to", "paddle2onnx-2.1"], cwd=tmp_path, check=True
+        [PIRFLEET, "convert", ODD_FILES / case / "inference.json", "out", "--to", "paddle2onnx-2.1"],
+        cwd=tmp_path,
+        check=True,
     )
     python = paddle_python("3.2.2", "paddle2onnx-2.1.0", "paddle2onnx==2.1.0", "onnx", "onnxruntime")
     script = HERE / "inside" / "compare_onnx.py"

@@ -42,4 +42,6 @@ def test_every_edit_that_paddle_rejects_gets_an_error(release, tmp_path):
 
 def test_our_text_is_paddles():
     texts = in_paddle("3.3.1", "text", sound_programs("3.3.1"))
-    assert [path.parent.name for path, text in texts.items() if str(pirlib.loads(path.read_bytes())) != text] == []
+    # Paddle interns 0.0 and -0.0 as one attribute, so it prints whichever its process saw first.
+    paddles = {path: text.replace(":-0}", ":0}") for path, text in texts.items()}
+    assert {path: str(pirlib.loads(path.read_bytes())).replace(":-0}", ":0}") for path in texts} == paddles

@@ -51,7 +51,7 @@ def rint(site: Site) -> list[Tensor]:
 
 
 def out_of_place(site: Site) -> list[Tensor]:
-    """The same operator without the underscore. `Site.replace` writes the result back where that shows."""
+    """The same operator without the underscore. `Site.replace` checks that nothing reads the input afterwards."""
     return site.emit_again(site.op.operands, [result.type for result in site.op.results], site.op.name.rstrip("_"))
 
 

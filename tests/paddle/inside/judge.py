@@ -96,7 +96,7 @@ def in_child(check, paths):
     with os.fdopen(read) as pipe:
         verdicts = list(map(json.loads, pipe))
     status = os.waitpid(pid, 0)[1]
-    return verdicts + [f"crash: {signal.Signals(os.WTERMSIG(status)).name}"] * os.WIFSIGNALED(status)
+    return verdicts + [f"crash: signal {os.WTERMSIG(status)}"] * os.WIFSIGNALED(status)
 
 
 def main(check, answers):

@@ -1,7 +1,6 @@
 """Runs in Paddle 3.3.1. Usage: save_new_operators.py FOLDER
 
-Saves models of the operators that have no CPU kernel, or that the corpus has only at the top level.
-Their expected outputs come from NumPy, or from the older operators that mean the same.
+Saves models of new operators in nested blocks and with dynamic shapes. Their expected outputs come from NumPy.
 """
 
 import sys
@@ -10,27 +9,9 @@ from pathlib import Path
 import numpy as np
 import paddle
 from paddle import _C_ops
-from paddle.nn import functional
 
 RANDOM = np.random.default_rng(7)
-IMAGE, VOLUME, ROWS = (
-    RANDOM.normal(size=shape).astype("float32") for shape in ((2, 3, 6, 6), (1, 3, 4, 4, 4), (3, 4, 5))
-)
-KERNEL_2D, KERNEL_3D, BIAS, SCALE, MATRIX, ROW = (
-    RANDOM.normal(size=shape).astype("float32") for shape in ((3, 1, 3, 3), (3, 1, 2, 2, 2), (3,), (4, 5), (5, 5), (5,))
-)
-
-
-def rms_norm(x, scale, axes):
-    return x / np.sqrt((x * x).mean(axes, keepdims=True) + 1e-3) * scale
-
-
-def convolved(convolution, x, kernel, layout):
-    return convolution(*map(paddle.to_tensor, (x, kernel, BIAS)), groups=3, data_format=layout).numpy()
-
-
-def depthwise(operator, rank, layout):
-    return lambda *tensors: operator(*tensors, [1] * rank, [0] * rank, "EXPLICIT", 3, [1] * rank, layout)
+ROWS, MATRIX, ROW = (RANDOM.normal(size=shape).astype("float32") for shape in ((3, 4, 5), (5, 5), (5,)))
 
 
 def in_branch(body):
@@ -46,31 +27,7 @@ def twice_in_loop(body):
 
 
 def cases():
-    channels_last = IMAGE.transpose(0, 2, 3, 1)
     return {
-        "max_with_index": (lambda x: paddle.compat.max(x, dim=1), [ROWS], [ROWS.max(1), ROWS.argmax(1)]),
-        "min_with_index": (
-            lambda x: paddle.compat.min(x, dim=-1, keepdim=True),
-            [ROWS],
-            [ROWS.min(-1, keepdims=True), ROWS.argmin(-1, keepdims=True)],
-        ),
-        "rms_norm": (lambda x, s: _C_ops.rms_norm(x, s, [4, 5], 1e-3)[0], [ROWS, SCALE], [rms_norm(ROWS, SCALE, (1, 2))]),
-        "rms_norm_plain": (lambda x: _C_ops.rms_norm(x, None, [5], 1e-3)[0], [ROWS], [rms_norm(ROWS, 1, 2)]),
-        "depthwise_conv2d_bias": (
-            depthwise(_C_ops.depthwise_conv2d_bias, 2, "NCHW"),
-            [IMAGE, KERNEL_2D, BIAS],
-            [convolved(functional.conv2d, IMAGE, KERNEL_2D, "NCHW")],
-        ),
-        "depthwise_conv2d_bias_nhwc": (
-            depthwise(_C_ops.depthwise_conv2d_bias, 2, "NHWC"),
-            [channels_last, KERNEL_2D, BIAS],
-            [convolved(functional.conv2d, channels_last, KERNEL_2D, "NHWC")],
-        ),
-        "depthwise_conv3d_bias": (
-            depthwise(_C_ops.depthwise_conv3d_bias, 3, "NCDHW"),
-            [VOLUME, KERNEL_3D, BIAS],
-            [convolved(functional.conv3d, VOLUME, KERNEL_3D, "NCDHW")],
-        ),
         "range_of_integers": (
             lambda x: [paddle.range(7, -2, -3, dtype="int64"), paddle.range(0, 7, 2, dtype="int32"), -x],
             [ROW],

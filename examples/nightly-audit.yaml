@@ -1,0 +1,12 @@
+# pirfleet run examples/nightly-audit.yaml
+mode: audit
+input: ../tests/corpus/3.3.1
+include: ["model_*", "new_interp_antialias"]
+target: ["3.2", "3.3.1"]
+report: ../out/audit
+fail_on: error
+waivers:
+  - code: missing-operator
+    path: new_interp_antialias
+    reason: This model is served on 3.3.1 only.
+    expires: 2030-12-31

@@ -1,0 +1,150 @@
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+import pirlib
+from pipelines.cli import main
+from tests.support import CORPUS, PIRFLEET, RELEASES, edited, place_model, saved
+
+OLD, NEW = (str(CORPUS / release / "model_cnn" / "inference.json") for release in ("3.0.0", "3.3.1"))
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, "".join(capsys.readouterr())
+
+    return call
+
+
+def test_the_closing_table_and_the_exit_status(command, tmp_path):
+    place_model(tmp_path / "in" / "a")
+    status, text = command("convert", "in", "out", "--workers", "1")
+    assert (status, text.splitlines()[:2]) == (0, ["target     3.3.1", "converted  1"])
+
+    (tmp_path / "in" / "\x1b[2J[red]\n.json").write_text("")
+    status, text = command("convert", "in", "out", "--", "--runner=DirectRunner", "--direct_num_workers=1")
+    assert (status, "error[empty-file] \\x1b[2J[red]\\n.json" in text, "\x1b" in text) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["convert", "nowhere", "out"], "does not exist"),
+        (["convert", OLD, "out", "--to", "3.9"], "unknown release '3.9'"),
+        (["convert", OLD, "out", "--to", "3.0.0", "--to", "3.3.1"], "one target"),
+        (["convert", OLD, "out", "--patches", "."], "holds no patch"),
+        (["convert", OLD, NEW + "/x"], "Not a directory"),
+        (["convert", OLD, "out", "--", "--runner=Imagined"], "Beam refuses its options"),
+        (["convert", OLD, "out", "--", "--direct_num_workers=many"], "Beam refuses its options"),
+        (["convert", OLD, "out", "--", "--runner=DaskRunner"], "wrong results"),
+        (["convert", OLD, "out", "--", "--runner=DataflowRunner"], "cannot reach"),
+        (["audit", OLD, "--report", NEW], "is a file"),
+        (["run", "job.yaml"], "cannot read job.yaml"),
+        (["inspect", "."], "name a program file"),
+        (["diff", OLD, __file__], "not a PIR program"),
+        (["explain", "all is well"], "no code of ours"),
+        (["patch", "draft", "3.3.1", "3.0.0"], "written upwards"),
+    ],
+)
+def test_a_users_mistake_gives_status_2_and_a_sentence(command, arguments, complaint):
+    status, text = command(*arguments)
+    assert (status, complaint in text, len(text.splitlines())) == (2, True, 1), text
+
+
+def test_inspect(command):
+    status, text = command("inspect", OLD)
+    assert (status, text.splitlines()[:7]) == (
+        0,
+        [
+            "file version  1",
+            "saved by      3.0.0",
+            "inputs        x0: tensor<-1x4x8x8xf32>",
+            "outputs       fetch_name_0: tensor<-1x3xf32>",
+            "weights       10 parameters, 2,852 bytes; inference.pdiparams matches",
+            "operators     32 in all",
+            "                  10  builtin.parameter",
+        ],
+    )
+    assert command("inspect", OLD, "--ir") == (0, str(pirlib.loads(saved("3.0.0/model_cnn"))))
+
+
+def test_diff_shows_the_retypes_that_paddles_text_hides(command):
+    assert str(pirlib.loads(saved("3.0.0/model_cnn"))) == str(pirlib.loads(saved("3.3.1/model_cnn")))
+    status, text = command("diff", OLD, NEW)
+    assert (status, text.splitlines()[:5]) == (
+        1,
+        [
+            "~ file version: 1 -> 4",
+            "~ pd_op.leaky_relu #16 in /LeakyReLU/",
+            "    negative_slope: f32 0.10000000149011612 -> f64 0.1",
+            "~ pd_op.pool2d #18 in /MaxPool2D/",
+            "    paddings: i32[] [0, 0] -> i64[] [0, 0]",
+        ],
+    )
+    assert command("diff", OLD, OLD) == (0, "The programs are the same.\n")
+
+
+def test_diff_shows_replaced_and_rewired_operators(command, tmp_path):
+    (tmp_path / "a.json").write_bytes(pirlib.convert(saved("3.3.1/cuda_linear_v2"), to="3.3.0").data)
+    _, text = command("diff", CORPUS / "3.3.1/cuda_linear_v2/inference.json", "a.json")
+    assert text.splitlines() == ["- pd_op.linear_v2 #3", "+ pd_op.matmul #3", "+ pd_op.add #4"]
+
+    (tmp_path / "b.json").write_bytes(
+        edited("3.0.0/model_cnn", "pd_op.add", lambda op: setattr(op, "operands", op.operands[::-1]))
+    )
+    assert "operand 0 comes from elsewhere" in command("diff", OLD, "b.json")[1]
+
+
+@pytest.mark.parametrize(
+    ("pasted", "code"),
+    [
+        ("too-new", "too-new"),
+        ("WEIGHTS_MISSING", "weights-missing"),
+        ("ValueError: (InvalidArgument) Type of attribute:\n strides is not right.", "wrong-attribute-type"),
+        ("strides is not right", "wrong-attribute-type"),
+        ("IndexError: map::at", "nightly-build"),
+        ("ConvertPirAttribute2RuntimeAttribute", "predictor-interpolation-fails"),
+        ("[json.exception.out_of_range.403] key 'D' not found", "nan-spelling"),
+        ("op [] kernel output args (0) defs should equal op outputs (1)", "missing-operator"),
+        ("op [pd_op.tile] kernel output args (0) defs should equal op outputs (1)", "no-kernel"),
+    ],
+)
+def test_explain(command, pasted, code):
+    status, text = command("explain", pasted)
+    assert (status, text.split()[0], "Cause:" in text, "Remedy:" in text) == (0, code, True, True)
+
+
+def test_releases(command):
+    assert [line.split()[0] for line in command("releases")[1].splitlines()[1:]] == [*RELEASES, "paddle2onnx-2.1"]
+
+
+@pytest.mark.parametrize("arguments", [["inspect", OLD], ["diff", OLD, NEW], ["convert", OLD, "out"], ["audit", OLD]])
+def test_looking_at_a_model_or_doing_one_file_imports_no_beam(tmp_path, arguments):
+    script = "import sys, pipelines.cli as cli; cli.main(); print(sorted({'apache_beam', 'paddle'} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", script, *arguments], cwd=tmp_path).endswith(b"[]\n")
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [PIRFLEET, "audit", CORPUS],
+        cwd=tmp_path,
+        stdout=subprocess.DEVNULL,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.close(theirs)
+    shown = b""
+    # When the other end closes, Linux raises and macOS returns nothing.
+    with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        while chunk := terminal.read(4096):
+            shown += chunk
+    assert (process.wait(), "━".encode() in shown, b"Traceback" in shown) == (1, True, False)

@@ -1,0 +1,93 @@
+import itertools
+import os
+
+import pytest
+
+from pipelines import Job, read_records
+from pipelines import run as run_job
+from pipelines.storage import Storage, paths
+from pipelines.storage.buckets import BucketStore
+from pirlib import ConfigError
+from tests.jobs import run
+from tests.support import place_model, tree
+
+STORAGE = Storage()
+PREFIXES = itertools.count()
+
+
+def place(kind, tmp_path):
+    name = f"p{next(PREFIXES)} [x]"
+    return str(tmp_path / name) if kind == "local" else f"{kind}://fleet/{name}"
+
+
+def upload(files, root):
+    for path, data in files.items():
+        STORAGE.write(paths.join(root, path), root, data)
+    STORAGE.prune_staging(root)
+    return root
+
+
+def download(root):
+    files = [paths.join(folder.path, name) for folder in STORAGE.walk(root, lambda *_: True) for name in folder.files]
+    return {path: STORAGE.read(paths.join(root, path)) for path in files}
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    """A fleet with the names that trip Beam's file layer, and what a local run makes of it."""
+    home = tmp_path_factory.mktemp("local")
+    for folder in ("v1", "v[1]", "模型 +%#", ".cache"):
+        place_model(home / "in" / folder)
+    place_model(home / "in", "3.3.1/model_mlp", "top")
+    (home / "in" / "v1" / "labels.txt.gz").write_bytes(b"not really gzip")
+    (home / "in" / "v1" / "empty.txt").write_bytes(b"")
+    weights = place_model(home / "in" / "cut").with_suffix(".pdiparams")
+    weights.write_bytes(weights.read_bytes()[:-8])
+    run(home)
+    return tuple(tree(home / name) for name in ("in", "out", "report"))
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [("gs", "gs", "gs"), ("s3", "s3", "s3"), ("gs", "s3", "local"), ("s3", "local", "gs"), ("local", "gs", "s3")],
+    ids="-".join,
+)
+def test_any_mix_of_stores_gives_the_bytes_of_a_local_run(tmp_path, local, kinds):
+    source, output, report = (place(kind, tmp_path) for kind in kinds)
+    run(tmp_path, input=upload(local[0], source), output=output, report=report)
+    assert (download(source), download(output), download(report)) == local
+
+
+@pytest.mark.parametrize("kind", ["gs", "s3"])
+def test_weights_are_copied_server_side_and_only_once(tmp_path, local, monkeypatch, kind):
+    source, output = upload(local[0], place(kind, tmp_path)), place(kind, tmp_path)
+    copied, real_copy = [], BucketStore.copy
+    monkeypatch.setattr(BucketStore, "copy", lambda store, old, new: copied.append(old) or real_copy(store, old, new))
+
+    for expected in (4, 0):
+        copied.clear()
+        run(tmp_path, input=source, output=output)
+        assert sum(path.startswith(source) and path.endswith(".pdiparams") for path in copied) == expected
+
+
+@pytest.mark.parametrize("kind", ["gs", "s3"])
+def test_a_baseline_and_a_single_file_in_a_bucket(tmp_path, local, kind):
+    source, report = upload(local[0], place(kind, tmp_path)), place(kind, tmp_path)
+    assert run(tmp_path, "audit", input=source, report=report).summary.exit_status == 1
+    assert run(tmp_path, "audit", input=source, baseline=report).summary.exit_status == 0
+    assert run(tmp_path, input=f"{source}/v[1]/inference.json").statuses == {"inference.json": "converted"}
+
+
+def test_beam_options_for_s3_reach_the_worker_processes(tmp_path, local, monkeypatch):
+    source, endpoint = upload(local[0], place("s3", tmp_path)), os.environ["AWS_ENDPOINT_URL"]
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:1")
+    run_job(Job(mode="audit", input=source, report=tmp_path, workers=2, beam=[f"--s3_endpoint_url={endpoint}"]))
+    assert {record.status for record in read_records(tmp_path)} == {"audited", "invalid"}
+
+
+@pytest.mark.parametrize("kind", ["gs", "s3"])
+def test_an_empty_prefix_and_a_missing_bucket_are_clear_errors(tmp_path, local, kind):
+    with pytest.raises(ConfigError, match="no PIR program"):
+        run(tmp_path, input=f"{kind}://fleet/nothing")
+    with pytest.raises(ConfigError, match="absent"):
+        run(tmp_path, input=upload(local[0], place(kind, tmp_path)), output=f"{kind}://absent/out")

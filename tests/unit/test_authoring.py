@@ -1,0 +1,92 @@
+import shutil
+from itertools import pairwise
+
+import pytest
+
+from pipelines.cli import main
+from pirlib import ConfigError
+from pirlib.authoring.checking import check_catalog, check_meanings, check_patch, coverage
+from pirlib.authoring.drafting import draft_patch
+from pirlib.authoring.extraction import Wheel, read_wheel, store
+from pirlib.catalog import Catalog, shipped_catalog
+from pirlib.releases import SHIPPED, Releases, shipped_releases
+
+NEXT_RELEASE = """\
+pd_op.elu (x: tensor) {alpha: f64} (out: tensor) cpu: f32 f64
+pd_op.novel (x: tensor) {} (out: tensor) cpu: f32
+"""
+
+
+def test_the_shipped_patches_explain_every_difference():
+    assert (check_catalog(shipped_catalog()), coverage(shipped_catalog())) == ([], (68, 119, 22))
+
+
+def test_removing_any_step_makes_the_check_fail():
+    catalog, unnoticed = shipped_catalog(), []
+    everything = [step for steps in catalog.patches.values() for step in steps]
+    for older, newer in pairwise(catalog.releases):
+        for removed in catalog.patches[newer]:
+            rest = [step for step in catalog.patches[newer] if step is not removed]
+            if not [*check_patch(rest, older, newer), *check_meanings([s for s in everything if s is not removed])]:
+                unnoticed.append(removed)
+    assert (len(everything) > 250, unnoticed) == (True, [])
+
+
+@pytest.fixture
+def catalog(tmp_path):
+    return shutil.copytree(SHIPPED, tmp_path / "patches")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("type: pir::Int64Attribute, was: pir::Int32Attribute", "type: pir::Int64Attribute", "cannot be undone"),
+        ("was: pir::Int32Attribute", "was: pir::FloatAttribute", "expects an attribute k of type f32"),
+        ("slice_offset, type: pir::Int64Attribute", "slice_offset, type: pir::Int32Attribute", "adds a i32"),
+        ("pd_op.rint_]", "pd_op.relu]", "adds an operator that is not new"),
+        ("pd_op.kthvalue_grad", "pd_op.kthvalue_grads", "does not exist"),
+    ],
+)
+def test_a_wrong_step_is_named_with_its_line(catalog, capsys, old, new, complaint):
+    patch = catalog / "3.1.1.yaml"
+    patch.write_text(patch.read_text().replace(old, new))
+    assert main(["patch", "check", "--catalog", str(catalog)]) == 1
+    assert any("3.1.1.yaml:" in line and complaint in line for line in capsys.readouterr().out.splitlines())
+
+
+def test_the_walk_through_for_a_new_release(catalog, capsys):
+    wheel = Wheel("3.4.0", 5, shipped_releases().newest.signatures.updated(NEXT_RELEASE))
+    assert store(wheel, catalog) == ["pd_op.elu", "pd_op.novel"]
+    assert (catalog / "signatures" / "3.4.0.txt").read_text() == NEXT_RELEASE
+
+    assert main(["patch", "draft", "3.3.1", "3.4.0", "--catalog", str(catalog)]) == 0
+    draft, patch = capsys.readouterr().out, catalog / "3.4.0.yaml"
+    patch.write_text(draft)
+    with pytest.raises(ConfigError, match=r"3\.4\.0\.yaml:9: this drafted step needs a decision"):
+        Catalog(catalog)
+
+    patch.write_text(draft.replace("action: undecided", "action: add_op"))
+    assert check_catalog(Catalog(catalog)) == []
+
+
+def test_a_draft_writes_the_retypes_and_marks_the_rest():
+    draft = draft_patch(*map(shipped_releases().named, ("3.2.2", "3.3.0")))
+    assert (
+        "object: scale, type: pir::ArrayAttribute, data: [type: pir::DoubleAttribute], was: pir::FloatAttribute"
+        in draft
+    )
+    assert "pd_op.fused_rms_norm_quant has its signature, so this may be a modify_name" in draft
+    assert "{action: make_input_optional, object: 2}" in draft
+
+
+def test_a_known_or_older_wheel_changes_nothing(catalog):
+    changed = shipped_releases().newest.signatures.updated(NEXT_RELEASE)
+    assert store(Wheel("3.3.1", 4, changed), catalog) == ["pd_op.elu", "pd_op.novel"]
+    with pytest.raises(ConfigError, match="only newer releases"):
+        store(Wheel("2.6.2", 0, changed), catalog)
+    assert Releases(catalog).newest.name == "3.3.1"
+
+
+def test_an_interpreter_that_is_not_there_is_a_config_error(tmp_path):
+    with pytest.raises(ConfigError, match="name an interpreter that has Paddle"):
+        read_wheel(str(tmp_path / "python"))
