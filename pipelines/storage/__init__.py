@@ -21,7 +21,7 @@ T = TypeVar("T")
 STAGING = ".pirfleet-tmp"
 """The folder, at the top of an output or report, in which files are written before they get their names."""
 
-_CHUNK = 4 << 20
+_CHUNK = 1 << 20
 _PAUSES = (0.2, 1.0, 4.0)
 _LASTING = frozenset(
     {errno.ENOENT, errno.EACCES, errno.EPERM, errno.EROFS, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.ELOOP}
@@ -78,15 +78,22 @@ class Storage:
             raise
 
     def write(self, path: str, root: str, data: bytes) -> None:
-        with self.create(path, root) as stream:
-            stream.write(data)
+        self._put(io.BytesIO(data), path, root)
 
     def copy(self, source: str, path: str, root: str) -> None:
         """Copy server-side within one kind of bucket; otherwise stream, in constant memory."""
         if paths.scheme(source) != paths.scheme(path) or not self.store(path).copy(source, path):
-            with self.open(source) as reader, self.create(path, root) as writer:
-                while chunk := reader.read(_CHUNK):
-                    writer.write(chunk)
+            with self.open(source) as reader:
+                self._put(reader, path, root)
+
+    def _put(self, reader: IO[bytes], path: str, root: str) -> None:
+        if not (chunk := reader.read(_CHUNK)) and paths.scheme(path):
+            self.store(path).create_empty(path)
+            return
+        with self.create(path, root) as writer:
+            while chunk:
+                writer.write(chunk)
+                chunk = reader.read(_CHUNK)
 
     def holds(self, path: str, data: bytes) -> bool:
         if self.size(path) != len(data):

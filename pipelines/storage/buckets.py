@@ -63,6 +63,14 @@ class BucketStore:
         with self._client(path) as client, client.open(path, "wb") as stream:
             yield stream
 
+    def create_empty(self, path: str) -> None:
+        with self._client(path) as client:
+            if self._scheme == "s3":  # Beam's writer always uploads in parts, and S3 refuses an upload of none.
+                bucket, _, key = path.removeprefix("s3://").partition("/")
+                client.client.client.put_object(Bucket=bucket, Key=key)
+            else:
+                client.open(path, "wb").close()
+
     def copy(self, source: str, path: str) -> bool:
         with self._client(source) as client:
             client.copy(source, path)

@@ -59,6 +59,9 @@ class LocalStore:
             except FileNotFoundError:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
 
+    def create_empty(self, path: str) -> None:
+        self.create(path).close()
+
     def copy(self, source: str, path: str) -> bool:
         return False
 

@@ -32,6 +32,8 @@ class Store(Protocol):
 
     def create(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
 
+    def create_empty(self, path: str) -> None: ...
+
     def copy(self, source: str, path: str) -> bool:
         """Copy atomically, without fetching the bytes. Return False if the store cannot."""
 

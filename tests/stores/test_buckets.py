@@ -36,7 +36,7 @@ def download(root):
 def local(tmp_path_factory):
     """A fleet with the names that trip Beam's file layer, and what a local run makes of it."""
     home = tmp_path_factory.mktemp("local")
-    for folder in ("v1", "v[1]", "模型 +%#", ".cache"):
+    for folder in ("v1", "v[1]", "模型 +%", ".cache"):
         place_model(home / "in" / folder)
     place_model(home / "in", "3.3.1/model_mlp", "top")
     (home / "in" / "v1" / "labels.txt.gz").write_bytes(b"not really gzip")

@@ -128,7 +128,7 @@ def test_cut_weights_name_the_parameter_and_the_data_is_never_read():
 
 def test_a_parameter_that_is_not_persistable_has_no_record():
     program = pirlib.loads(saved("3.0.0/model_mlp"))
-    for parameter in (op for op in program.walk() if op.name == "builtin.parameter"):
+    for parameter in (each for each in program.walk() if each.name == "builtin.parameter"):
         parameter.output_attributes["persistable"] = pirlib.Attribute.array(pirlib.AttrKind.BOOL, [False])
     assert pirlib.audit(pirlib.dumps(program), files=files(None)).diagnostics == []
 

@@ -42,7 +42,7 @@ def test_the_view_of_a_while_names_its_variables_and_body():
 
 
 def test_a_view_of_another_operator_is_refused():
-    with pytest.raises(TypeError, match="not a pd_op.if"):
+    with pytest.raises(TypeError, match=r"not a pd_op\.if"):
         op("pd_op.relu").as_if_op()
 
 
