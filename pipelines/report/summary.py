@@ -25,7 +25,11 @@ class ReleaseTotals(Struct):
 
     def describe(self) -> str:
         labels = ("as is", "after conversion", "blocked", "unknown", "not exact")
-        return " · ".join(f"{n:,} {label}" for n, label in zip(structs.astuple(self), labels, strict=True) if n)
+        return " · ".join(
+            f"{n:,} {label}".replace(" ", "\N{NO-BREAK SPACE}")
+            for n, label in zip(structs.astuple(self), labels, strict=True)
+            if n
+        )
 
 
 class Finding(Struct):
@@ -72,7 +76,7 @@ class Summary(Struct, kw_only=True):
         stuck = totals.blocked + totals.unknown
         return (
             f"On Paddle {release}, {totals.as_is:,} of {_models(self.models)} run as they are, "
-            f"{totals.convertible:,} after conversion, and {stuck:,} {'may' if totals.unknown else 'do'} not."
+            f"{totals.convertible:,} after conversion, and {stuck:,} not at all{' or not for sure' * bool(totals.unknown)}."
         )
 
     def ranked(self) -> dict[str, list[Finding]]:

@@ -62,10 +62,10 @@ def test_a_missing_option_is_named(capsys):
         "gs://fleet/r",
         "--",
         "--runner=DataflowRunner",
-        "--project=demo-project",
+        "--region=us-central1",
     ]
-    assert main([*arguments, "--temp_location=gs://fleet/tmp", *OFFLINE, "--dry_run=true", "--region="]) == 2
-    assert "region" in capsys.readouterr().err
+    assert main([*arguments, "--temp_location=gs://fleet/tmp", *OFFLINE, "--dry_run=true"]) == 2
+    assert "project" in capsys.readouterr().err
 
 
 def test_submission_stages_our_code_patches_and_signatures(service, capsys):

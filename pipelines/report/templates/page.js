@@ -86,7 +86,7 @@ function detail(profile) {
     node.append(element("div", "",
       element("p", "", element("b", f.severity, f.code), ` ${where}`),
       element("p", "", f.message),
-      element("p", "remedy", f.remedy)));
+      element("p", "remedy", ...f.remedy.split("`").map((part, i) => (i % 2 ? element("code", "", part) : part)))));
   }
   if (profile.changes.length) {
     node.append(element("div", "", element("b", "", "Changes"), ...profile.changes.map((text) => element("p", "", text))));

@@ -1,0 +1,54 @@
+"""Rewrite the tables of the docs that come from the source. Usage: python docs/generate.py"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pipelines.report.records import SCHEMA_FILE
+from pirlib.catalog import shipped_catalog
+from pirlib.explanations import explanations
+from pirlib.patch.operator_actions import Existence
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in (heads, ["---"] * len(heads), *rows))
+
+
+def codes() -> str:
+    rows = [(f"`{e.code}`", e.severity, e.cause, e.remedy) for e in explanations().values()]
+    return table(("Code", "Severity", "Cause", "Remedy"), rows)
+
+
+def fields() -> str:
+    def rows(schema: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+        for field in schema["fields"]:
+            yield f"`{prefix}{field['name']}`", field["doc"]
+            if isinstance(field["type"], dict) and isinstance(items := field["type"]["items"], dict):
+                yield from rows(items, f"{field['name']}[].")
+
+    return table(("Field", "Meaning"), rows(json.loads(SCHEMA_FILE.read_bytes()), ""))
+
+
+def operators() -> str:
+    groups = defaultdict(list)
+    for release, steps in shipped_catalog().patches.items():
+        for step in steps:
+            if isinstance(action := step.action, Existence):
+                change = f"{'New' if action.home is release else 'Removed'} in {release}"
+                treatment = "Rewritten" if action.rewrite else f"Refused: {action.reason}"
+                groups[change, treatment].append(f"`{step.operator.removeprefix('pd_op.')}`")
+    rows = [(change, ", ".join(names), treatment) for (change, treatment), names in groups.items()]
+    return table(("Change", "Operators", "For a release without them"), rows)
+
+
+def regenerated(text: str) -> str:
+    tables = {"codes": codes, "fields": fields, "operators": operators}
+    return re.sub(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", lambda m: m[1] + tables[m[2]]() + m[3], text)
+
+
+if __name__ == "__main__":
+    for page in Path(__file__).parent.glob("*.md"):
+        page.write_text(regenerated(page.read_text("utf-8")), "utf-8")
