@@ -63,7 +63,7 @@ $(BIN)/pip:
 
 $(WHEEL_VENV)/.installed: $(SOURCES) | .venv/.installed-dev
 	rm -rf build dist
-	$(BIN)/python -m build --wheel --no-isolation . >/dev/null
+	$(BIN)/python -m build --wheel . >/dev/null
 	$(PYTHON) -m venv $(WHEEL_VENV)
 	$(WHEEL_VENV)/bin/pip install -q dist/*.whl
 	$(WHEEL_VENV)/bin/pip install -q --force-reinstall --no-deps dist/*.whl

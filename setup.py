@@ -35,7 +35,6 @@ setup(
             "mypy",
             "playwright",
             "ruff",
-            "setuptools",
             "types-PyYAML",
         ],
     },

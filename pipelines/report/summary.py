@@ -73,10 +73,10 @@ class Summary(Struct, kw_only=True):
         if not self.releases:
             return "No model was found."
         release, totals = list(self.releases.items())[-1]
-        stuck = totals.blocked + totals.unknown
+        unknown = f" Of {totals.unknown:,} it is not known." * bool(totals.unknown)
         return (
             f"On Paddle {release}, {totals.as_is:,} of {_models(self.models)} run as they are, "
-            f"{totals.convertible:,} after conversion, and {stuck:,} not at all{' or not for sure' * bool(totals.unknown)}."
+            f"{totals.convertible:,} after conversion, and {totals.blocked:,} not at all.{unknown}"
         )
 
     def ranked(self) -> dict[str, list[Finding]]:
