@@ -53,7 +53,7 @@ class Selection(NamedTuple):
     exclude: tuple[str, ...] = ()
     include_hidden: bool = False
     skip_folders: tuple[str, ...] = ()
-    """The job's own output and report, should the input lead to them."""
+    """The job's own output, should a link in the input lead to it."""
 
     def takes(self, path: str) -> bool:
         return (not self.include or matches(path, self.include)) and not matches(path, self.exclude)
@@ -105,9 +105,12 @@ def models_in(storage: Storage, root: str, folder: Folder, named: str | None = N
         return
     weights = {stem(name): name for name in folder.files if name.lower().endswith(_WEIGHTS_SUFFIX)}
 
+    is_one_model = any(name.lower() in _USUAL_PROGRAMS for name in folder.files)
+
     def examine(name: str) -> FoundModel | None:
         expected = name == named or name.lower() in _USUAL_PROGRAMS or stem(name) in weights
-        return _examine(storage, FoundModel(root, paths.join(folder.path, name)), expected=expected)
+        possible = not is_one_model and not _USUAL_COMPANIONS.search(name.lower())
+        return _examine(storage, FoundModel(root, paths.join(folder.path, name)), expected=expected, possible=possible)
 
     suffixes = _PROGRAM_SUFFIXES + _ARCHIVE_SUFFIXES
     names = [n for n in folder.files if n == named or (n.lower().endswith(suffixes) and not n.startswith("._"))]
@@ -139,8 +142,8 @@ def _owner(name: str, stems: set[str]) -> str | None:
     return None
 
 
-def _examine(storage: Storage, model: FoundModel, *, expected: bool) -> FoundModel | None:
-    """Return None for a file that only lies beside models."""
+def _examine(storage: Storage, model: FoundModel, *, expected: bool, possible: bool) -> FoundModel | None:
+    """Return None for a file that only lies beside models. The flags say if a program belongs under this name."""
     path, name = paths.join(model.root, model.path), paths.split(model.path)[1].lower()
     try:
         head = with_retries(lambda: storage.read(path, HEAD_SIZE))
@@ -149,8 +152,8 @@ def _examine(storage: Storage, model: FoundModel, *, expected: bool) -> FoundMod
             is_model = expected or (kind is FileKind.ARCHIVE and with_retries(lambda: _archives_a_model(storage, path)))
         elif kind in (FileKind.PROGRAM, FileKind.LEGACY) or expected or name.endswith(".pdmodel"):
             is_model = True
-        else:  # An empty file or an LFS pointer may have been a program, unless its name says otherwise.
-            is_model = kind is not FileKind.OTHER_JSON and not _USUAL_COMPANIONS.search(name)
+        else:  # An empty file or an LFS pointer may have been a program.
+            is_model = possible and kind is not FileKind.OTHER_JSON
     except OSError as error:
         return model._replace(error=describe(error))
     return model._replace(kind=kind, file_version=stamped_version(head)) if is_model else None

@@ -13,15 +13,19 @@ from pipelines.storage import Storage, paths
 class Destination(NamedTuple):
     root: str
     program_name: str | None = None
-    """A new name for a single program. The files of its stem follow it."""
+    """A new name for a single program. The files of its stem follow it, and no others are copied."""
 
     def of(self, model: FoundModel, companion: str | None = None) -> str:
         """Return where the program goes, or one of its companions."""
         folder, program = paths.split(model.path)
         name = companion or self.program_name or program
-        if companion and self.program_name and companion.startswith(stem(program) + "."):
+        if companion and self.program_name:
             name = stem(self.program_name) + companion.removeprefix(stem(program))
         return paths.join(self.root, folder, name)
+
+    def companions(self, model: FoundModel) -> list[str]:
+        own = stem(paths.split(model.path)[1]) + "."
+        return [name for name in model.companions if not self.program_name or name.startswith(own)]
 
 
 def publish(storage: Storage, model: FoundModel, program: bytes | None, destination: Destination) -> None:
@@ -31,7 +35,7 @@ def publish(storage: Storage, model: FoundModel, program: bytes | None, destinat
     _refuse_links(destination.root, model.path)
     if is_replacement and paths.resolved(target) == paths.resolved(original):
         raise OSError(errno.EEXIST, "a link makes this the input file itself, which is never overwritten", target)
-    for name in model.companions:
+    for name in destination.companions(model):
         source, copy = model.beside(name), destination.of(model, name)
         if storage.size(source) is None or storage.is_copy(copy, source):
             continue  # A broken link has nothing to copy.

@@ -50,7 +50,7 @@ def run(job: Job) -> Summary | None:
     try:
         if launcher:
             selection = Selection(
-                tuple(job.include), tuple(job.exclude), job.include_hidden, tuple(_written(job, task))
+                tuple(job.include), tuple(job.exclude), job.include_hidden, (job.output,) if job.output else ()
             )
             launcher.run(job.input, selection, task, writer)
             if not launcher.executes:
@@ -100,6 +100,8 @@ def _task(job: Job, storage: Storage) -> Task:
 def _destination(input: str, output: str, storage: Storage) -> Destination:
     """One program may be given a file name of its own; any other output is a folder."""
     if output.lower().endswith(".json") and not os.path.isdir(output) and storage.size(input) is not None:
+        if len({paths.resolved(paths.split(p)[0]) for p in (input, output)}) == 1 and storage.size(output) is not None:
+            raise ConfigError(f"{output} exists beside the input, and may be another model; name a new file or folder")
         return Destination(*paths.split(output))
     return Destination(output)
 

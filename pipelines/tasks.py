@@ -10,7 +10,7 @@ from functools import partial
 from msgspec import Struct, structs
 
 import pirlib
-from pipelines.discovery import FoundModel, describe
+from pipelines.discovery import FoundModel, describe, stem
 from pipelines.paddle_check import paddle_verifier
 from pipelines.publishing import Destination, publish
 from pipelines.report.records import Record
@@ -114,11 +114,15 @@ class ConvertTask(Task, frozen=True, kw_only=True):
         return structs.replace(outcome, target_release=self.target)
 
     def _finish(self, model: FoundModel, data: bytes | None, outcome: Outcome) -> Record:
-        if outcome.data or outcome.status is Status.SKIPPED:
+        if not outcome.data and outcome.status is not Status.SKIPPED:
+            what, leftover = "this model as an earlier run wrote it", self.destination.of(model)
+        else:
             if not self.dry_run:
                 publish(self.storage, model, outcome.data, self.destination)
-        elif self.storage.size(self.destination.of(model)) is not None:
-            stale = Problem(Code.STALE_OUTPUT, "the output still holds this model as an earlier run wrote it")
+            weights = stem(paths.split(model.path)[1]) + ".pdiparams"
+            what, leftover = "weights from an earlier run", "" if model.weights else self.destination.of(model, weights)
+        if leftover and self.storage.size(leftover) is not None:
+            stale = Problem(Code.STALE_OUTPUT, f"the output still holds {what}")
             outcome = structs.replace(outcome, diagnostics=[*outcome.diagnostics, stale.diagnostic()])
         return super()._finish(model, data, outcome)
 

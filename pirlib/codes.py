@@ -265,7 +265,7 @@ class Code(StrEnum):
     )  # fmt: skip
     STALE_OUTPUT = (
         "stale-output", _WARNING,
-        "The output folder holds an earlier result for a model that this run did not write.",
+        "The output folder holds an earlier program or weights file that this run did not write.",
         "Delete it from the output folder, or keep it from being deployed.",
     )  # fmt: skip
     STORAGE_ERROR = (

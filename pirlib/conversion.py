@@ -9,14 +9,14 @@ from msgspec import structs
 from pirlib.codes import Code, Severity
 from pirlib.diagnostics import Diagnostic, FormatError, Problem, has_errors, merged
 from pirlib.hazards import find_hazards
-from pirlib.ir.nodes import Operation, Program
+from pirlib.ir.nodes import Program
 from pirlib.model import Model, ModelFiles, check_weights, collector_paused, unusable
 from pirlib.outcome import Outcome, Status
+from pirlib.own_patches import move_with
 from pirlib.patch.chain import PatchChain
-from pirlib.patch.editor import EVERY_OPERATOR, Change, Editor
-from pirlib.patch.steps import run
+from pirlib.patch.editor import EVERY_OPERATOR, Change
 from pirlib.releases import Release, shipped_releases, span
-from pirlib.serde import codec, weights
+from pirlib.serde import codec
 from pirlib.verifier.survey import Survey
 
 
@@ -73,7 +73,7 @@ class _Conversion:
         if has_errors(model.notes):
             return model
         if self._chain:
-            _move_with_own_patches(model, self._chain, self._target)
+            move_with(self._chain, model, self._target, source_is_known=self._claimed is not None)
         else:
             model.move_to(self._target)
         return model
@@ -106,12 +106,20 @@ class _Conversion:
         model = self._moved_model()
         refused = {d.pointer for d in _errors(self._found)}
         checked = _errors(Survey(model.program, model.editor.locator).diagnostics(self._target)) or _errors(of_written)
-        found = self._found + [d for d in checked if d.pointer not in refused]
+        found = self._found + [self._blaming_patches(d) for d in checked if d.pointer not in refused]
         model.editor.rollback()
         failing = {d.pointer for d in _errors(found)}
         if damage := [d for d in model.damage() if d.pointer in failing]:
             return Outcome(status=Status.INVALID, diagnostics=damage)
         return self._blocked(model, found)
+
+    def _blaming_patches(self, error: Diagnostic) -> Diagnostic:
+        shipped = [release.name for release in shipped_releases()]
+        own = [c.release for c in self._changes if c.release not in shipped and c.operator in (error.operator, "*")]
+        remedy = (
+            f"Your patch {own[-1]} changes this operator; make the result fit Paddle {self._target}." if own else ""
+        )
+        return structs.replace(error, remedy=remedy or error.remedy)
 
     def _blocked(self, model: Model, found: list[Diagnostic]) -> Outcome:
         trials = model.trials(list(shipped_releases()))
@@ -133,25 +141,3 @@ def _changes(model: Model, target: Release) -> list[Change]:
     if model.file_version != target.file_version:
         steps.append(f"stamp file version {target.file_version}")
     return model.editor.changes() + [Change(target.name, EVERY_OPERATOR, step) for step in steps]
-
-
-def _move_with_own_patches(model: Model, chain: PatchChain, target: Release) -> None:
-    """A user's patches sit on top of the shipped ones: they come last going up, and are undone first."""
-    editor, to_version = model.editor, target.file_version
-    version = model.file_version if model.file_version <= to_version else model.placement.source.file_version
-    before = _records(editor)
-    run(chain.downgrade(version, to_version), editor)
-    model.move_to(target)
-    editor.origins = {}
-    run(chain.upgrade(version, to_version), editor)
-    if before != _records(editor):
-        message = "after the patches, the parameters no longer match the records of the weights file in name order"
-        editor.diagnostics.append(Problem(Code.WEIGHTS_REORDERED, message).diagnostic())
-
-
-def _records(editor: Editor) -> dict[Operation, int]:
-    """Map each stored parameter to the number of the record that Paddle will give it."""
-    holders = [op for name in weights.HOLDERS for op in editor.find(name)]
-    names = {op: name for op in holders if (name := weights.stored_name(op)) is not None}
-    numbers = {name: number for number, name in enumerate(sorted(set(names.values())))}
-    return {op: numbers[name] for op, name in names.items()}

@@ -170,7 +170,7 @@ def parse_yaml(data: bytes, file: str) -> Located:
         node = yaml.compose(data, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ConfigError(f"{file}:{line}: not valid YAML: {error.problem}") from error
+        raise ConfigError(f"{file}:{line}: not valid YAML: {error.problem}; check quotes, tabs and indents") from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise ConfigError(f"{file}:1: not YAML text ({' '.join(str(error).split())}); save it as UTF-8") from error
     return Located(node or yaml.ScalarNode(_NULL, ""), file)

@@ -88,7 +88,7 @@ class Policy:
         known = before.findings if before else frozenset()
         new = [d for d in self._grave(record) if not known.issuperset(_findings(d, record))]
         # Work that was not done always fails: nothing is known about the model.
-        failing = self._grave(record) if record.status is Status.ERROR else new if self._fails else []
+        failing = record.diagnostics if record.status is Status.ERROR else new if self._fails else []
         return Judged(record, failing, self._movement(before, record, bool(new)))
 
     def gone(self) -> list[str]:

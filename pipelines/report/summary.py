@@ -9,7 +9,7 @@ from datetime import date
 from msgspec import Struct, structs
 
 from pipelines.report.policy import Judged, Movement, Waiver
-from pirlib import Diagnostic, Severity, Verdict
+from pirlib import Code, Diagnostic, Severity, Verdict
 
 SUMMARY_FILE = "summary.json"
 _EXAMPLES = 5
@@ -87,6 +87,9 @@ class Summary(Struct, kw_only=True):
     def notes(self) -> Iterator[str]:
         if self.dry_run:
             yield "This was a dry run: no model was written."
+        spoiled = sum(f.models for f in self.findings if f.code in (Code.WEIGHTS_CUT_SHORT, Code.WEIGHTS_MISMATCH))
+        if spoiled and self.mode == "audit":
+            yield f"These totals are about programs. Damaged weights also keep {_models(spoiled)} from running."
         if hidden := self.hidden_folders:
             names = ", ".join(hidden[:_EXAMPLES]) + f" and {len(hidden) - _EXAMPLES:,} more" * (len(hidden) > _EXAMPLES)
             yield f"Hidden folders were left out ({names}); --include-hidden takes them in."

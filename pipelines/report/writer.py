@@ -57,15 +57,18 @@ class ReportWriter(NamedTuple):
 
         storage, folder = self.storage, self.folder
         storage.remove(paths.join(folder, SUMMARY_FILE))
-        with storage.create(paths.join(folder, RECORDS_FILE), folder) as stream:
-            write_records(stream, judged_records())
+        # A run that found nothing must not replace the records that the next run takes for its baseline.
+        if records:
+            with storage.create(paths.join(folder, RECORDS_FILE), folder) as stream:
+                write_records(stream, judged_records())
         summary = tally.finish(policy.gone(), self.waivers, self.today)
         with storage.create(paths.join(folder, "junit.xml"), folder) as stream:
             junit.write(stream)
-        storage.write(paths.join(folder, "summary.md"), folder, render_markdown(summary).encode())
-        storage.write(paths.join(folder, "index.html"), folder, page.render(summary))
-        storage.write(
-            paths.join(folder, SUMMARY_FILE), folder, msgspec.json.format(msgspec.json.encode(summary)) + b"\n"
-        )
+        for name, data in (
+            ("summary.md", render_markdown(summary).encode()),
+            ("index.html", page.render(summary)),
+            (SUMMARY_FILE, msgspec.json.format(msgspec.json.encode(summary)) + b"\n"),
+        ):
+            storage.write(paths.join(folder, name), folder, data)
         storage.prune_staging(folder)
         return summary

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import errno
 import io
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -84,13 +85,18 @@ class Storage:
         """Copy server-side within one kind of bucket; otherwise stream, in constant memory."""
         if paths.scheme(source) != paths.scheme(path) or not self.store(path).copy(source, path):
             with self.open(source) as reader:
-                self._put(reader, path, root)
+                # A script stays executable and private weights stay private, but a copy is its owner's to change.
+                is_local = not paths.scheme(source) and not paths.scheme(path)
+                self._put(reader, path, root, os.stat(source).st_mode & 0o777 | 0o600 if is_local else None)
 
-    def _put(self, reader: IO[bytes], path: str, root: str) -> None:
+    def _put(self, reader: IO[bytes], path: str, root: str, mode: int | None = None) -> None:
         if not (chunk := reader.read(_CHUNK)) and paths.scheme(path):
             self.store(path).create_empty(path)
             return
         with self.create(path, root) as writer:
+            if mode is not None:
+                with suppress(OSError):  # Not every file system has modes.
+                    os.chmod(writer.name, mode)
             while chunk:
                 writer.write(chunk)
                 chunk = reader.read(_CHUNK)

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import math
-
 from msgspec import Raw
 
 from pirlib.codes import Code
-from pirlib.diagnostics import Problem
 from pirlib.ir import compact, dialects
 from pirlib.ir.attribute_list import Attributes, without_layer
 from pirlib.ir.attributes import Attribute, AttrKind
-from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
 from pirlib.memo import BoundedDict
 from pirlib.patch.editor import Editor, Refusal
-from pirlib.patch.retagging import retagged
+from pirlib.patch.retagging import judge_rounding, retagged
 from pirlib.patch.rewrites import DERIVED_ATTRIBUTES
 from pirlib.patch.steps import Action, Irreversible
 
@@ -100,6 +96,9 @@ class SetAttribute(Action, frozen=True):
         holder[self.name] = value
         return True
 
+    def may_have_changed(self, op: Operation) -> bool:
+        return _holder(op, self.name) is not None
+
     def inverse(self) -> Action:
         return SetAttribute(self.name, self.was, self.value) if self.was else Irreversible(self)
 
@@ -166,23 +165,15 @@ class RetagAttribute(Action, frozen=True):
         if all(item.kind is self.kind or self.was not in (None, item.kind) for item in items):
             return False
         new = tuple(retagged(item, self.kind, self.name) for item in items)
-        for before, after in zip(items, new, strict=True):
-            if self.kind is AttrKind.F32 and after.value != before.value and not math.isnan(after.value):
-                self._judge_rounding(op, editor, before.value, after.value)
+        if not self.rounding_judged:
+            for before, after in zip(items, new, strict=True):
+                judge_rounding(op, editor, self.name, before, after)
         editor.touch(op)
         holder[self.name] = Attribute(AttrKind.ARRAY, new) if self.elements else new[0]
         return True
 
-    def _judge_rounding(self, op: Operation, editor: Editor, exact: float, rounded: float) -> None:
-        """A kernel casts the attribute to its tensor's dtype, so float32 tensors never saw more."""
-        dtypes = {type.dtype for result in op.results if (type := editor.tensor_type(result))}
-        what = f"attribute {self.name} goes from {exact!r} to {rounded!r}"
-        if self.rounding_judged:
-            return
-        if dtypes & {DataType.FLOAT64, DataType.COMPLEX128}:
-            editor.report(op, Problem(Code.PRECISION_LOST, f"{what} on a float64 tensor"))
-        elif any(dtype.is_integer for dtype in dtypes) and int(exact) != int(rounded):
-            raise Refusal(Code.VALUE_OUT_OF_RANGE, f"{what} on an integer tensor")
+    def may_have_changed(self, op: Operation) -> bool:
+        return _holder(op, self.name) is not None
 
     def inverse(self) -> Action:
         if self.was is None:

@@ -11,7 +11,7 @@ from pirlib.diagnostics import ConfigError, PatchError, has_errors, merged
 from pirlib.ir.nodes import Program
 from pirlib.patch.editor import Editor
 from pirlib.patch.language import Context, compile_patch
-from pirlib.patch.steps import Step, inverted, run
+from pirlib.patch.steps import Step, run
 from pirlib.yaml_source import parse_yaml, read_file
 
 DEVELOPMENT = 0
@@ -22,14 +22,14 @@ class PatchChain:
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = dict(files)
-        self._steps: dict[int, list[Step]] = {}
+        self.steps: dict[int, list[Step]] = {}
         for path, text in sorted(files.items()):
             name = os.path.basename(path)
             if not (match := re.fullmatch(r"(\d{1,9})\.ya?ml", name, re.IGNORECASE)):
                 raise ConfigError(f"{path}: name a patch N.yaml, after the file version that it leads to")
-            if int(match[1]) in self._steps:
+            if int(match[1]) in self.steps:
                 raise ConfigError(f"{path}: there is another patch for version {int(match[1])}; keep one")
-            self._steps[int(match[1])] = compile_patch(parse_yaml(text, path), Context(name))
+            self.steps[int(match[1])] = compile_patch(parse_yaml(text, path), Context(name))
 
     @staticmethod
     def read(folder: str | os.PathLike[str]) -> PatchChain:
@@ -40,24 +40,25 @@ class PatchChain:
         return PatchChain({str(path): read_file(path) for path in paths})
 
     def __len__(self) -> int:
-        return len(self._steps)
+        return len(self.steps)
 
     def __reduce__(self) -> tuple[type[PatchChain], tuple[dict[str, bytes]]]:
         return PatchChain, (self._files,)
 
-    def upgrade(self, file_version: int, to_version: int) -> list[Step]:
-        """Select as Paddle does. The file's own version is included, since a patch can grow within a version."""
+    def versions_up(self, file_version: int, to_version: int) -> list[int]:
+        """Select as Paddle does, which applies the file's own version again."""
         if file_version == to_version:
             return []
         if to_version == DEVELOPMENT:
-            versions = [n for n in sorted(self._steps) if n >= file_version] + [DEVELOPMENT]
-        else:
-            versions = [n for n in sorted(self._steps) if file_version <= n <= to_version]
-        return [step for version in versions for step in self._steps.get(version, ())]
+            return [n for n in sorted(self.steps) if n >= file_version] + [DEVELOPMENT] * (DEVELOPMENT in self.steps)
+        return [n for n in sorted(self.steps) if file_version <= n <= to_version]
 
-    def downgrade(self, file_version: int, to_version: int) -> list[Step]:
-        """Undo the patches that lead from `to_version` to `file_version`. Paddle has no such thing."""
-        return inverted([s for n in sorted(self._steps) if to_version < n <= file_version for s in self._steps[n]])
+    def versions_down(self, file_version: int, to_version: int) -> list[int]:
+        """Name the patches that lead from `to_version` to `file_version`, last first. Paddle has no such thing."""
+        return [n for n in sorted(self.steps, reverse=True) if to_version < n <= file_version]
+
+    def upgrade(self, file_version: int, to_version: int) -> list[Step]:
+        return [step for version in self.versions_up(file_version, to_version) for step in self.steps[version]]
 
 
 def apply_patches(program: Program, folder: str | os.PathLike[str], *, to_version: int) -> None:

@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 
 from pirlib.codes import Code
+from pirlib.diagnostics import Problem
 from pirlib.ir.attributes import COMPLEX_KINDS, FLOAT_KINDS, INTEGER_KINDS, Attribute, AttrKind
+from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
-from pirlib.patch.editor import Refusal
+from pirlib.ir.nodes import Operation
+from pirlib.patch.editor import Editor, Refusal
 
 _NUMBERS = INTEGER_KINDS | FLOAT_KINDS
 _TEXTS = {AttrKind.STR, AttrKind.TENSORNAME}
 
 
 def retagged(attribute: Attribute, kind: AttrKind, name: str) -> Attribute:
-    """Only rounding to float32 may lose anything; the caller judges whether that matters."""
+    """Only rounding to float32 may lose anything; `judge_rounding` says whether that matters."""
     value, both = attribute.value, {attribute.kind, kind}
     if len(both) == 1 or both <= _TEXTS or both <= COMPLEX_KINDS:
         return Attribute(kind, value)
@@ -28,6 +31,18 @@ def retagged(attribute: Attribute, kind: AttrKind, name: str) -> Attribute:
     if (math.isinf(narrowed) and math.isfinite(value)) or (attribute.kind in INTEGER_KINDS and narrowed != value):
         raise Refusal(Code.VALUE_OUT_OF_RANGE, f"attribute {name} holds {value}, which does not fit {kind.label}")
     return Attribute(kind, narrowed)
+
+
+def judge_rounding(op: Operation, editor: Editor, name: str, before: Attribute, after: Attribute) -> None:
+    """A kernel casts an attribute to its tensor's dtype, so float32 tensors never saw more than a float32."""
+    if after.kind is not AttrKind.F32 or after.value == before.value or math.isnan(after.value):
+        return
+    dtypes = {type.dtype for result in op.results if (type := editor.tensor_type(result))}
+    what = f"attribute {name} goes from {before.value!r} to {after.value!r}"
+    if dtypes & {DataType.FLOAT64, DataType.COMPLEX128}:
+        editor.report(op, Problem(Code.PRECISION_LOST, f"{what} on a float64 tensor"))
+    elif any(dtype.is_integer for dtype in dtypes) and int(before.value) != int(after.value):
+        raise Refusal(Code.VALUE_OUT_OF_RANGE, f"{what} on an integer tensor")
 
 
 def fits_integer(value: float, kind: AttrKind) -> bool:

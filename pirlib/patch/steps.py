@@ -26,6 +26,10 @@ class Action(Struct, frozen=True):
     def inverse(self) -> Action:
         return Irreversible(self)
 
+    def may_have_changed(self, op: Operation) -> bool:
+        """Say whether `op` could be a result of this action."""
+        return True
+
     def selector(self, operator: str) -> str:
         """Name the operators that this action takes, given those of the action that it undoes."""
         return operator
@@ -35,6 +39,8 @@ class Irreversible(Action, frozen=True):
     action: Action
 
     def apply(self, op: Operation, editor: Editor) -> bool:
+        if not self.action.may_have_changed(op):
+            return False
         raise Refusal(Code.IRREVERSIBLE, f"cannot undo '{self.action}': the patch does not say what was there")
 
     def inverse(self) -> Action:

@@ -11,7 +11,7 @@ from pirlib.ir import compact
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operation, Value
 from pirlib.patch.editor import Editor, Refusal
-from pirlib.patch.retagging import retagged
+from pirlib.patch.retagging import judge_rounding, retagged
 from pirlib.patch.steps import Action
 
 
@@ -61,18 +61,20 @@ class SwapAttributeKind(Action, frozen=True):
         changed = False
         for attributes in (op.attributes, op.output_attributes):
             for name, attribute in list(attributes.items()):
-                if (swapped := self._swapped(attribute, name)) is not attribute:
+                if (swapped := self._swapped(op, editor, name, attribute)) is not attribute:
                     editor.touch(op)
                     attributes[name], changed = swapped, True
         return changed
 
-    def _swapped(self, attribute: Attribute, name: str) -> Attribute:
+    def _swapped(self, op: Operation, editor: Editor, name: str, attribute: Attribute) -> Attribute:
         if attribute.kind is self.old:
             if self.new is None:
                 raise Refusal(Code.PATCH_MISMATCH, f"attribute {name} is {self.old.label}, which the patch deletes")
-            return retagged(attribute, self.new, name)
+            swapped = retagged(attribute, self.new, name)
+            judge_rounding(op, editor, name, attribute, swapped)
+            return swapped
         if attribute.kind is AttrKind.ARRAY:
-            elements = tuple(self._swapped(element, name) for element in attribute.value)
+            elements = tuple(self._swapped(op, editor, name, element) for element in attribute.value)
             if any(new is not old for new, old in zip(elements, attribute.value, strict=True)):
                 return Attribute(AttrKind.ARRAY, elements)
         return attribute

@@ -148,3 +148,21 @@ def test_an_interpreter_without_paddle_is_refused_at_once(tmp_path):
     place_model(tmp_path / "in")
     with pytest.raises(ConfigError, match="has no Paddle"):
         run(tmp_path, verify_with=sys.executable)
+
+
+def test_a_renamed_program_brings_no_other_files_and_replaces_no_other_input(tmp_path):
+    program, other = place_model(tmp_path / "in"), place_model(tmp_path / "in", stem="other")
+    (tmp_path / "in" / "README.md").write_text("theirs")
+    run(tmp_path, input=program, output=tmp_path / "out" / "next.json")
+    assert sorted(tree(tmp_path / "out")) == ["next.json", "next.pdiparams"]
+    with pytest.raises(ConfigError, match="may be another model"):
+        run(tmp_path, input=program, output=other)
+
+
+def test_copies_keep_their_permissions_and_earlier_weights_are_reported(tmp_path):
+    weights = place_model(tmp_path / "in").with_suffix(".pdiparams")
+    weights.chmod(0o500)
+    run(tmp_path)
+    assert (tmp_path / "out" / weights.name).stat().st_mode & 0o777 == 0o700
+    weights.unlink()
+    assert codes(run(tmp_path).records["inference.json"].diagnostics)[-1] == Code.STALE_OUTPUT

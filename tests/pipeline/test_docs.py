@@ -44,4 +44,4 @@ def test_the_library_pages_examples_hold(tmp_path, monkeypatch):
 
 def test_the_patch_pages_example_compiles():
     (example,) = blocks("docs/patch-language.md", "yaml")
-    assert len(PatchChain({"2.yaml": example.encode()}).downgrade(2, 1)) == 2
+    assert len(PatchChain({"2.yaml": example.encode()}).upgrade(1, 2)) == 2

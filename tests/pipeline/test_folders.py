@@ -52,7 +52,13 @@ MISHAPS = {
     "sp ace [1] 模型 %#?*": (model(), "converted", []),
     "with-config": (
         model()
-        | {"config.json": b"{}", "inference.yml": b"a: 1", "tokenizer.json": LFS_POINTER, "rows.json": b"{}\n{}"},
+        | {
+            "config.json": b"{}",
+            "inference.yml": b"a: 1",
+            "data.json": LFS_POINTER,
+            "log.json": b"",
+            "rows.json": b"{}\n{}",
+        },
         "converted",
         [],
     ),

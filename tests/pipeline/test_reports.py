@@ -149,3 +149,18 @@ def test_junit_and_markdown_keep_hostile_names_as_text(tmp_path):
     ]
     assert row.count("|") == 7
     assert set(row).isdisjoint("<>`*[]\x1b\u202e")
+
+
+def test_no_waiver_hides_a_model_that_was_never_read(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "inference.json").symlink_to("nowhere")
+    waivers = [waiver(code="storage-error", path="*", expires=date.max)]
+    assert run(tmp_path, "audit", waivers=waivers).summary.exit_status == 1
+
+
+def test_a_run_that_finds_nothing_spares_a_rolling_baseline(tmp_path):
+    fleet(tmp_path, a=BLOCKED)
+    run(tmp_path, "audit")
+    with pytest.raises(ConfigError, match="no PIR program"):
+        run(tmp_path, "audit", include="typo", baseline=tmp_path / "report")
+    assert run(tmp_path, "audit", baseline=tmp_path / "report").summary.exit_status == 0

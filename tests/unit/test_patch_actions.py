@@ -9,7 +9,7 @@ from pirlib import Attribute, AttrKind, Code, DataType, PatchError, Place, Tenso
 from pirlib.ir.types import BasicType
 from pirlib.patch.chain import PatchChain
 from pirlib.patch.editor import Editor
-from pirlib.patch.steps import run
+from pirlib.patch.steps import inverted, run
 from tests.support import F32, block, codes, find, nested, op, program_of, saved, source
 
 I32, I64, F64, STR = AttrKind.I32, AttrKind.I64, AttrKind.F64, AttrKind.STR
@@ -274,7 +274,7 @@ def up_then_down(text):
     editor = Editor(program)
     run(chain.upgrade(1, 2), editor)
     assert pirlib.dumps(program) != pirlib.dumps(subject())
-    run(chain.downgrade(2, 1), editor)
+    run(inverted(chain.upgrade(1, 2)), editor)
     return program, editor.diagnostics
 
 

@@ -7,7 +7,7 @@ import pytest
 import pirlib
 from pirlib import Code, ConfigError
 from pirlib.patch.chain import PatchChain
-from tests.support import codes, edited, find, op, operator_names, program_of, saved
+from tests.support import codes, edited, find, op, operator_names, program_of, saved, stamped
 
 
 def entry(name, action):
@@ -139,3 +139,35 @@ def test_a_patch_that_breaks_a_sound_model_blocks_it(tmp_path):
     folder = folder_of(tmp_path, v2=[entry("pd_op.matmul", "action: delete_attr, object: transpose_x")])
     outcome = pirlib.convert(saved("3.0.0/model_mlp"), to="3.3.1", patches=folder)
     assert (outcome.status, set(codes(outcome.diagnostics))) == ("blocked", {Code.MISSING_ATTRIBUTE})
+    assert "Your patch 2.yaml" in outcome.diagnostics[0].remedy
+
+
+def test_a_later_shipped_patch_sees_what_an_own_patch_renamed(tmp_path):
+    folder = folder_of(tmp_path, v2=[entry("custom_op.old", "action: modify_name, data: pd_op.leaky_relu")])
+    original = edited("3.0.0/leaky_relu", "pd_op.leaky_relu", lambda leaky: setattr(leaky, "name", "custom_op.old"))
+    up = pirlib.convert(original, to="3.3.1", patches=folder).data
+    assert up == pirlib.convert(saved("3.0.0/leaky_relu"), to="3.3.1").data
+    assert pirlib.convert(up, to="3.0.0", patches=folder).data == original
+
+
+@pytest.mark.parametrize(("source", "to"), [("3.0.0", "3.3.1"), ("3.3.1", "3.0.0")])
+def test_a_copy_of_paddles_own_steps_changes_nothing(tmp_path, source, to):
+    action = "action: modify_attr, object: scale, type: pir::ArrayAttribute, data: [type: pir::DoubleAttribute]"
+    absent = "action: modify_attr, object: absent, type: pir::DoubleAttribute"
+    folder = folder_of(tmp_path, v4=[entry("pd_op.nearest_interp", action), entry("pd_op.nearest_interp", absent)])
+    original = saved(f"{source}/interp_nearest_scale_inexact_static")
+    assert pirlib.convert(original, to=to, patches=folder) == pirlib.convert(original, to=to)
+
+
+@pytest.mark.parametrize(("stamp", "source", "applied"), [(4, None, "13"), (0, None, "013"), (0, "3.0.0", "13")])
+def test_own_patches_are_selected_by_where_the_model_is_placed(tmp_path, stamp, source, applied):
+    folder = folder_of(tmp_path, **{f"v{n}": [entry("pd_op.pool2d", adds(n))] for n in (0, 1, 3)})
+    outcome = pirlib.convert(stamped(saved("3.0.0/max_pool2d"), stamp), to="3.3.1", source=source, patches=folder)
+    assert "".join(filter(str.isdigit, find(pirlib.loads(outcome.data), "pd_op.pool2d").attributes)) == applied
+
+
+def test_undoing_an_attribute_patch_says_when_it_rounds(tmp_path):
+    action = "{action: modify_name, type: pir::DoubleAttribute}"
+    (tmp_path / "4.yaml").write_text(f"attr_patches: [{{attr_name: pir::FloatAttribute, actions: [{action}]}}]")
+    custom = edited("3.3.1/leaky_relu_f64", "pd_op.leaky_relu", lambda leaky: setattr(leaky, "name", "custom_op.a"))
+    assert codes(pirlib.convert(custom, to="3.2", patches=tmp_path).diagnostics, "warning") == [Code.PRECISION_LOST]
