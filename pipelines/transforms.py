@@ -11,6 +11,7 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
+from itertools import islice
 from typing import Any
 
 import apache_beam as beam
@@ -38,6 +39,7 @@ __all__ = ["AuditModels", "ConvertModels", "FindModels", "GroupByVersion", "Writ
 METRICS_NAMESPACE = "pirfleet"
 _SHARDS = 256
 """Most of a fleet has one version, and runners split work only between keys."""
+_FOLDERS_PER_ELEMENT = 64
 _NO_VERSION = -1
 _HIDDEN = "hidden"
 _STORAGE_OPTIONS = ("s3_", "aws_", "gcs_", "gcp_oauth_scopes", "impersonate_service_account", "project")
@@ -80,17 +82,20 @@ def find(begin: Any, root: str, selection: Selection) -> tuple[Any, Any]:
 
 def _list(_: bytes, storage: Storage, root: str, selection: Selection) -> Iterator[Any]:
     if storage.size(root) is not None:
-        yield single_model(storage, root)
+        yield [single_model(storage, root)]
         return
-    for found in list_folders(storage, root, selection):
-        yield beam.pvalue.TaggedOutput(_HIDDEN, found.path) if isinstance(found, HiddenFolder) else found
+    listing = list_folders(storage, root, selection)
+    while batch := list(islice(listing, _FOLDERS_PER_ELEMENT)):
+        yield [found for found in batch if isinstance(found, Folder)]
+        yield from (beam.pvalue.TaggedOutput(_HIDDEN, found.path) for found in batch if isinstance(found, HiddenFolder))
 
 
-def _identify(found: Any, storage: Storage, root: str, selection: Selection) -> Iterator[Any]:
-    for model in models_in(storage, root, found) if isinstance(found, Folder) else [found]:
-        if selection.takes(model.path):
-            progress.found += 1
-            yield model
+def _identify(batch: Any, storage: Storage, root: str, selection: Selection) -> Iterator[Any]:
+    for found in batch:
+        for model in models_in(storage, root, found) if isinstance(found, Folder) else [found]:
+            if selection.takes(model.path):
+                progress.found += 1
+                yield model
 
 
 class GroupByVersion(beam.PTransform):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
@@ -15,13 +17,31 @@ from pipelines.report.policy import Movement, Policy, Waiver
 from pipelines.report.records import RECORDS_FILE, Record, read_records, write_records
 from pipelines.report.summary import SUMMARY_FILE, Summary, Tally
 from pipelines.storage import Storage, paths, with_retries
+from pirlib import Cell, Change, Diagnostic, Status, Verdict
+from pirlib.explanations import explanations
+from pirlib.releases import shipped_releases
 
 _decode = msgspec.msgpack.Decoder(Record).decode
 
 
+@cache
+def _common_text() -> bytes:
+    """What most records repeat, as a dictionary for the compressor."""
+    findings = [Diagnostic(e.code, e.severity, e.cause, e.remedy) for e in explanations().values()]
+    cells = [Cell(release.name, verdict) for verdict in Verdict for release in shipped_releases()]
+    return msgspec.msgpack.encode(
+        Record("", Status.AUDITED, changes=[Change("", "", "")], diagnostics=findings, matrix=cells)
+    )
+
+
 def packed(record: Record) -> tuple[str, bytes]:
-    """Records wait for the writer as bytes, which take a fraction of the memory."""
-    return record.path, msgspec.msgpack.encode(record)
+    """A runner holds several copies of all records while it gathers them, so they travel compressed."""
+    compressor = zlib.compressobj(3, memLevel=5, zdict=_common_text())
+    return record.path, compressor.compress(msgspec.msgpack.encode(record)) + compressor.flush()
+
+
+def _unpacked(data: bytes) -> Record:
+    return _decode(zlib.decompressobj(zdict=_common_text()).decompress(data))
 
 
 class ReportWriter(NamedTuple):
@@ -44,13 +64,13 @@ class ReportWriter(NamedTuple):
         baseline = read_records(self.baseline, self.storage) if self.baseline else None
         policy = Policy(self.fail_on, self.waivers, self.today, baseline)
         movements: dict[Movement, list[str]] | None = {m: [] for m in Movement} if self.baseline else None
-        mode = self.mode or ("convert" if records and _decode(records[min(records)]).target_release else "audit")
+        mode = self.mode or ("convert" if records and _unpacked(records[min(records)]).target_release else "audit")
         tally = Tally(Summary(mode=mode, dry_run=self.dry_run, baseline=movements, hidden_folders=hidden_folders))
         page, junit = Page(), JUnit(mode)
 
         def judged_records() -> Iterator[Record]:
             for path in sorted(records):
-                judged = policy.judge(_decode(records[path]))
+                judged = policy.judge(_unpacked(records[path]))
                 for sink in (tally, page, junit):
                     sink.add(judged)
                 yield judged.record
