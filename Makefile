@@ -4,6 +4,9 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
 WHEEL_VENV := .cache/wheel-venv
 SOURCES := setup.py $(shell find patches pirlib pipelines -type f -not -name '*.pyc')
+ALL_EXTRAS := gcp,aws,yaml,test,dev
+# pip compiles no bytecode for an editable install, and Python may be set to write none.
+install = $(BIN)/pip install -q -e '$(1)' && $(BIN)/python -m compileall -q patches pirlib pipelines
 
 .PHONY: install demo test lint docs test-paddle test-stores test-browser test-installed test-flink benchmark
 
@@ -50,15 +53,15 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: setup.py | $(BIN)/pip
-	$(BIN)/pip install -q -e .
+	$(call install,.)
 	touch $@
 
 .venv/.installed-test: setup.py | $(BIN)/pip
-	$(BIN)/pip install -q -e '.[test]'
+	$(call install,.[test])
 	touch $@ .venv/.installed
 
 .venv/.installed-dev: setup.py | $(BIN)/pip
-	$(BIN)/pip install -q -e '.[gcp,aws,yaml,test,dev]'
+	$(call install,.[$(ALL_EXTRAS)])
 	touch $@ .venv/.installed .venv/.installed-test
 
 $(WHEEL_VENV)/.installed: $(SOURCES) | .venv/.installed-dev
