@@ -27,6 +27,8 @@ def _run(job: Job) -> int:
     # Beam logs a traceback for each failure that it also raises, and we word those ourselves.
     for logger in ("apache_beam.runners.common", "apache_beam.runners.worker"):
         logging.getLogger(logger).setLevel(logging.CRITICAL)
+    # Without its gcp extra, importing Beam warns about BigQuery, which no job uses.
+    logging.getLogger().addFilter(lambda record: "bigquery" not in record.getMessage().lower())
     with progress_bar(job.mode):
         summary = run(job)
     if summary is None:
