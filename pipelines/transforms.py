@@ -110,7 +110,20 @@ def _keyed(model: Any) -> tuple[tuple[int, int], Any]:
     return (version, zlib.crc32(os.fsencode(model.path)) % _SHARDS), model
 
 
-class ConvertModels(beam.PTransform):
+class _OnEachModel(beam.PTransform):
+    """The task is built on expansion, because its storage options are the pipeline's."""
+
+    def __init__(self, step: str, task: type[Task], workers: int, source: str | None, **settings: Any) -> None:
+        super().__init__()
+        self._step, self._task, self._workers = step, task, workers
+        self._settings = {"source": source and shipped_releases().named(source).name, **settings}
+
+    def expand(self, groups: Any) -> Any:
+        task = self._task(storage=storage_for(groups.pipeline.options), **self._settings)
+        return groups | self._step >> beam.ParDo(RunTask(task, self._workers))
+
+
+class ConvertModels(_OnEachModel):
     """Convert, verify and publish groups of models, and give one `Record` for each.
 
     The arguments are those of `pirfleet convert`. Patches are read now, and travel with the pipeline.
@@ -130,26 +143,23 @@ class ConvertModels(beam.PTransform):
         max_program_mb: float = DEFAULT_MAX_PROGRAM_MB,
         workers: int = 1,
     ) -> None:
-        super().__init__()
         releases = shipped_releases()
-        self._workers = workers
-        self._settings: dict[str, Any] = {
-            "destination": Destination(paths.normalised(output)),
-            "target": (releases.named(to) if to else releases.newest).name,
-            "source": source and releases.named(source).name,
-            "exact": exact,
-            "dry_run": dry_run,
-            "patches": PatchChain.read(patches) if patches else None,
-            "verify_with": verify_with,
-            "max_program_mb": max_program_mb,
-        }
-
-    def expand(self, groups: Any) -> Any:
-        task = ConvertTask(storage=storage_for(groups.pipeline.options), **self._settings)
-        return groups | "Convert" >> beam.ParDo(RunTask(task, self._workers))
+        super().__init__(
+            "Convert",
+            ConvertTask,
+            workers,
+            source,
+            destination=Destination(paths.normalised(output)),
+            target=(releases.named(to) if to else releases.newest).name,
+            exact=exact,
+            dry_run=dry_run,
+            patches=PatchChain.read(patches) if patches else None,
+            verify_with=verify_with,
+            max_program_mb=max_program_mb,
+        )
 
 
-class AuditModels(beam.PTransform):
+class AuditModels(_OnEachModel):
     """Audit groups of models against the releases `to`, by default all, and give one `Record` for each."""
 
     def __init__(
@@ -160,18 +170,8 @@ class AuditModels(beam.PTransform):
         max_program_mb: float = DEFAULT_MAX_PROGRAM_MB,
         workers: int = 1,
     ) -> None:
-        super().__init__()
-        releases = shipped_releases()
-        self._workers = workers
-        self._settings: dict[str, Any] = {
-            "targets": tuple(release.name for release in releases.selected(to)),
-            "source": source and releases.named(source).name,
-            "max_program_mb": max_program_mb,
-        }
-
-    def expand(self, groups: Any) -> Any:
-        task = AuditTask(storage=storage_for(groups.pipeline.options), **self._settings)
-        return groups | "Audit" >> beam.ParDo(RunTask(task, self._workers))
+        targets = tuple(release.name for release in shipped_releases().selected(to))
+        super().__init__("Audit", AuditTask, workers, source, targets=targets, max_program_mb=max_program_mb)
 
 
 class RunTask(beam.DoFn):
