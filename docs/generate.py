@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.report.records import SCHEMA_FILE
-from pirlib.catalog import shipped_catalog
-from pirlib.explanations import explanations
-from pirlib.patch.operator_actions import Existence
+from pirlib.patch.actions.operators import Existence
+from pirlib.patch.catalog import shipped_catalog
+from pirlib.views.explanations import explanations
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -2,7 +2,7 @@
 #
 #   operators   where to look; without it, the rule is about the whole model
 #   dtypes      only where the operator's first result, or with `of: input` its first operand, has one of these
-#   when        only where this condition of pirlib/hazard_conditions.py holds
+#   when        only where this condition of pirlib/hazards/conditions.py holds
 #   releases    the first and last release in which it happens; without it, all
 #   across      only between a source and a target on different sides of this release
 #   symptoms    fragments of Paddle's error, for `pirfleet explain`

@@ -18,21 +18,21 @@ import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.window import GlobalWindows
 
-from pipelines.discovery import HiddenFolder, Selection, list_folders, models_in, single_model
-from pipelines.pool import Pool
-from pipelines.progress import progress
-from pipelines.publishing import Destination
+from pipelines.fleet.discovery import HiddenFolder, Selection, list_folders, models_in, single_model
+from pipelines.fleet.publishing import Destination
 from pipelines.report.policy import FAIL_ON, Waiver
 from pipelines.report.records import Record, as_unicode
 from pipelines.report.summary import Summary
 from pipelines.report.writer import ReportWriter, packed
 from pipelines.storage import Storage, paths
 from pipelines.storage.store import Folder
-from pipelines.tasks import DEFAULT_MAX_PROGRAM_MB, AuditTask, ConvertTask, Task
+from pipelines.work.pool import Pool
+from pipelines.work.progress import progress
+from pipelines.work.tasks import DEFAULT_MAX_PROGRAM_MB, AuditTask, ConvertTask, Task
 from pirlib import ConfigError
-from pirlib.diagnostics import unknown_name
+from pirlib.diagnostics.findings import unknown_name
 from pirlib.patch.chain import PatchChain
-from pirlib.releases import shipped_releases
+from pirlib.targets.releases import shipped_releases
 
 __all__ = ["AuditModels", "ConvertModels", "FindModels", "GroupByVersion", "WriteReport"]
 

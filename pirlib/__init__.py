@@ -3,18 +3,18 @@
 The names in `__all__` are the whole public interface; the modules behind them may change.
 """
 
-from pirlib.auditing import audit
-from pirlib.codes import Code, Severity
-from pirlib.conversion import convert
-from pirlib.diagnostics import ConfigError, Diagnostic, FormatError, PatchError, PirError
+from pirlib.diagnostics.codes import Code, Severity
+from pirlib.diagnostics.findings import ConfigError, Diagnostic, FormatError, PatchError, PirError
 from pirlib.ir.attributes import Attribute, AttrKind, Place
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation, Program, Region, Value
 from pirlib.ir.types import TensorType, Type, VectorType
-from pirlib.model import ModelFiles
-from pirlib.outcome import Cell, Outcome, Status, Verdict
+from pirlib.model.auditing import audit
+from pirlib.model.conversion import convert
+from pirlib.model.loaded import ModelFiles
+from pirlib.model.outcome import Cell, Outcome, Status, Verdict
 from pirlib.patch.chain import apply_patches
-from pirlib.patch.editor import Change
+from pirlib.rewriting.editor import Change
 from pirlib.serde.codec import dumps, loads
 from pirlib.verifier import verify
 

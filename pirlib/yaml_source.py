@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 import yaml
 
-from pirlib.diagnostics import ConfigError, unknown_name
+from pirlib.diagnostics.findings import ConfigError, unknown_name
 
 T = TypeVar("T")
 

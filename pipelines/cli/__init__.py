@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from pipelines.cli.arguments import parse
 from pipelines.cli.terminal import say
-from pipelines.errors import RunError
+from pipelines.jobs.errors import RunError
 from pirlib import PirError
 
 _BAD_USAGE, _UNFINISHED = 2, 3

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.cli import authoring, jobs, viewing
-from pipelines.job import DEFAULT_REPORT
+from pipelines.jobs.job import DEFAULT_REPORT
 from pipelines.report.policy import FAIL_ON
-from pipelines.tasks import DEFAULT_MAX_PROGRAM_MB
-from pirlib.releases import SHIPPED
+from pipelines.work.tasks import DEFAULT_MAX_PROGRAM_MB
+from pirlib.targets.releases import SHIPPED
 
 _EXIT_STATUS = "Exit status: 0 no findings; 1 findings; 2 bad usage, job or patch, or no program found; 3 unfinished."
 

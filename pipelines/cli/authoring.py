@@ -6,8 +6,8 @@ from argparse import Namespace
 
 from pipelines.cli.terminal import say
 from pirlib import ConfigError
-from pirlib.catalog import Catalog, patch_path
-from pirlib.releases import Releases
+from pirlib.patch.catalog import Catalog, patch_path
+from pirlib.targets.releases import Releases
 
 
 def check(arguments: Namespace) -> int:

@@ -6,9 +6,9 @@ import logging
 from argparse import Namespace
 
 from pipelines.cli.terminal import progress_bar, say, show_summary
-from pipelines.job import Job
-from pipelines.job_file import load_job
-from pipelines.running import run
+from pipelines.jobs.job import Job
+from pipelines.jobs.job_file import load_job
+from pipelines.jobs.running import run
 
 
 def job_from_flags(arguments: Namespace) -> Job:

@@ -10,11 +10,11 @@ from typing import TextIO
 
 from msgspec import structs
 
-from pipelines.job import Job
-from pipelines.progress import progress
+from pipelines.jobs.job import Job
 from pipelines.report.summary import Summary
 from pipelines.report.text import printable, printable_lines
 from pipelines.storage import paths
+from pipelines.work.progress import progress
 from pirlib import Severity
 
 _MAX_FINDINGS = 5

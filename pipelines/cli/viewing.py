@@ -10,12 +10,13 @@ from contextlib import contextmanager
 
 import pirlib
 from pipelines.cli.terminal import say, say_columns
-from pipelines.discovery import describe, single_model
+from pipelines.fleet.discovery import describe, single_model
 from pipelines.storage import Storage, paths
-from pirlib import ConfigError, FormatError, TensorType, explanations
-from pirlib.releases import shipped_releases
+from pirlib import ConfigError, FormatError, TensorType
 from pirlib.serde.weights import Parameter, check_weights
-from pirlib.summaries import differences, overview
+from pirlib.targets.releases import shipped_releases
+from pirlib.views import explanations
+from pirlib.views.inspection import differences, overview
 
 
 @contextmanager

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from pipelines.discovery import matches
+from pipelines.fleet.discovery import matches
 from pipelines.report.records import Record
 from pirlib import ConfigError, Diagnostic, Severity, Status, Verdict
-from pirlib.diagnostics import unknown_name
-from pirlib.explanations import explanations
+from pirlib.diagnostics.findings import unknown_name
+from pirlib.views.explanations import explanations
 
 FAIL_ON = (*(severity.value for severity in Severity), "never")
 _BEST_FIRST = (Verdict.AS_IS, Verdict.CONVERTIBLE, Verdict.UNKNOWN, Verdict.BLOCKED)

@@ -12,7 +12,7 @@ from typing import IO
 import msgspec
 from msgspec import Struct, structs
 
-from pipelines.discovery import FoundModel
+from pipelines.fleet.discovery import FoundModel
 from pipelines.storage import Storage, paths
 from pirlib import Cell, Change, ConfigError, Diagnostic, Outcome, Status, Verdict
 

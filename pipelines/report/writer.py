@@ -18,8 +18,8 @@ from pipelines.report.records import RECORDS_FILE, Record, read_records, write_r
 from pipelines.report.summary import SUMMARY_FILE, Summary, Tally
 from pipelines.storage import Storage, paths, with_retries
 from pirlib import Cell, Change, Diagnostic, Status, Verdict
-from pirlib.explanations import explanations
-from pirlib.releases import shipped_releases
+from pirlib.targets.releases import shipped_releases
+from pirlib.views.explanations import explanations
 
 _decode = msgspec.msgpack.Decoder(Record).decode
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pirlib.catalog import Catalog
 from pirlib.ir.attributes import Attribute, AttrKind
-from pirlib.patch import attribute_actions as attrs
-from pirlib.patch import value_actions as values
-from pirlib.patch.operator_actions import Existence, Meaning, RenameOperator
+from pirlib.patch.actions import attributes as attrs
+from pirlib.patch.actions import values
+from pirlib.patch.actions.operators import Existence, Meaning, RenameOperator
+from pirlib.patch.catalog import Catalog
 from pirlib.patch.rewrites import MEANINGS
-from pirlib.patch.steps import Action, Irreversible, Step
-from pirlib.releases import Release
-from pirlib.signatures import Signature, Slot
+from pirlib.rewriting.steps import Action, Irreversible, Step
+from pirlib.targets.releases import Release
+from pirlib.targets.signatures import Signature, Slot
 from pirlib.verifier.signature_rules import has_type
 
 

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pirlib.patch.payloads import ATTRIBUTE_KINDS
-from pirlib.releases import Release
-from pirlib.signatures import Signature, Slot
+from pirlib.targets.releases import Release
+from pirlib.targets.signatures import Signature, Slot
 
 _TYPE_NAMES = {kind.label: name for name, kind in ATTRIBUTE_KINDS.items()}
 _RETAGGABLE = ({"i32", "i64"}, {"f32", "f64"}, {"i32[]", "i64[]"}, {"f32[]", "f64[]"})

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from pirlib.diagnostics import ConfigError
+from pirlib.diagnostics.findings import ConfigError
 from pirlib.ir.dtypes import DataType
-from pirlib.releases import Releases, signatures_path
-from pirlib.signatures import Signature, SignatureTable, Slot
+from pirlib.targets.releases import Releases, signatures_path
+from pirlib.targets.signatures import Signature, SignatureTable, Slot
 
 _PROBE = Path(__file__).with_name("wheel_probe.py")
 _SHORT_NAMES = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Raw
 
-from pirlib.diagnostics import FormatError
+from pirlib.diagnostics.findings import FormatError
 from pirlib.ir import wire
 from pirlib.ir.attributes import Attribute, attribute_from_tree
 from pirlib.memo import Memo

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Raw, Struct
 
-from pirlib.diagnostics import FormatError
+from pirlib.diagnostics.findings import FormatError
 from pirlib.ir import floats, wire
 from pirlib.ir.dtypes import DTYPES_BY_NAME, DataType
 from pirlib.ir.types import type_from_tree

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw
 
-from pirlib.diagnostics import FormatError
+from pirlib.diagnostics.findings import FormatError
 from pirlib.ir.attribute_list import LAYER, Entry, by_name, read_entries, write_entries
 from pirlib.ir.attributes import Attribute, AttrKind
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from pirlib.diagnostics import FormatError
+from pirlib.diagnostics.findings import FormatError
 from pirlib.ir.nodes import Block, Operand, Operation
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import structs
 
-from pirlib.diagnostics import Diagnostic, FormatError, Problem
+from pirlib.diagnostics.findings import Diagnostic, FormatError, Problem
 from pirlib.ir.nodes import Block, Operation, Program
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import msgspec
 from msgspec import Struct
 
-from pirlib.diagnostics import FormatError
+from pirlib.diagnostics.findings import FormatError
 from pirlib.ir import wire
 from pirlib.ir.dtypes import DTYPES_BY_TAG, DataType
 from pirlib.memo import Memo

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from pirlib.codes import Code
-from pirlib.diagnostics import FormatError
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import FormatError
 
 MAX_DEPTH = 64
 """How deeply regions, types or attributes may nest."""

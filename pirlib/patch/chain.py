@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from pirlib.diagnostics import ConfigError, PatchError, has_errors, merged
+from pirlib.diagnostics.findings import ConfigError, PatchError, has_errors, merged
 from pirlib.ir.nodes import Program
-from pirlib.patch.editor import Editor
 from pirlib.patch.language import Context, compile_patch
-from pirlib.patch.steps import Step, run
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.steps import Step, run
 from pirlib.yaml_source import parse_yaml, read_file
 
 DEVELOPMENT = 0

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from pirlib.ir.attributes import INTEGER_KINDS, Attribute, AttrKind
 from pirlib.ir.types import Type
-from pirlib.patch import attribute_actions as attrs
-from pirlib.patch import operator_actions as operators
 from pirlib.patch import payloads, rewrites
-from pirlib.patch import value_actions as values
-from pirlib.patch.editor import EVERY_OPERATOR
+from pirlib.patch.actions import attributes as attrs
+from pirlib.patch.actions import operators, values
+from pirlib.patch.actions.tags import SwapAttributeKind, SwapType
 from pirlib.patch.payloads import PAYLOAD_KEYS, attribute_kind, element_kind, read_attribute, read_type, typed
-from pirlib.patch.steps import Action, Step
-from pirlib.patch.tag_actions import SwapAttributeKind, SwapType
-from pirlib.releases import Release
+from pirlib.rewriting.editor import EVERY_OPERATOR
+from pirlib.rewriting.steps import Action, Step
+from pirlib.targets.releases import Release
 from pirlib.yaml_source import Located
 
 _OPERATOR_NAME = re.compile(r"[\w-]+\.[\w.-]+")

@@ -8,7 +8,7 @@ from pirlib.ir.attributes import COMPLEX_KINDS, FLOAT_KINDS, INTEGER_KINDS, Attr
 from pirlib.ir.dtypes import DTYPES_BY_NAME, DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import BasicType, TensorType, Type, VectorType
-from pirlib.patch.retagging import fits_integer
+from pirlib.patch.actions.retyping import fits_integer
 from pirlib.yaml_source import Located
 
 PAYLOAD_KEYS = ("data", "default")

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from pirlib.codes import Code
-from pirlib.diagnostics import FormatError
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import FormatError
 from pirlib.ir import wire
 from pirlib.ir.nodes import (
     UNKNOWN_KEYS,

@@ -6,8 +6,8 @@ import json
 import re
 from enum import Enum, auto
 
-from pirlib.codes import Code
-from pirlib.diagnostics import Problem
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Problem
 
 HEAD_SIZE = 4096
 """How many bytes `sniff` needs."""

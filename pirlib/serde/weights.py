@@ -8,8 +8,8 @@ import struct
 from collections.abc import Iterable, Sequence
 from typing import IO, NamedTuple
 
-from pirlib.codes import Code
-from pirlib.diagnostics import FormatError, Problem
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import FormatError, Problem
 from pirlib.ir import compact, dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pirlib.diagnostics import Diagnostic
+from pirlib.diagnostics.findings import Diagnostic
 from pirlib.ir.nodes import Program
-from pirlib.releases import shipped_releases
+from pirlib.targets.releases import shipped_releases
 from pirlib.verifier.survey import Survey
 
 

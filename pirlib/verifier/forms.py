@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pirlib.codes import Code
-from pirlib.diagnostics import FormatError, Problem
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import FormatError, Problem
 from pirlib.ir import dialects
 from pirlib.ir.attribute_list import by_name, read_entries, without_layer
 from pirlib.ir.attributes import Attribute
 from pirlib.ir.nodes import Operation
 from pirlib.ir.types import Kind
 from pirlib.memo import Memo
-from pirlib.releases import Release, span
+from pirlib.targets.releases import Release, span
 from pirlib.verifier.loading import NAN_AS_WRITTEN, unreadable_in_attribute
 from pirlib.verifier.signature_rules import check_signature
 from pirlib.verifier.structure import STRUCTURAL_OPERATORS

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from pirlib.codes import Code
-from pirlib.diagnostics import Problem
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Problem
 from pirlib.ir.attributes import COMPLEX_KINDS, FLOAT_KINDS, INTEGER_KINDS, Attribute, AttrKind
 from pirlib.ir.types import Kind
-from pirlib.releases import Release
-from pirlib.signatures import Slot
+from pirlib.targets.releases import Release
+from pirlib.targets.signatures import Slot
 
 _TENSORS = {Kind.TENSOR, Kind.TENSOR_LIST, Kind.EMPTY_LIST}
 _ACCEPTED_KINDS = {

@@ -7,8 +7,8 @@ from functools import partial
 
 from msgspec import structs
 
-from pirlib.codes import Code
-from pirlib.diagnostics import Problem
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Problem
 from pirlib.ir.attributes import AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operation

@@ -6,15 +6,15 @@ from collections import defaultdict
 
 import msgspec
 
-from pirlib.codes import Code
-from pirlib.diagnostics import Diagnostic, FormatError, Problem
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Diagnostic, FormatError, Problem
 from pirlib.ir import compact, dialects
 from pirlib.ir.attribute_list import read_entries, without_layer
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Block, Operation, Program, Value
 from pirlib.ir.types import NULL_TYPE, Kind, Type, parsed_types
 from pirlib.memo import Memo
-from pirlib.releases import Release
+from pirlib.targets.releases import Release
 from pirlib.verifier.forms import Form, problems_in
 from pirlib.verifier.loading import unreadable_in_type
 from pirlib.verifier.structure import RULES

@@ -61,7 +61,7 @@ def test_from_a_git_url(tmp_path, expected):
 
 @pytest.mark.parametrize("python", [sys.executable, ENVIRONMENT / "bin" / "python"], ids=["checkout", "installed"])
 def test_from_the_wheel_that_is_staged_for_remote_workers(tmp_path, expected, python):
-    pack = "from pipelines.packaging import build_wheel; print(build_wheel('.'))"
+    pack = "from pipelines.jobs.wheel import build_wheel; print(build_wheel('.'))"
     wheel = subprocess.check_output([python, "-c", pack], cwd=tmp_path, text=True).strip()
     site = installed(tmp_path / wheel, tmp_path / "site")
     assert converted_by([ENVIRONMENT / "bin" / "python", "-m", "pipelines"], tmp_path, site) == expected

@@ -79,7 +79,7 @@ def test_submission_stages_our_code_patches_and_signatures(service, capsys):
     (wheel,) = (name for name in staged if name.endswith(".whl"))
     assert wheel in [package["name"] for package in job["environment"]["workerPools"][0]["packages"]]
     assert {
-        "pirlib/conversion.py",
+        "pirlib/model/conversion.py",
         "patches/3.3.1.yaml",
         "patches/signatures/3.0.0.txt",
         "pipelines/report/record.avsc",

@@ -6,7 +6,7 @@ import pytest
 
 import pirlib
 from pirlib import Attribute, AttrKind, DataType, Place, VectorType
-from pirlib.releases import shipped_releases
+from pirlib.targets.releases import shipped_releases
 from tests.support import F32, codes, op, program_of, source
 
 DEFAULTS = {

@@ -4,7 +4,7 @@ import pytest
 
 import pirlib
 from pirlib import Code, ModelFiles
-from pirlib.releases import shipped_releases
+from pirlib.targets.releases import shipped_releases
 from tests.hazard_cases import HAZARD_CASES, programs_of
 from tests.support import (
     CASES,

@@ -8,8 +8,8 @@ from pirlib import ConfigError
 from pirlib.authoring.checking import check_catalog, check_meanings, check_patch, coverage
 from pirlib.authoring.drafting import draft_patch
 from pirlib.authoring.extraction import Wheel, read_wheel, store
-from pirlib.catalog import Catalog, shipped_catalog
-from pirlib.releases import SHIPPED, Releases, shipped_releases
+from pirlib.patch.catalog import Catalog, shipped_catalog
+from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
 
 NEXT_RELEASE = """\
 pd_op.elu (x: tensor) {alpha: f64} (out: tensor) cpu: f32 f64

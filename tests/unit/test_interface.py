@@ -2,7 +2,7 @@
 
 import pipelines
 import pirlib
-from pirlib.explanations import explanations
+from pirlib.views.explanations import explanations
 
 LIBRARY = """
 AttrKind Attribute Block Cell Change Code ConfigError DataType Diagnostic FormatError ModelFiles Operand Operation

@@ -8,8 +8,8 @@ import pirlib
 from pirlib import Attribute, AttrKind, Code, DataType, PatchError, Place, TensorType, VectorType
 from pirlib.ir.types import BasicType
 from pirlib.patch.chain import PatchChain
-from pirlib.patch.editor import Editor
-from pirlib.patch.steps import inverted, run
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.steps import inverted, run
 from tests.support import F32, block, codes, find, nested, op, program_of, saved, source
 
 I32, I64, F64, STR = AttrKind.I32, AttrKind.I64, AttrKind.F64, AttrKind.STR

@@ -9,9 +9,9 @@ import pirlib
 from pirlib import Attribute, AttrKind, ConfigError, DataType, FormatError, PatchError, Place, TensorType, VectorType
 from pirlib.ir import floats
 from pirlib.patch.chain import PatchChain
-from pirlib.patch.editor import Editor
-from pirlib.patch.steps import inverted, run
-from pirlib.summaries import differences, overview
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.steps import inverted, run
+from pirlib.views.inspection import differences, overview
 from tests.edits import single_edit
 from tests.support import CASES, RELEASES, TESTS, find, op, program_of, rewritten, saved, with_attribute
 

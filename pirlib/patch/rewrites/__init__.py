@@ -8,9 +8,9 @@ from typing import NamedTuple
 from pirlib.ir.attributes import Attribute
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
-from pirlib.patch.builder import Site, Tensor
-from pirlib.patch.editor import Editor
 from pirlib.patch.rewrites import dtypes, elementwise, gradients, interpolation, layers, reductions
+from pirlib.rewriting.builder import Site, Tensor
+from pirlib.rewriting.editor import Editor
 
 
 class MeaningRewrite(NamedTuple):

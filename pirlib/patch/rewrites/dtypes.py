@@ -5,13 +5,13 @@ from __future__ import annotations
 import struct
 from collections.abc import Collection
 
-from pirlib.codes import Code
+from pirlib.diagnostics.codes import Code
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.types import TensorType
-from pirlib.patch.builder import Site, Tensor, require
-from pirlib.patch.editor import Editor, Refusal
+from pirlib.rewriting.builder import Site, Tensor, require
+from pirlib.rewriting.editor import Editor, Refusal
 
 _SMALL_INTEGERS = (DataType.BOOL, DataType.INT8, DataType.UINT8, DataType.INT16)
 # The dtypes that hold every value of the key, narrowest first.

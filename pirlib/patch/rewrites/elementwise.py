@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
-from pirlib.patch.builder import Site, Tensor, broadcast, require
 from pirlib.patch.rewrites.dtypes import widened_for
-from pirlib.patch.rewrites.formulas import expanded_as, filled_like, is_static, where
+from pirlib.rewriting.builder import Site, Tensor, broadcast, require
+from pirlib.rewriting.formulas import expanded_as, filled_like, is_static, where
 
 _MAX_DECIMALS = {DataType.FLOAT64: 308, DataType.FLOAT16: 4}
 

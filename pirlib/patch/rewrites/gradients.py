@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from pirlib.codes import Code
+from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
-from pirlib.patch.builder import Site, Tensor, require
-from pirlib.patch.editor import Editor, Refusal
 from pirlib.patch.rewrites.dtypes import widened_for
 from pirlib.patch.rewrites.elementwise import broadcast_mask
-from pirlib.patch.rewrites.formulas import axes_of, filled_like, is_static, shape_of, transposed, where
+from pirlib.rewriting.builder import Site, Tensor, require
+from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.formulas import axes_of, filled_like, is_static, shape_of, transposed, where
 
 
 def _forward(op: Operation, editor: Editor, name: str, operand: int) -> Operation:

@@ -12,12 +12,12 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pirlib.codes import Code
+from pirlib.diagnostics.codes import Code
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import next_float32, shortest_decimal, to_float32
 from pirlib.ir.types import DYNAMIC, Shape, TensorType
-from pirlib.patch.builder import Site
+from pirlib.rewriting.builder import Site
 
 _OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
 _MAX_SIMULATED = 1 << 16

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pirlib.ir.types import DYNAMIC
-from pirlib.patch.builder import Site, Tensor, require
-from pirlib.patch.rewrites.formulas import in_full_precision, mean, reshaped
+from pirlib.rewriting.builder import Site, Tensor, require
+from pirlib.rewriting.formulas import in_full_precision, mean, reshaped
 
 
 def linear(site: Site) -> list[Tensor]:

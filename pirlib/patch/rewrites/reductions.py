@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 from pirlib.ir.dtypes import DataType
-from pirlib.patch.builder import Site, Tensor, require
 from pirlib.patch.rewrites.dtypes import widened_for
-from pirlib.patch.rewrites.formulas import (
+from pirlib.rewriting.builder import Site, Tensor, require
+from pirlib.rewriting.formulas import (
     axes_of,
     filled_like,
     in_full_precision,

@@ -1,0 +1,1 @@
+"""Models in folders: finding them, and putting them into the output."""

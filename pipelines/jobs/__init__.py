@@ -1,0 +1,1 @@
+"""A job, from its settings to its finished run."""

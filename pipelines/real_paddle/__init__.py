@@ -1,0 +1,1 @@
+"""Asking a real Paddle, in a process of its own."""

@@ -1,0 +1,1 @@
+"""Ways in which a sound program goes wrong in real Paddle."""

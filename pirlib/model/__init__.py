@@ -1,0 +1,1 @@
+"""One model, from its bytes to its outcome: convert and audit."""

@@ -1,0 +1,1 @@
+"""The actions of the patch language, each with its inverse."""

@@ -1,0 +1,90 @@
+"""A step is one action on one kind of operator. Every action has an inverse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from msgspec import Struct
+
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import FormatError
+from pirlib.ir.nodes import Operation
+from pirlib.rewriting.editor import EVERY_OPERATOR, Editor, Refusal
+
+
+class Action(Struct, frozen=True):
+    """What a step does. `str` names it for the report."""
+
+    mends: ClassVar[bool] = False
+    """Whether it concerns what an operator computes, not how it is declared."""
+
+    def apply(self, op: Operation, editor: Editor) -> bool:
+        """Edit `op` if what it holds calls for it, and say whether it did. May raise `Refusal`."""
+        raise NotImplementedError
+
+    def inverse(self) -> Action:
+        return Irreversible(self)
+
+    def may_have_changed(self, op: Operation) -> bool:
+        """Say whether `op` could be a result of this action."""
+        return True
+
+    def selector(self, operator: str) -> str:
+        """Name the operators that this action takes, given those of the action that it undoes."""
+        return operator
+
+
+class Irreversible(Action, frozen=True):
+    action: Action
+
+    def apply(self, op: Operation, editor: Editor) -> bool:
+        if not self.action.may_have_changed(op):
+            return False
+        raise Refusal(Code.IRREVERSIBLE, f"cannot undo '{self.action}': the patch does not say what was there")
+
+    def inverse(self) -> Action:
+        return self.action
+
+    def __str__(self) -> str:
+        return f"undo {self.action}"
+
+
+class Step(Struct, frozen=True):
+    operator: str
+    action: Action
+    patch: str
+    """The release whose patch holds the step, or the file name of a user's patch."""
+    place: str = ""
+    native_since: str | None = None
+    """The first release whose own loader applies the step to older files."""
+
+    def inverse(self) -> Step:
+        action = self.action.inverse()
+        return Step(action.selector(self.operator), action, self.patch, self.place)
+
+
+def inverted(steps: Sequence[Step]) -> list[Step]:
+    return [step.inverse() for step in reversed(steps)]
+
+
+SOURCE = object()
+"""The origin of the operations that `Editor.origins` does not list."""
+
+
+def run(steps: Iterable[Step], editor: Editor, origin: object = SOURCE) -> None:
+    """Apply the steps in order to the operations of one origin. A refusal is recorded, and the rest go on."""
+    for step in steps:
+        if step.operator not in editor.index and step.operator != EVERY_OPERATOR:
+            continue
+        ops, action, changed = editor.find(step.operator), step.action, 0
+        for op in [op for op in ops if editor.origins.get(op, SOURCE) is origin] if editor.origins else ops:
+            try:
+                changed += action.apply(op, editor)
+            except (Refusal, FormatError) as error:
+                editor.report(op, error.problem)
+        editor.end_step()
+        if changed:
+            editor.changed[step.patch, step.operator, str(action)] += changed
+            if action.mends:
+                editor.mended.append(step.operator)

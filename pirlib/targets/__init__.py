@@ -1,0 +1,1 @@
+"""What a model can be made for: releases, their signatures, and consumers."""

@@ -1,0 +1,99 @@
+"""Operator signatures, and the text files that hold them.
+
+A file has one line per operator, and lists only what differs from the release before:
+
+    pd_op.softplus (x: tensor) {beta: f64, threshold: f64} (out: tensor) cpu: f32 f64
+    pd_op.rms_norm removed
+
+The parts are inputs, attributes, outputs, and the dtypes that have a CPU kernel.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from pirlib.diagnostics.findings import ConfigError
+from pirlib.ir.dtypes import DataType
+
+_REMOVED = "removed"
+_PARTS = re.compile(r"\((.*)\) \{(.*)\} \((.*)\) cpu:(.*)")
+
+
+class Slot(NamedTuple):
+    """An input, attribute or output that an operator declares."""
+
+    name: str
+    type: str
+    optional: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.type}{'?' * self.optional}"
+
+    @staticmethod
+    def parse(text: str) -> Slot:
+        name, _, type = text.partition(": ")
+        return Slot(name, type.removesuffix("?"), type.endswith("?"))
+
+
+class Signature(NamedTuple):
+    inputs: tuple[Slot, ...]
+    attributes: tuple[Slot, ...]
+    outputs: tuple[Slot, ...]
+    cpu: frozenset[DataType] = frozenset()
+
+    @property
+    def slots(self) -> tuple[tuple[Slot, ...], ...]:
+        return self.inputs, self.attributes, self.outputs
+
+    @property
+    def declaration(self) -> str:
+        inputs, attributes, outputs = (", ".join(map(str, slots)) for slots in self.slots)
+        return f"({inputs}) {{{attributes}}} ({outputs})"
+
+    def __str__(self) -> str:
+        return f"{self.declaration} cpu:" + "".join(f" {dtype.printed}" for dtype in DataType if dtype in self.cpu)
+
+
+@lru_cache(maxsize=4096)
+def parse_signature(text: str) -> Signature:
+    match = _PARTS.fullmatch(text)
+    if not match:
+        raise ConfigError(f"unreadable signature {text!r}; write it again with `pirfleet patch signatures`")
+    inputs, attributes, outputs = (tuple(map(Slot.parse, filter(None, match[i].split(", ")))) for i in (1, 2, 3))
+    cpu = match[4].split()
+    return Signature(inputs, attributes, outputs, frozenset(dtype for dtype in DataType if dtype.printed in cpu))
+
+
+class SignatureTable(Mapping[str, Signature]):
+    """One release's signatures by operator name. Each is parsed when it is first needed."""
+
+    def __init__(self, lines: Mapping[str, str]) -> None:
+        self._lines = lines
+
+    def __getitem__(self, operator: str) -> Signature:
+        return parse_signature(self._lines[operator])
+
+    def __contains__(self, operator: object) -> bool:
+        return operator in self._lines
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def differences(self, other: SignatureTable) -> list[str]:
+        """Name the operators that only one table has, or that the two declare differently."""
+        return sorted({operator for operator, _ in self._lines.items() ^ other._lines.items()})
+
+    def updated(self, text: str) -> SignatureTable:
+        """Return the next release's table, given its file."""
+        changes = dict(line.partition(" ")[::2] for line in text.splitlines() if line and not line.startswith("#"))
+        return SignatureTable({name: line for name, line in {**self._lines, **changes}.items() if line != _REMOVED})
+
+    def text_since(self, older: SignatureTable) -> str:
+        """Return the file from which `older.updated` makes this table."""
+        return "".join(f"{name} {self._lines.get(name, _REMOVED)}\n" for name in self.differences(older))

@@ -1,0 +1,1 @@
+"""What people ask about a program or an error: inspect, diff and explain."""
