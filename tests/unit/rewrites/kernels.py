@@ -1,0 +1,233 @@
+"""Paddle's CPU kernels in NumPy, for the operators that rewrites emit.
+
+A kernel takes operands by position and attributes by name. It is as strict as Paddle: where NumPy would broadcast
+or promote and Paddle would not, it fails.
+"""
+
+import functools
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from pirlib import DataType
+
+# The dtypes that 3.0.0 has a kernel for, where a rewrite must take care.
+FLOATS = ("float32", "float64")
+WIDE = ("int32", "int64", *FLOATS)
+
+
+def kernels_of(release):
+    """Return the kernels by operator. Some meant something else in older releases."""
+    older = {}
+    if release < "3.3.0":
+        older["nearest_interp"] = functools.partial(nearest_interp, precision=np.float32)
+    if release < "3.2.0":
+        older["full_like"] = without("int8", full_like)
+    if release < "3.1.0":
+        older["round"] = only(FLOATS, round_half_away_from_zero)
+        older["gather_grad"] = gather_grad_on_outer_axis
+        older["matrix_rank"] = lambda x, **_: np.linalg.matrix_rank(x).astype("int32")
+    return KERNELS | older
+
+
+def only(dtypes, kernel):
+    def checked(*operands, **attributes):
+        assert operands[0].dtype.name in dtypes, f"no kernel for {operands[0].dtype}"
+        return kernel(*operands, **attributes)
+
+    return checked
+
+
+def without(dtype, kernel):
+    def checked(*operands, **attributes):
+        assert attributes["dtype"].value != dtype, f"no kernel for {dtype}"
+        return kernel(*operands, **attributes)
+
+    return checked
+
+
+def unary(function):
+    return lambda x, **_: function(x)
+
+
+def binary(function):
+    def kernel(x, y, **_):
+        assert x.dtype == y.dtype, f"{x.dtype} meets {y.dtype}"
+        return function(x, y)
+
+    return kernel
+
+
+def divide(x, y):
+    assert x.dtype != "float16", "no kernel for float16"
+    if x.dtype.kind == "f":
+        return x / y
+    return (x - np.fmod(x, y)) // y  # C's division, which truncates.
+
+
+def round_half_away_from_zero(x, *, decimals, **_):
+    assert decimals == 0
+    whole = np.trunc(x)
+    return np.where(abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
+def where(condition, x, y, **_):
+    assert (condition.dtype, x.dtype) == (bool, y.dtype)
+    assert condition.shape == x.shape == y.shape, "where does not broadcast"
+    assert x.dtype.name in ("bool", *WIDE), f"no kernel for {x.dtype}"
+    return np.where(condition, x, y)
+
+
+def full_like(x, value, *, dtype, **_):
+    return np.full(x.shape, value.item(), x.dtype if dtype is DataType.UNDEFINED else dtype.value)
+
+
+def scale(x, factor, *, bias, bias_after_scale, **_):
+    assert bias_after_scale
+    return (x * factor.item() + bias).astype(x.dtype)
+
+
+def axes(x, listed):
+    """No axes means all, and a 0-D tensor takes the axes 0 and -1."""
+    return tuple(listed) if len(listed) and x.ndim else None
+
+
+def total(x, axis, *, dtype, keepdim, **_):
+    if dtype is DataType.UNDEFINED:
+        dtype = DataType.INT64 if x.dtype.name in ("bool", "int32") else DataType(x.dtype.name)
+    return x.sum(axes(x, axis), dtype.value, keepdims=keepdim)
+
+
+def position_of(extreme):
+    def kernel(x, axis, *, keepdims, flatten, dtype, **_):
+        return extreme(x, None if flatten else axis.item(), keepdims=keepdims).astype(dtype.value)
+
+    return only(WIDE, kernel)
+
+
+def nanmedian(x, *, axis, keepdim, mode, **_):
+    """The second result holds the index of the lower middle element for `min`, and of both for `avg`."""
+    reduced = [a % x.ndim for a in axis] or list(range(x.ndim))
+    shape = [1 if a in reduced else size for a, size in enumerate(x.shape) if keepdim or a not in reduced]
+    rows = np.moveaxis(x, reduced, range(-len(reduced), 0)).reshape(*shape, -1)
+    present = (~np.isnan(rows)).sum(-1, keepdims=True)
+    middle = np.concatenate([(present - 1) // 2, present // 2], -1)
+    indices = np.take_along_axis(rows.argsort(-1, kind="stable"), middle, -1)
+    values = np.take_along_axis(rows, indices, -1)
+    if mode == "min":
+        return values[..., 0], indices[..., 0]
+    return values.mean(-1).astype(x.dtype), indices
+
+
+def sliced(x, starts, ends, *, axes, decrease_axis, **_):
+    for axis, start, end in zip(axes, starts, ends, strict=True):
+        x = x.take(range(start, min(end, x.shape[axis])), axis)
+    return x.squeeze(tuple(decrease_axis))
+
+
+def matmul(x, y, *, transpose_x, transpose_y, **_):
+    return (x.swapaxes(-1, -2) if transpose_x else x) @ (y.swapaxes(-1, -2) if transpose_y else y)
+
+
+def depthwise(rank):
+    """One filter per channel, with no padding, stride or dilation."""
+
+    def kernel(x, filters, *, data_format, groups, **_):
+        channels = -1 if data_format.endswith("C") else 1
+        assert (x.ndim, x.shape[channels]) == (rank + 2, groups)
+        windows = sliding_window_view(np.moveaxis(x, channels, -1), filters.shape[2:], range(1, rank + 1))
+        return np.moveaxis((windows * filters[:, 0]).sum(tuple(range(-rank, 0))), -1, channels)
+
+    return kernel
+
+
+def gather_grad(x, index, gradient, axis, **_):
+    result = np.zeros_like(x)
+    np.add.at(result, (*[slice(None)] * (axis.item() % x.ndim), index), gradient)
+    return result
+
+
+def gather_grad_on_outer_axis(x, index, gradient, axis, **_):
+    assert set(x.shape[: axis.item()]) <= {1}, "3.0.0 computes this gradient wrongly"
+    return gather_grad(x, index, gradient, axis)
+
+
+def expand_grad(x, gradient, shape, **_):
+    assert (gradient.dtype, list(gradient.shape)) == (x.dtype, list(shape))
+    padded = (1,) * (gradient.ndim - x.ndim) + x.shape
+    return gradient.sum(tuple(axis for axis, size in enumerate(padded) if size == 1), x.dtype).reshape(x.shape)
+
+
+def nearest_interp(x, out_size, size_tensor, scale_tensor, *, scale, precision=np.float64, **attributes):
+    """`precision` is that of the product which gives an output size. The step is a float32 in every release."""
+    assert size_tensor is None and scale_tensor is None
+    first = 2 if attributes["data_format"] == "NCHW" else 1
+    for number, factor in enumerate(scale[: x.ndim - 2]):
+        size = x.shape[first + number]
+        count = int(precision(size) * precision(factor)) if out_size is None else out_size[number]
+        steps = np.arange(count, dtype="float32")
+        if attributes["align_corners"]:
+            positions = steps * np.float32((size - 1) / max(count - 1, 1)) + 0.5
+        else:
+            positions = steps * np.float32(1 / factor)
+        x = x.take(positions.astype(int), first + number)
+    return x
+
+
+def dropout(x, seed_tensor, probability, *, is_test, mode, **_):
+    assert (is_test, mode) == (True, "upscale_in_train")
+    return x, np.ones(x.shape, "uint8")
+
+
+KERNELS = {
+    "abs": unary(np.abs),
+    "add": binary(np.add),
+    "arange": lambda start, end, step, *, dtype, **_: np.arange(start.item(), end.item(), step.item(), dtype.value),
+    "argmax": position_of(np.argmax),
+    "argmin": position_of(np.argmin),
+    "argsort": only(WIDE, lambda x, *, axis, **_: (np.sort(x, axis), np.argsort(x, axis, kind="stable"))),
+    "assign": unary(np.copy),
+    "cast": lambda x, *, dtype, **_: x.astype(dtype.value),
+    "conv3d": depthwise(3),
+    "cumsum": only(WIDE, lambda x, axis, **_: x.cumsum(axis.item(), x.dtype)),
+    "depthwise_conv2d": depthwise(2),
+    "divide": binary(divide),
+    "dropout": dropout,
+    "expand": lambda x, shape, **_: np.broadcast_to(x, shape),
+    "expand_grad": expand_grad,
+    "floor": only(FLOATS, unary(np.floor)),
+    "full": lambda *, shape, value, dtype, **_: np.full(shape, value).astype(dtype.value),
+    "full_int_array": lambda *, value, dtype, **_: np.array(value, dtype.value),
+    "full_like": full_like,
+    "gather_grad": gather_grad,
+    "greater_equal": binary(np.greater_equal),
+    "greater_than": binary(np.greater),
+    "isnan": only(("float16", *WIDE), unary(np.isnan)),
+    "less_than": binary(np.less),
+    "logical_or": binary(np.logical_or),
+    "matmul": matmul,
+    "matrix_rank": lambda x, **_: np.linalg.matrix_rank(x).astype("int64"),
+    "mean": lambda x, axis, *, keepdim, **_: x.mean(axes(x, axis), keepdims=keepdim),
+    "multiply": binary(np.multiply),
+    "nanmedian": nanmedian,
+    "nearest_interp": nearest_interp,
+    "numel": unary(np.size),
+    "reshape": lambda x, shape, **_: x.reshape(shape),
+    "round": lambda x, *, decimals, **_: np.round(x, decimals),
+    "rsqrt": unary(lambda x: 1 / np.sqrt(x)),
+    "scale": scale,
+    "shape64": unary(lambda x: np.array(x.shape, "int64")),
+    "silu": unary(lambda x: x / (1 + np.exp(-x))),
+    "slice": sliced,
+    "slogdet": unary(lambda x: np.stack(np.linalg.slogdet(x))),
+    "sqrt": unary(np.sqrt),
+    "square": unary(np.square),
+    "squeeze": lambda x, axis, **_: x.squeeze(tuple(axis)),
+    "subtract": binary(np.subtract),
+    "sum": total,
+    "take_along_axis": only(WIDE, lambda x, indices, *, axis, **_: np.take_along_axis(x, indices, axis)),
+    "tile": only(WIDE, lambda x, times, **_: np.tile(x, times)),
+    "transpose": lambda x, *, perm, **_: x.transpose(perm),
+    "trunc": only(WIDE, unary(lambda x: np.trunc(x).astype(x.dtype))),
+    "where": where,
+}
