@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.report.records import SCHEMA_FILE
+from pirlib import Code
 from pirlib.patch.actions.operators import Existence
 from pirlib.patch.catalog import shipped_catalog
-from pirlib.views.explanations import explanations
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -18,7 +18,7 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def codes() -> str:
-    rows = [(f"`{e.code}`", e.severity, e.cause, e.remedy) for e in explanations().values()]
+    rows = [(f"`{code}`", code.severity, code.cause, code.remedy) for code in Code]
     return table(("Code", "Severity", "Cause", "Remedy"), rows)
 
 

@@ -233,6 +233,11 @@ class Code(StrEnum):
         "needs-conversion", _WARNING,
         "The file as it is fails in a release, or gives other results there; a conversion helps.", _CONVERT,
     )  # fmt: skip
+    OUTPUTS_MOVE = (
+        "predictor-outputs-move", _INFO,
+        "The source release's predictor gets the model wrong. The target's gets it right, so served outputs change.",
+        "Expect the outputs that the model was trained to give, and renew thresholds or references tuned to the old.",
+    )  # fmt: skip
 
     # Weights.
     WEIGHTS_MISSING = (
@@ -273,9 +278,38 @@ class Code(StrEnum):
         "A file could not be read or written.",
         "Check space, permissions and links, then run the same command again; finished work is kept.",
     )  # fmt: skip
+    MODEL_NOT_FOUND = (
+        "model-not-found", _ERROR,
+        "A listed program does not exist.",
+        "Correct the entry, or take it off the list. Entries are relative to the input.",
+    )  # fmt: skip
+    PATH_CLASH = (
+        "path-clash", _ERROR,
+        "Two inputs would be written to the same path of the output.",
+        "Give each input an output of its own, or name the folder that holds both as the input.",
+    )  # fmt: skip
+    INPUT_CHANGED = (
+        "input-changed", _ERROR,
+        "A file of the model changed between being checked and being published.",
+        "Run the same command again once nothing writes to the input.",
+    )  # fmt: skip
+    WEIGHTS_KEPT = (
+        "weights-kept", _ERROR,
+        "The output holds this model with weights, and the input has only a Git LFS pointer or none.",
+        "Restore the input's weights (`git lfs pull`), or delete the model from the output.",
+    )  # fmt: skip
+    OUT_OF_MEMORY = (
+        "out-of-memory", _ERROR,
+        "There was not enough memory for this model.",
+        "Run again with more memory or fewer `--workers`.",
+    )  # fmt: skip
     WORKER_DIED = (
         "worker-died", _ERROR,
         "The worker process died on this model twice, most often for lack of memory.",
         "Run again with more memory or fewer `--workers`.",
     )  # fmt: skip
     INTERNAL_ERROR = "internal-error", _ERROR, "pirfleet met a bug of its own.", "Report it, with this message."
+
+
+OUTPUTS_MAY_DIFFER = frozenset({Code.PRECISION_LOST, Code.RESULTS_DIFFER, Code.SIZE_MAY_DIFFER})
+"""The codes that make a conversion not exact."""

@@ -30,5 +30,5 @@ def test_the_public_names():
     assert (pirlib.__all__, pipelines.__all__) == (LIBRARY.split(), PIPELINES.split())
 
 
-def test_the_codes():
-    assert sorted(explanations()) == sorted(CODES.split())
+def test_no_released_code_is_gone():
+    assert set(CODES.split()) <= explanations().keys()
