@@ -46,10 +46,12 @@ def rounding():
 
     quarters = np.array([0.25, 0.75, -1.25, 25, 35, 14])
     yield call("round", [quarters], [np.array([0.2, 0.8, -1.2, 25, 35, 14])], decimals=1)
+    yield call("round", [quarters / 2], [np.array([0.12, 0.38, -0.62, 12.5, 17.5, 7])], decimals=2)
     yield call("round", [quarters], [np.array([0.0, 0, 0, 20, 40, 10])], decimals=-1)
 
     integers = np.array([-3, 2**62 + 1])
     yield call("round", [integers], [integers], decimals=0)
+    yield call("round", [integers], [unused("int64", 2)], decimals=0).upgraded().left_alone()
     yield call("rint", [integers], [integers])
     yield call("round", [x.astype("complex64")], [x.astype("complex64")], decimals=0).reports(
         Code.NO_KERNEL, Code.NO_REWRITE
@@ -103,6 +105,8 @@ def divisions():
     for dtype in ("float16", "float32", "int8", "int64"):
         model = call("trunc_divide", [x.astype(dtype), y.astype(dtype)], [quotient.astype(dtype)])
         yield model.between("3.3.1", "3.2.2")
+    # What had no CPU kernel needs none afterwards.
+    yield call("trunc_divide", [x.astype("complex64"), y.astype("complex64")], [unused("complex64", 6)])
     yield call("trunc_divide", [x, y.astype("int32")], [quotient]).reports(Code.NO_REWRITE)
 
 
@@ -135,6 +139,8 @@ def gather_gradients():
     yield gathered((3, 4), 1, [2, 0]).upgraded().reports(Code.RESULTS_DIFFER).left_alone()
     yield gathered((3, 4), 1, 2).reports(Code.NO_REWRITE)
     yield gathered((3, 4), 1, [[2], [0]]).reports(Code.NO_REWRITE)
+    scalar = np.float32(2)
+    yield call("gather_grad", [scalar, np.array(0), scalar, Constant(0)], [unused("float32")]).left_alone()
     at_run_time = np.array([1], "int32")
     yield gathered((1, 4), 1, [2, 0], at_run_time).left_alone()
     yield gathered((1, 3, 4), 1, [2, 0], at_run_time).reports(Code.NO_REWRITE)
@@ -201,6 +207,7 @@ def variances():
     yield spread("var", x, x.var((0, 2), ddof=1), (2, -3), 1.0)
     yield spread("std", x, x.std(1, ddof=2, keepdims=True), (1,), 2.0, keepdim=True)
     yield spread("var", x, x.var(), (), 0.0)
+    yield spread("var", x.astype("float64") + 1e4, x.var(0, "float64"), (0,), 0.0)
     yield spread("var", x[0, 0, 0], np.float32(0), (0,), 0.0)
     yield spread("var", x[0, 0, 0], np.float32(0), (-1,), 0.0)
     for rows in (x, Dynamic(x)):
@@ -210,6 +217,8 @@ def variances():
         yield spread("var", rows, np.zeros((4, 5), "float32"), (0,), 3.5)
     halves = (x * 300).astype("float16")
     yield spread("std", halves, halves.std(0, "float64").astype("float16"), (0,), 0.0).between("3.3.1", "3.2.0")
+    halves = x.astype("float16")
+    yield spread("var", halves, halves.var(0, "float64").astype("float16"), (0,), 0.0).between("3.3.1", "3.2.0")
     for axis in (3, -4):
         yield spread("var", x, x.var(0), (axis,), 0.0).reports(Code.NO_REWRITE)
     yield spread("var", x[0, 0, 0], np.float32(0), (1,), 0.0).reports(Code.NO_REWRITE)
@@ -234,9 +243,11 @@ def extremes():
     halves = x.astype("float16")
     model = call("max_with_index", [halves], [halves.max(0), halves.argmax(0)], dim=0, keepdim=False, flatten=False)
     yield model.reports(Code.RESULTS_DIFFER)  # The cast back to float16 is one that 3.2.0 changed.
-    for tensor, flatten in ((x, True), (x[0, 0, 0], False)):
+    for tensor, dim, flatten in ((x, 0, True), (x[0, 0, 0], 0, False), (x, "last", False)):
         answers = [tensor.max(), tensor.argmax()]
-        yield call("max_with_index", [tensor], answers, dim=0, keepdim=False, flatten=flatten).reports(Code.NO_REWRITE)
+        yield call("max_with_index", [tensor], answers, dim=dim, keepdim=False, flatten=flatten).reports(
+            Code.NO_REWRITE
+        )
 
 
 def matrices():
@@ -252,6 +263,8 @@ def lost_kernels():
     x = np.array([[3, -100, 7], [100, 5, -1]], "int8")
     indices = np.array([[2], [0]])
     yield call("take_along_axis", [x.astype("int16"), indices], [np.array([[7], [100]], "int16")], axis=1)
+    yield call("index_select", [x > 0, np.array([1])], [x[1:] > 0], axis=0)
+    yield call("tile", [x.view("uint8"), np.array([2, 1])], [np.tile(x.view("uint8"), (2, 1))])
     for declared in (DataType.INT8, DataType.UNDEFINED):
         yield call("full_like", [x, Constant(3, "float32")], [np.full_like(x, 3)], dtype=declared, place=Place())
     ones = np.ones(x.shape, "float32")

@@ -22,7 +22,7 @@ def kernels_of(release):
     if release < "3.3.0":
         older["nearest_interp"] = functools.partial(nearest_interp, precision=np.float32)
     if release < "3.2.0":
-        older["full_like"] = without("int8", full_like)
+        older["full_like"] = full_like_without_int8
     if release < "3.1.0":
         older["round"] = only(FLOATS, round_half_away_from_zero)
         older["gather_grad"] = gather_grad_on_outer_axis
@@ -33,14 +33,6 @@ def kernels_of(release):
 def only(dtypes, kernel):
     def checked(*operands, **attributes):
         assert operands[0].dtype.name in dtypes, f"no kernel for {operands[0].dtype}"
-        return kernel(*operands, **attributes)
-
-    return checked
-
-
-def without(dtype, kernel):
-    def checked(*operands, **attributes):
-        assert attributes["dtype"].value != dtype, f"no kernel for {dtype}"
         return kernel(*operands, **attributes)
 
     return checked
@@ -80,6 +72,12 @@ def where(condition, x, y, **_):
 
 def full_like(x, value, *, dtype, **_):
     return np.full(x.shape, value.item(), x.dtype if dtype is DataType.UNDEFINED else dtype.value)
+
+
+def full_like_without_int8(x, value, **attributes):
+    result = full_like(x, value, **attributes)
+    assert result.dtype != "int8", "no kernel for int8"
+    return result
 
 
 def scale(x, factor, *, bias, bias_after_scale, **_):
@@ -161,6 +159,7 @@ def expand_grad(x, gradient, shape, **_):
 def nearest_interp(x, out_size, size_tensor, scale_tensor, *, scale, precision=np.float64, **attributes):
     """`precision` is that of the product which gives an output size. The step is a float32 in every release."""
     assert size_tensor is None and scale_tensor is None
+    assert out_size is None or out_size.dtype == "int32"
     first = 2 if attributes["data_format"] == "NCHW" else 1
     for number, factor in enumerate(scale[: x.ndim - 2]):
         size = x.shape[first + number]
@@ -189,19 +188,18 @@ KERNELS = {
     "assign": unary(np.copy),
     "cast": lambda x, *, dtype, **_: x.astype(dtype.value),
     "conv3d": depthwise(3),
-    "cumsum": only(WIDE, lambda x, axis, **_: x.cumsum(axis.item(), x.dtype)),
     "depthwise_conv2d": depthwise(2),
     "divide": binary(divide),
     "dropout": dropout,
     "expand": lambda x, shape, **_: np.broadcast_to(x, shape),
     "expand_grad": expand_grad,
-    "floor": only(FLOATS, unary(np.floor)),
     "full": lambda *, shape, value, dtype, **_: np.full(shape, value).astype(dtype.value),
     "full_int_array": lambda *, value, dtype, **_: np.array(value, dtype.value),
     "full_like": full_like,
     "gather_grad": gather_grad,
     "greater_equal": binary(np.greater_equal),
     "greater_than": binary(np.greater),
+    "index_select": only(WIDE, lambda x, index, *, axis, **_: x.take(index, axis)),
     "isnan": only(("float16", *WIDE), unary(np.isnan)),
     "less_than": binary(np.less),
     "logical_or": binary(np.logical_or),

@@ -12,6 +12,7 @@ from tests.unit.rewrites.models import Constant, Dynamic, call, findings_of
 
 UP, DOWN = ("3.2.2", "3.3.0"), ("3.3.0", "3.2.2")
 SIZE, RESULTS = Code.SIZE_MAY_DIFFER, Code.RESULTS_DIFFER
+SEVEN_BY_TWO = np.array([7, 2], "int32")
 DEFAULTS = {"data_format": "NCHW", "out_d": -1, "out_h": -1, "out_w": -1, "align_corners": False, "align_mode": 0}
 
 
@@ -19,12 +20,13 @@ def f32(value):
     return float(np.float32(value))
 
 
-def resize(way, operator, sizes, scales, *, to=None, dynamic=(), dtype="float32", out_size=None, factor=None, **other):
+def resize(way, operator, sizes, scales, *, to=None, dynamic=(), dtype="float32", **options):
     """Build a model that resizes a tensor of these spatial sizes, of which those numbered in `dynamic` are left open.
 
-    `to` declares the sizes of the result. `out_size` and `factor` are operands that override the scales.
+    `to` declares the sizes of the result. `options` are attributes, and the operands that override the scales.
     """
-    attributes = DEFAULTS | other | {"interp_method": operator.partition("_")[0]}
+    overrides = [options.pop(name, None) for name in ("out_size", "size_tensor", "scale_tensor")]
+    attributes = DEFAULTS | options | {"interp_method": operator.partition("_")[0]}
     attributes["scale"] = Attribute.array(AttrKind.F32 if way is UP else AttrKind.F64, scales)
     first = 2 if attributes["data_format"] == "NCHW" else 1
 
@@ -34,7 +36,7 @@ def resize(way, operator, sizes, scales, *, to=None, dynamic=(), dtype="float32"
 
     x = tensor(sizes, dynamic)
     y = tensor(to, ()) if to else tensor(sizes, range(len(sizes)))
-    operands = [x, None if out_size is None else np.array(out_size, "int32"), None, factor]
+    operands = [x, *overrides]
     if operator.endswith("_grad"):
         return call(operator, [*operands, y], [x], **attributes).between(*way)
     return call(operator, operands, [y], **attributes).between(*way)
@@ -64,12 +66,12 @@ def interpolation_in(data):
     ("size", "scale", "options"),
     [
         *((size, scale, {}) for size, scale in ((3, 0.7), (10, 0.7), (90, 0.7), (50, 0.58), (50, 1.1), (90, 1.3))),
-        (20, 1.7, {}),
+        *((size, 1.7, {}) for size in (0, 1, 20)),
         (90, 1.3, {"data_format": "NHWC"}),
         (90, 1.3, {"align_corners": True}),
         (90, 0.7, {"dynamic": [1]}),
         (10, 1.5, {"dynamic": [0, 1]}),
-        (20, 1.7, {"out_size": (30, 2)}),
+        (20, 1.7, {"out_size": SEVEN_BY_TWO}),
     ],
 )
 def test_a_nearest_interpolation_picks_the_same_pixels(way, size, scale, options):
@@ -90,16 +92,27 @@ SCALES = {
     "rounding is enough": (bicubic(DOWN, 10, 0.7), f32(0.7), ()),
     "a neighbour keeps the step": (bicubic(DOWN, 10, 1.7), below(1.7), ()),
     "a neighbour keeps the size": (bicubic(DOWN, 90, 1.3, align_corners=True), below(1.3, -1), ()),
+    "another step picks the same pixels": (nearest(DOWN, 25, 0.55), f32(0.55), ()),
+    "a single pixel": (nearest(DOWN, 1, 1.7), f32(1.7), ()),
+    "no pixel is left": (nearest(DOWN, 1, 0.58), f32(0.58), ()),
+    "no pixel at all": (nearest(DOWN, 0, 0.58), f32(0.58), ()),
+    "no pixel, upwards": (bicubic(UP, 0, 0.7), f32(0.7), ()),
+    "an empty axis keeps the step": (bicubic(DOWN, 0, 1.7), below(1.7), ()),
     "no float32 keeps the step": (bicubic(DOWN, 10, 0.58), f32(0.58), (RESULTS,)),
     "no float32 picks the same pixels": (nearest(DOWN, 90, 1.15), f32(1.15), (RESULTS,)),
     "too many pixels to try": (nearest(DOWN, 200_001, 0.58), f32(0.58), (RESULTS,)),
     "a dynamic size, upwards": (bicubic(UP, 3, 0.7, dynamic=[0]), 0.7, (SIZE,)),
     "a dynamic size, downwards": (bicubic(DOWN, 3, 1.7, dynamic=[0]), f32(1.7), (SIZE,)),
     "another size is dynamic": (bicubic(UP, 50, 0.58, dynamic=[1]), f32(0.58), (SIZE,)),
-    "a given size, upwards": (bicubic(UP, 10, 0.7, dynamic=[0], out_size=(7, 2)), f32(0.7), ()),
-    "a given size, downwards": (nearest(DOWN, 3, 1.7, dynamic=[0], out_size=(7, 2)), below(1.7), ()),
-    "a given size and another step": (nearest(DOWN, 3, 0.58, dynamic=[0], out_size=(7, 2)), f32(0.58), (RESULTS,)),
-    "a given size spares the scale": (bicubic(UP, 10, 0.7, out_size=(7, 2)), f32(0.7), ()),
+    "a given size, upwards": (bicubic(UP, 10, 0.7, dynamic=[0], out_size=SEVEN_BY_TWO), f32(0.7), ()),
+    "a given size, downwards": (nearest(DOWN, 3, 1.7, dynamic=[0], out_size=SEVEN_BY_TWO), below(1.7), ()),
+    "a given size and another step": (
+        nearest(DOWN, 3, 0.58, dynamic=[0], out_size=SEVEN_BY_TWO),
+        f32(0.58),
+        (RESULTS,),
+    ),
+    "a list of sizes": (bicubic(UP, 10, 0.7, size_tensor=SEVEN_BY_TWO), f32(0.7), ()),
+    "a given size spares the scale": (bicubic(UP, 10, 0.7, out_size=SEVEN_BY_TWO), f32(0.7), ()),
     "ten significant bits": (bicubic(UP, 3, 1023 / 1024, dynamic=[0]), 1023 / 1024, ()),
     "eleven significant bits": (bicubic(DOWN, 3, 2047 / 2048, dynamic=[0]), 2047 / 2048, (SIZE,)),
     "a scale that is not in use": (bicubic(UP, 3, -0.7, dynamic=[0]), f32(-0.7), ()),
@@ -126,7 +139,12 @@ def test_the_least_surprising_scale_is_chosen(model, scale, findings):
         (resize(UP, "nearest_interp", (10, 2), (0.7, 1, 3)), [0.7, 1, 3], True),
         (bicubic(UP, 3, 0.7), [f32(0.7), 1], False),
         (bicubic(DOWN, 3, 0.7), [f32(0.7), 1], False),
-        (bicubic(UP, 50, 0.58), [f32(0.58), 1], True),  # It gets an `out_size`.
+        (bicubic(DOWN, 3, 0.7, dynamic=[0]), [f32(0.7), 1], False),
+        (bicubic(UP, 3, 2, size_tensor=SEVEN_BY_TWO), [2, 1], False),
+        (bicubic(UP, 3, 2, scale_tensor=Constant(2, "float32")), [2, 1], False),
+        # These get an `out_size`.
+        (bicubic(UP, 50, 0.58), [f32(0.58), 1], True),
+        (resize(UP, "bicubic_interp", (50, 0), (0.58, 1)), [f32(0.58), 1], True),
     ],
 )
 def test_the_rewrite_is_reported_when_it_does_more_than_retype(model, scales, is_reported):
@@ -141,10 +159,13 @@ def sized(operator, sizes, to, **options):
 
 
 WARNINGS = {
-    "a scale at run time": (nearest(UP, 4, 0.7, factor=np.ones(1, "float32")), (SIZE,)),
-    "an inexact constant scale": (nearest(UP, 4, 2, factor=Constant(0.7, "float32")), (SIZE,)),
-    "an exact constant scale": (nearest(UP, 4, 0.7, dynamic=[0], factor=Constant(2, "float32")), ()),
-    "a scale at run time beside a size": (nearest(UP, 4, 2, factor=np.ones(1, "float32"), out_size=(8, 2)), ()),
+    "a scale at run time": (nearest(UP, 4, 0.7, scale_tensor=np.ones(1, "float32")), (SIZE,)),
+    "an inexact constant scale": (nearest(UP, 4, 2, scale_tensor=Constant(0.7, "float32")), (SIZE,)),
+    "an exact constant scale": (nearest(UP, 4, 0.7, dynamic=[0], scale_tensor=Constant(2, "float32")), ()),
+    "a scale at run time beside a size": (
+        nearest(UP, 4, 2, scale_tensor=np.ones(1, "float32"), out_size=SEVEN_BY_TWO),
+        (),
+    ),
     "linear to one pixel": (sized("linear_interp", (4,), (1,)), (RESULTS,)),
     "trilinear to one pixel": (sized("trilinear_interp", (2, 2, 2), (2, 2, 1)), (RESULTS,)),
     "its gradient": (sized("trilinear_interp_grad", (2, 2, 2), (2, 2, 1)), (RESULTS,)),
