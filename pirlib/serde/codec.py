@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import msgspec
 from msgspec import Raw
@@ -27,18 +26,17 @@ from pirlib.ir.nodes import (
     Region,
     Value,
 )
+from pirlib.serde import spelling
 from pirlib.serde.sniff import FileKind, sniff
 
 _decode = msgspec.json.Decoder(Program).decode
 _encode = msgspec.json.Encoder().encode
-# Numbers keep their spelling, which is not Python's.
-_decode_tree = msgspec.json.Decoder(float_hook=Raw).decode
-_encode_tree = msgspec.json.Encoder(order="sorted").encode
 
 _COMPACT_START = b'{"base_code":{"magic":"pir","trainable":'
 _LOOSE_BYTES = b" \t\r\n\\"
 _KEY_OUT_OF_ORDER = re.compile(rb'\{"(?:N|D|VD)":')
 
+_Members = dict[str, Raw]
 _CHILDREN: dict[type[Node], dict[str, type[Node]]] = {
     Program: {"base_code": Header, "program": Body},
     Body: {"regions": Region},
@@ -62,10 +60,7 @@ def dumps(program: Program) -> bytes:
     """Write a program in Paddle's compact form."""
     data = _encode(program)
     if UNKNOWN_KEYS.encode() in data:
-        tree = _decode_tree(data)
-        for node, _ in _nodes(tree, Program):
-            node.update(node.pop(UNKNOWN_KEYS, {}))
-        return _encode_tree(tree)
+        return bytes(_with_nodes_edited(Raw(data), Program, _restore_unknown_keys))
     return data
 
 
@@ -79,10 +74,10 @@ def compacted(data: bytes) -> bytes:
     if _looks_compact(data):
         return data
     with _explaining(data):
-        tree = _decode_tree(data.decode(json.detect_encoding(data)))
-        if not isinstance(tree, dict) or "base_code" not in tree:
+        document = spelling.document(data)
+        if not spelling.is_object(document) or "base_code" not in spelling.members(document):
             raise FormatError(FileKind.OTHER_JSON.problem.message, Code.NOT_A_PROGRAM)
-        return _encode_tree(tree)
+        return spelling.respelled(document)
 
 
 def loads_compact(data: bytes) -> Program:
@@ -90,7 +85,7 @@ def loads_compact(data: bytes) -> Program:
         try:
             program = _decode(data)
         except msgspec.ValidationError:
-            program = _decode(_with_unknown_keys_set_aside(data))
+            program = _decode(_with_nodes_edited(spelling.document(data), Program, _set_unknown_keys_aside))
     if program.raw_header.magic != "pir":
         raise FormatError(f'the file\'s magic is {program.raw_header.magic!r}, not "pir"', Code.NOT_A_PROGRAM)
     regions = program.raw_body.regions
@@ -117,21 +112,29 @@ def _check_depth(block: Block, depth: int) -> None:
         _check_depth(inner, depth + 1)
 
 
-def _with_unknown_keys_set_aside(data: bytes) -> bytes:
+def _set_unknown_keys_aside(node: _Members, kind: type[Node]) -> None:
     """Paddle ignores keys that it does not know; we keep them for `dumps`."""
-    tree = _decode_tree(data)
-    for node, kind in _nodes(tree, Program):
-        if unknown := {key: node.pop(key) for key in node.keys() - _KEYS[kind]}:
-            node[UNKNOWN_KEYS] = unknown
-    return _encode_tree(tree)
+    if unknown := {key: node.pop(key) for key in node.keys() - _KEYS[kind]}:
+        node[UNKNOWN_KEYS] = Raw(spelling.encode(unknown))
 
 
-def _nodes(tree: Any, kind: type[Node]) -> Iterator[tuple[dict[str, Any], type[Node]]]:
-    for node in tree if isinstance(tree, list) else [tree]:
-        if isinstance(node, dict):
-            yield node, kind
-            for key, child in _CHILDREN.get(kind, {}).items():
-                yield from _nodes(node.get(key), child)
+def _restore_unknown_keys(node: _Members, _: type[Node]) -> None:
+    if UNKNOWN_KEYS in node and spelling.is_object(node[UNKNOWN_KEYS]):
+        node.update(spelling.members(node.pop(UNKNOWN_KEYS)))
+
+
+def _with_nodes_edited(text: Raw, kind: type[Node], edit: Callable[[_Members, type[Node]], None]) -> Raw:
+    """Call `edit` on each node, innermost first. Attributes and types stay text, which takes far less memory."""
+    if spelling.is_array(text):
+        return Raw(spelling.encode([_with_nodes_edited(item, kind, edit) for item in spelling.items(text)]))
+    if not spelling.is_object(text):
+        return text
+    node = spelling.members(text)
+    for key, child in _CHILDREN.get(kind, {}).items():
+        if key in node:
+            node[key] = _with_nodes_edited(node[key], child, edit)
+    edit(node, kind)
+    return Raw(spelling.encode(node))
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 import json
+from functools import cache
 
 import pytest
 
 import pirlib
-from pirlib import Code, FormatError
+from pirlib import Attribute, AttrKind, Code, FormatError
 from tests.support import CASES, LFS_POINTER, ODD_FILES, block, op, rewritten, saved
 
 CNN = saved("3.0.0/model_cnn")
@@ -36,6 +37,37 @@ def test_every_compact_file_comes_back_byte_for_byte():
 )
 def test_other_spellings_of_the_json_give_paddles(variant):
     assert pirlib.dumps(pirlib.loads(variant)) == CNN
+
+
+@cache
+def long_and_deep():
+    """A program that is respelled piece by piece: it holds a long array at the deepest level there may be."""
+    inner = op("custom_op.leaf", values=Attribute.array(AttrKind.F64, [n / 7 for n in range(3000)]))
+    for _ in range(64):
+        inner = op("custom_op.wrap", regions=[[block(inner)]])
+    return pirlib.dumps(pirlib.Program.of([inner], version=1))
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda data: data + b"\n",
+        lambda data: b"\xef\xbb\xbf " + data.replace(b",", b" ,\t").replace(b":", b" : "),
+        lambda data: data.decode().encode("utf-16"),
+        lambda data: data.replace(b'"args":[]', b'"args":[' + b" " * 70_000 + b"]", 1),
+        lambda data: data.replace(b'{"#":"block","args":[],', b'{"args": [],"\\u0023":"block",'),
+    ],
+    ids=["newline", "spaces", "utf-16", "long-and-empty", "reordered"],
+)
+def test_a_long_program_is_respelled_as_a_short_one_is(respell):
+    data = long_and_deep()
+    assert pirlib.dumps(pirlib.loads(respell(data))) == data
+
+
+def test_unknown_keys_survive_at_the_deepest_level():
+    data = long_and_deep().replace(b'"O":[]}', b'"O":[],"note":[1.50]}')
+    assert b"note" in data
+    assert pirlib.dumps(pirlib.loads(data)) == data
 
 
 def test_numbers_keep_their_spelling_through_a_pretty_file():
