@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from pirlib.ir.nodes import Block, Operand, Operation, Program, Value
 
@@ -28,6 +29,10 @@ class UseDef:
                 if op.raw_regions:
                     self._parents.update(dict.fromkeys(op.blocks(), op))
 
+    def operations(self) -> Iterator[Operation]:
+        """Yield every operation, block by block, each block before the ones nested in it."""
+        return iter(self._blocks)
+
     def value(self, use: Value | Operand) -> Value | None:
         """Return the definition, with its type; None for an operand that was left out."""
         return self._values.get(use.id)
@@ -37,7 +42,7 @@ class UseDef:
         return self._producers.get(use.id)
 
     def users(self, value: Value | Operand) -> list[Operation]:
-        """Return the operations that read the value, each once."""
+        """Return the operations that read the value, each once, in the order of `operations`."""
         return list(dict.fromkeys(self._users.get(value.id, ())))
 
     def block(self, op: Operation) -> Block:
