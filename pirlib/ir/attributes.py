@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import sys
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
@@ -92,7 +93,8 @@ class Attribute(Struct, frozen=True):
 
     def tree(self) -> dict[str, Any]:
         """Return the attribute as the JSON data that a file holds."""
-        kind, value = self.kind, self.value
+        kind = self.kind
+        value = self.value
         if kind is AttrKind.NULL:
             return {"#": kind}
         if kind in FLOAT_KINDS:
@@ -112,7 +114,8 @@ class Attribute(Struct, frozen=True):
         return msgspec.json.encode(self.tree())
 
     def __str__(self) -> str:
-        kind, value = self.kind, self.value
+        kind = self.kind
+        value = self.value
         if kind in (AttrKind.ARRAY, AttrKind.INTARRAY):
             return f"[{','.join(map(str, value))}]"
         if kind in (AttrKind.STR, AttrKind.TENSORNAME):
@@ -142,13 +145,17 @@ def _number(value: float) -> Raw:
 
 _KINDS_BY_TAG = {kind.value: kind for kind in AttrKind}
 _NON_FINITE = {"INF": math.inf, "-INF": -math.inf, "NAN": math.nan, "NaN": math.nan}
+_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
+"""From here on, a number rounds to infinity."""
+_Float32 = Annotated[float, msgspec.Meta(gt=-_FLOAT32_OVERFLOW, lt=_FLOAT32_OVERFLOW)]
 _PAYLOADS: dict[AttrKind, Any] = {
     AttrKind.BOOL: bool,
     AttrKind.STR: str,
     AttrKind.TENSORNAME: str,
     AttrKind.LAYOUT: str,
-    AttrKind.INTARRAY: tuple[int, ...],
-    **dict.fromkeys(FLOAT_KINDS, float),
+    AttrKind.INTARRAY: tuple[wire.Int64, ...],
+    AttrKind.F32: _Float32,
+    AttrKind.F64: float,
     **dict.fromkeys((AttrKind.PROCESS_MESH, AttrKind.TENSOR_DIST, AttrKind.OP_DIST), list),
 }
 
@@ -167,9 +174,11 @@ def _value(kind: AttrKind, payload: Any, depth: int) -> Any:
     if kind in _PAYLOADS:
         return wire.convert(payload, _PAYLOADS[kind], kind)
     if kind in INTEGER_KINDS:
-        return int(wire.convert(payload, int | float, kind))  # Paddle's reader truncates.
+        whole = int(wire.convert(payload, int | float, kind))  # Paddle's reader truncates.
+        return wire.convert(whole, wire.Int32 if kind is AttrKind.I32 else wire.Int64, kind)
     if kind in COMPLEX_KINDS:
-        return complex(*wire.convert(payload, tuple[float, float], kind))
+        parts = tuple[_Float32, _Float32] if kind is AttrKind.C64 else tuple[float, float]
+        return complex(*wire.convert(payload, parts, kind))
     match kind:
         case AttrKind.ARRAY:
             return tuple(attribute_from_tree(element, depth + 1) for element in wire.convert(payload, list, kind))
@@ -178,13 +187,30 @@ def _value(kind: AttrKind, payload: Any, depth: int) -> Any:
         case AttrKind.DTYPE:
             return _dtype(payload)
         case AttrKind.PLACE:
-            return Place(*wire.convert(payload, tuple[int, int, str], kind))
+            return Place(*wire.convert(payload, tuple[wire.Int32, wire.Int32, str], kind))
         case AttrKind.SCALAR:
-            dtype = _dtype(payload[0] if isinstance(payload, list) and payload else payload)
-            shape = tuple[str, float, float] if dtype.is_complex else tuple[str, bool | int | float]
-            return (dtype, *wire.convert(payload, shape, kind)[1:])
+            return _scalar(payload)
         case _:
             return None
+
+
+def _scalar(payload: Any) -> tuple[Any, ...]:
+    dtype = _dtype(payload[0] if isinstance(payload, list) and payload else payload)
+    shape = tuple[str, float, float] if dtype.is_complex else tuple[str, bool | int | float]
+    _, *numbers = wire.convert(payload, shape, AttrKind.SCALAR)
+    if not all(_holds(dtype, number) for number in numbers):
+        raise FormatError(f"{AttrKind.SCALAR} holds {wire.excerpt(payload)}: the number does not fit the dtype")
+    return (dtype, *numbers)
+
+
+def _holds(dtype: DataType, number: float) -> bool:
+    if dtype.is_integer:
+        count: int = 2 ** (8 * dtype.itemsize)
+        lowest = 0 if dtype.short_name.startswith("u") else -count // 2
+        return lowest <= number < lowest + count
+    if dtype in (DataType.FLOAT64, DataType.COMPLEX128):
+        return abs(number) <= sys.float_info.max
+    return abs(number) < _FLOAT32_OVERFLOW
 
 
 def _dtype(name: Any) -> DataType:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, ClassVar
 
@@ -15,6 +17,12 @@ from pirlib.memo import Memo
 
 Shape = tuple[int, ...]
 DYNAMIC = -1
+
+
+def is_possible_shape(shape: Sequence[int]) -> bool:
+    """Say whether an input or a parameter can have this shape. Paddle counts elements in an int64."""
+    elements = math.prod(float(size) for size in shape if size > 0)
+    return all(size >= DYNAMIC for size in shape) and elements < 2**63
 
 
 class Kind(StrEnum):
@@ -159,13 +167,16 @@ _BASIC_TYPES = {tag: dtype.printed for tag, dtype in DTYPES_BY_TAG.items()} | {
     "2.t_inlet": "cf.inlet",
     "2.t_outlet": "cf.outlet",
 }
-_TENSOR_PARTS = (Type, Shape, str, tuple[Shape, ...], int)
+# Any negative size is read: Paddle's shape inference multiplies and subtracts -1 like any other number.
+_SIZES = tuple[wire.Int64, ...]
+_LOD = tuple[tuple[wire.Count, ...], ...]
+_TENSOR_PARTS = (Type, _SIZES, str, _LOD, wire.Count)
 _COMPOUND_TYPES: dict[str, tuple[Kind, tuple[Any, ...]]] = {
     "1.t_selected_rows": (Kind.SELECTED_ROWS, _TENSOR_PARTS),
-    "1.t_dense_tensor_array": (Kind.TENSOR_ARRAY, (Type, Shape, str)),
-    "1.t_sparse_coo_tensor": (Kind.SPARSE_COO, (Type, Shape, Shape, str, Type, Type)),
-    "1.t_sparse_csr_tensor": (Kind.SPARSE_CSR, (Type, Shape, str, Type, Type, Type)),
-    "4.t_dist_dtensor": (Kind.TENSOR, (Type, dict, Shape)),
+    "1.t_dense_tensor_array": (Kind.TENSOR_ARRAY, (Type, _SIZES, str)),
+    "1.t_sparse_coo_tensor": (Kind.SPARSE_COO, (Type, _SIZES, _SIZES, str, Type, Type)),
+    "1.t_sparse_csr_tensor": (Kind.SPARSE_CSR, (Type, _SIZES, str, Type, Type, Type)),
+    "4.t_dist_dtensor": (Kind.TENSOR, (Type, dict, _SIZES)),
 }
 
 

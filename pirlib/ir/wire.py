@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -11,6 +11,11 @@ from pirlib.diagnostics.findings import FormatError
 
 MAX_DEPTH = 64
 """How deeply regions, types or attributes may nest."""
+
+# JSON holds any integer; Paddle's reader wraps one that is too large for its field, without a word.
+Int32 = Annotated[int, msgspec.Meta(ge=-(2**31), le=2**31 - 1)]
+Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
 
 def decode(raw: bytes, what: str) -> Any:

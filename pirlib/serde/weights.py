@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, NamedTuple
 
 from pirlib.diagnostics.codes import Code
@@ -13,15 +13,17 @@ from pirlib.diagnostics.findings import FormatError, Problem
 from pirlib.ir import compact, dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
-from pirlib.ir.types import Shape, TensorType, Type
+from pirlib.ir.types import DYNAMIC, TensorType, Type, is_possible_shape
 from pirlib.memo import Memo
 from pirlib.serde.sniff import LFS_PREFIX
 
 _RECORD_START = struct.Struct("<IQ")  # version, number of LoD levels
-_LOD_LEVEL = struct.Struct("<Q")  # its size in bytes
+_LOD_LEVEL = struct.Struct("<Q")  # its size in bytes, and each of its offsets
 _TENSOR_START = struct.Struct("<Ii")  # version, length of the descriptor
 _MAX_LOD_LEVELS = 64
 _MAX_DESCRIPTOR = 256
+_DTYPE_KEY = 0x08
+_SIZE_KEY = 0x10
 _DTYPES_BY_CODE = {dtype.weights_code: dtype for dtype in DataType}
 
 HOLDERS = (dialects.PARAMETER, "pd_op.data")
@@ -96,6 +98,8 @@ def _read_header(stream: IO[bytes], size: int) -> tuple[TensorType, int]:
         raise FormatError("no tensor record starts there")
     for _ in range(levels):
         (level_size,) = _LOD_LEVEL.unpack(_read(stream, _LOD_LEVEL.size))
+        if level_size % _LOD_LEVEL.size:
+            raise FormatError(f"a level of its LoD has {level_size} bytes, which is no whole number of offsets")
         stream.seek(min(stream.tell() + level_size, size))
     version, length = _TENSOR_START.unpack(_read(stream, _TENSOR_START.size))
     if version or not 0 < length <= _MAX_DESCRIPTOR:
@@ -112,18 +116,30 @@ def _read(stream: IO[bytes], count: int) -> bytes:
 
 def _parse_descriptor(descriptor: bytes) -> tuple[TensorType, int]:
     """Return the type and the size of the data. A descriptor is a run of varints: key, value, key, value."""
-    numbers, number, shift = [], 0, 0
-    for byte in descriptor:
-        number, shift = number | (byte & 0x7F) << shift, shift + 7
+    numbers = list(_varints(descriptor))
+    match numbers[1::2]:
+        case [code, *shape] if code in _DTYPES_BY_CODE and numbers[::2] == [_DTYPE_KEY, *(_SIZE_KEY for _ in shape)]:
+            dtype = _DTYPES_BY_CODE[code]
+        case _:
+            raise FormatError("the tensor's descriptor is unreadable")
+    if not is_possible_shape(shape) or DYNAMIC in shape:
+        raise FormatError(f"no tensor has the shape {shape}")
+    return TensorType.of(dtype, tuple(shape)), math.prod(shape) * dtype.itemsize
+
+
+def _varints(data: bytes) -> Iterator[int]:
+    """Yield protobuf's int64s: seven bits a byte, lowest first, in two's complement."""
+    number = shift = 0
+    for byte in data:
+        number |= (byte & 0x7F) << shift
+        shift += 7
+        if number >= 2**64 or shift > 70:
+            raise FormatError("the tensor's descriptor holds a number of more than 64 bits")
         if byte < 0x80:
-            numbers.append(number)
+            yield number - 2**64 if number >= 2**63 else number
             number = shift = 0
-    keys, values = numbers[::2], numbers[1::2]
-    if shift or keys != [0x08] + [0x10] * (len(values) - 1) or not values or values[0] not in _DTYPES_BY_CODE:
-        raise FormatError("the tensor's descriptor is unreadable")
-    dtype = _DTYPES_BY_CODE[values[0]]
-    shape: Shape = tuple(values[1:])
-    return TensorType.of(dtype, shape), math.prod(shape) * dtype.itemsize
+    if shift:
+        raise FormatError("the tensor's descriptor ends inside a number")
 
 
 _descriptors: Memo[bytes, tuple[TensorType, int]] = Memo(_parse_descriptor)
