@@ -13,17 +13,20 @@ _ENTRY_OVERHEAD = 200
 
 
 class BoundedDict(dict[K, V]):
-    """Forgets everything when `remember` has filled it.
+    """Forgets everything when `remember` has filled it, and never holds a key that would fill it alone.
 
     `functools.lru_cache` bounds entries, not bytes, and one attribute can hold megabytes.
     """
 
     def __init__(self, weigh: Callable[[K], int] = len) -> None:
         super().__init__()
-        self._weigh, self._used = weigh, 0
+        self._weigh = weigh
+        self._used = 0
 
     def remember(self, key: K, value: V) -> V:
         weight = self._weigh(key) + _ENTRY_OVERHEAD
+        if weight > _BUDGET:
+            return value
         if self._used + weight > _BUDGET:
             self.clear()
             self._used = 0
