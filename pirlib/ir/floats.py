@@ -63,17 +63,21 @@ def _grisu2(value: float) -> tuple[str, int]:
     shift = 64 - (4 * significand + 2).bit_length()
     decimal_shift, power, power_exponent = _power_of_ten(exponent - 2 - shift)
     low, exact, high = ((((4 * significand + gap) << shift) * power + (1 << 63)) >> 64 for gap in (-lower_gap, 0, 2))
-    low, high = low + 1, high - 1
+    low += 1
+    high -= 1
     one = 1 << -(exponent - 2 - shift + power_exponent + 64)
 
     for place in range(len(str(high // one)) - 1, -30, -1):
-        magnify, unit = 10 ** max(-place, 0), one * 10 ** max(place, 0)
+        magnify = 10 ** max(-place, 0)
+        unit = one * 10 ** max(place, 0)
         digits, rest = divmod(high * magnify, unit)
-        width, distance = (high - low) * magnify, (high - exact) * magnify
+        width = (high - low) * magnify
+        distance = (high - exact) * magnify
         if rest <= width:
             break
     while rest + unit <= width and abs(rest + unit - distance) < abs(rest - distance):
-        digits, rest = digits - 1, rest + unit
+        digits -= 1
+        rest += unit
     return str(digits), place - decimal_shift
 
 
