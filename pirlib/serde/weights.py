@@ -1,14 +1,15 @@
-"""Check a `.pdiparams` file against a program by its record headers, without reading the data."""
+"""Check weights against a program by their record headers, without reading the data."""
 
 from __future__ import annotations
 
 import math
 import os
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import IO, NamedTuple
 
-from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import FormatError, Problem
 from pirlib.ir import compact, dialects
 from pirlib.ir.dtypes import DataType
@@ -80,6 +81,29 @@ def check_weights(stream: IO[bytes], parameters: Sequence[Parameter]) -> Problem
     if offset < size:
         return Problem(Code.WEIGHTS_MISMATCH, f"the weights go on for {size - offset} bytes after the last parameter")
     return None
+
+
+def check_separate_weights(
+    open_parameter: Callable[[str], AbstractContextManager[IO[bytes]] | None], parameters: Sequence[Parameter]
+) -> Problem | None:
+    """Check an export of `separate_parameters=True`: one file for each parameter, under its name.
+
+    `open_parameter` is called for every parameter, and gives None if there is no such file. Return the first
+    error, or else the first warning.
+    """
+    problems = []
+    for parameter in parameters:
+        file = open_parameter(parameter.name)
+        if file is None:
+            problems.append(
+                Problem(Code.WEIGHTS_MISSING, f"the weights are missing: there is no file {parameter.name}")
+            )
+            continue
+        with file as stream:
+            if problem := check_weights(stream, [parameter]):
+                problems.append(Problem(problem.code, f"in the file {parameter.name}, {problem.message}"))
+    errors = [problem for problem in problems if problem.code.severity is Severity.ERROR]
+    return next(iter(errors or problems), None)
 
 
 def _fits(stored: TensorType, declared: TensorType) -> bool:

@@ -1,0 +1,39 @@
+"""Weights that Paddle 3.3.1 saved with `separate_parameters=True`."""
+
+import io
+
+import pytest
+
+import pirlib
+from pirlib import Code
+from pirlib.serde.weights import check_separate_weights, stored_parameters
+from tests.support import LFS_POINTER, ODD_FILES, tree
+
+FILES = tree(ODD_FILES / "separate-parameters")
+PARAMETERS = stored_parameters(pirlib.loads(FILES.pop("__model__.json")).walk())
+FIRST, *_, LAST = sorted(FILES)
+
+
+@pytest.mark.parametrize(
+    ("changes", "code", "culprit"),
+    [
+        ({}, None, None),
+        ({FIRST: None}, Code.WEIGHTS_MISSING, FIRST),
+        ({LAST: LFS_POINTER}, Code.WEIGHTS_LFS_POINTER, LAST),
+        ({LAST: FILES[FIRST]}, Code.WEIGHTS_MISMATCH, LAST),
+        ({FIRST: None, LAST: FILES[LAST][:-1]}, Code.WEIGHTS_CUT_SHORT, LAST),
+    ],
+)
+def test_every_file_is_checked_and_the_gravest_fault_is_named(changes, code, culprit):
+    files = FILES | changes
+    opened = []
+
+    def open_parameter(name):
+        opened.append(name)
+        return files[name] and io.BytesIO(files[name])
+
+    problem = check_separate_weights(open_parameter, PARAMETERS)
+
+    assert opened == sorted(FILES)
+    assert (problem and problem.code) == code
+    assert code is None or f"file {culprit}" in problem.message
