@@ -4,11 +4,13 @@
 #   dtypes      only where the operator's first result, or with `of: input` its first operand, has one of these
 #   when        only where this condition of pirlib/hazards/conditions.py holds
 #   releases    the first and last release in which it happens; without it, all
+#   runtimes    only in these; without it, wherever the model runs
 #   across      only between a source and a target on different sides of this release
 #   symptoms    fragments of Paddle's error, for `pirfleet explain`
 
 - code: predictor-interpolation-fails
   severity: warning
+  runtimes: [predictor]
   cause: The default CPU predictor of Paddle 3.3 fails on this interpolation; the executor runs it.
   remedy: Call `config.disable_mkldnn()`, or serve the model with 3.2.2 (`--to 3.2`).
   symptoms: [ConvertPirAttribute2RuntimeAttribute]
@@ -19,6 +21,7 @@
 
 - code: predictor-leaky-relu-crashes
   severity: warning
+  runtimes: [predictor]
   cause: The default CPU predictor of Paddle 3.3 segfaults when it fuses this leaky_relu into the operator before it.
   remedy: Call `config.disable_mkldnn()`, or serve the model with 3.2.2 (`--to 3.2`).
   symptoms: ["FloatAttribute::data", "Segmentation fault"]
@@ -29,6 +32,7 @@
 
 - code: predictor-interpolation-differs
   severity: warning
+  runtimes: [predictor]
   cause: Before 3.3, the default CPU predictor gives other values than the executor for this interpolation.
   remedy: Call `config.disable_mkldnn()`.
   releases: ["3.0.0", "3.2.2"]
@@ -38,6 +42,7 @@
 
 - code: predictor-loop-hangs
   severity: warning
+  runtimes: [predictor, predictor-no-onednn]
   cause: The predictor folds this loop's counter into a constant, so the loop never ends.
   remedy: Call `config.delete_pass("constant_folding_pass")`.
   rules:
@@ -45,6 +50,7 @@
 
 - code: predictor-input-fetched
   severity: warning
+  runtimes: [predictor, predictor-no-onednn]
   cause: The predictor refuses a model that returns one of its inputs unchanged; the executor runs it.
   remedy: Leave that output out of the export, or run the model with the executor.
   symptoms: [More than one shadow output]
@@ -54,6 +60,7 @@
 
 - code: predictor-no-parameters
   severity: info
+  runtimes: [predictor, predictor-no-onednn]
   cause: The predictor of Paddle 3.0.0 cannot load a program that has no parameters.
   remedy: Use 3.1.0 or later, `paddle.jit.load` or the executor.
   symptoms: [Load operator fail to open file, The number of variables to be saved is 0]
@@ -63,6 +70,7 @@
 
 - code: predictor-wrong-extension
   severity: warning
+  runtimes: [predictor, predictor-no-onednn]
   cause: A PIR program under a .pdmodel name, or any name that does not end in lower-case .json, crashes the predictor.
   remedy: Rename the program so that it ends in .json.
   symptoms: ["NaiveExecutor::CreateVariables", "Segmentation fault"]

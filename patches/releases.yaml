@@ -1,7 +1,10 @@
 # Programs that read a release's files without being Paddle. Each is a target of `--to`.
+#   release     whose signatures it reads
+#   format      the kind of program file; by default json
+#   operators   those that it supports; by default all of the release
 consumers:
   # It reads the attribute types of 3.2, whichever Paddle is installed beside it.
-  paddle2onnx-2.1: "3.2.2"
+  paddle2onnx-2.1: {release: "3.2.2"}
 
 # Oldest first. `pirfleet patch signatures` appends to this list.
 #   file_version    the stamp that the release writes

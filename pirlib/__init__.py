@@ -11,7 +11,7 @@ from pirlib.ir.nodes import Block, Operand, Operation, Program, Region, Value
 from pirlib.ir.types import TensorType, Type, VectorType
 from pirlib.model.auditing import audit
 from pirlib.model.conversion import convert
-from pirlib.model.loaded import ModelFiles
+from pirlib.model.files import ModelFiles
 from pirlib.model.outcome import Cell, Outcome, Status, Verdict
 from pirlib.patch.chain import apply_patches
 from pirlib.rewriting.editor import Change

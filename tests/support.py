@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 import pirlib
-from pirlib import Attribute, AttrKind, DataType, Operand, Operation, Region, TensorType, Value
-from pirlib.ir.nodes import Block, BlockArgument
+from pirlib import Attribute, AttrKind, DataType, Operand, Operation, TensorType, Value
+from pirlib.ir.nodes import Block
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -69,14 +69,11 @@ def operator_names(data):
 def op(name, /, operands=(), results=(), regions=(), **attributes):
     """Operands are ids; results are ids, of 2x3 float32 tensors, or (id, type). A region is a list of blocks."""
     values = [Value.of(*(result if isinstance(result, tuple) else (result, F32))) for result in results]
-    made = Operation.of(name, map(Operand, operands), values, attributes)
-    if regions:
-        made.raw_regions = [Region("region", list(blocks)) for blocks in regions]
-    return made
+    return Operation.of(name, map(Operand, operands), values, attributes, regions=regions)
 
 
 def block(*ops, args=()):
-    return Block(label="block", args=[BlockArgument(id, Value.of(id, F32).raw_type) for id in args], ops=list(ops))
+    return Block.of(ops, [Value.of(id, F32) for id in args])
 
 
 def source(id, type=F32):

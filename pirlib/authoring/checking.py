@@ -13,7 +13,7 @@ from pirlib.patch.actions.operators import Existence, Meaning, RenameOperator
 from pirlib.patch.catalog import Catalog
 from pirlib.patch.rewrites import MEANINGS
 from pirlib.rewriting.steps import Action, Irreversible, Step
-from pirlib.targets.releases import Release
+from pirlib.targets.release import Release
 from pirlib.targets.signatures import Signature, Slot
 from pirlib.verifier.signature_rules import has_type
 
@@ -38,7 +38,8 @@ def check_catalog(catalog: Catalog) -> list[str]:
 
 
 def coverage(catalog: Catalog) -> Coverage:
-    changed, added, removed = set(), 0, 0
+    changed = set()
+    added = removed = 0
     for older, newer in pairwise(release.signatures for release in catalog.releases):
         differing = older.differences(newer)
         changed |= {
@@ -64,7 +65,7 @@ def check_patch(steps: Sequence[Step], older: Release, newer: Release) -> Iterat
         try:
             _replay(step, table, newer)
         except _MisfitError as error:
-            yield f"{step.place}: {step.operator}: '{step.action}' {error}"
+            yield f"{step.written_at}: {step.operator}: '{step.action}' {error}"
     for name in sorted(names.keys() | table.keys()):
         replayed, real = table.get(name), newer.signatures.get(name)
         if replayed is None or real is None:
@@ -82,7 +83,8 @@ def _as_files_show(signature: Signature) -> object:
 
 
 def _replay(step: Step, table: dict[str, Signature], newer: Release) -> None:
-    name, action = step.operator, step.action
+    name = step.operator
+    action = step.action
     if isinstance(action, Existence) and action.home is newer:
         if name in table or name not in newer.signatures:
             raise _MisfitError("adds an operator that is not new")
@@ -137,9 +139,10 @@ def _redeclare_attributes(action: Action, attributes: list[Slot], real: Signatur
             _take(attributes, name)
         case attrs.RenameAttribute(name, new_name):
             attributes.append(_take(attributes, name)._replace(name=new_name))
-        case attrs.RetagAttribute(name, kind, AttrKind() as was, elements):
-            _take(attributes, name, was.label + "[]" * elements)
-            attributes.append(Slot(name, kind.label + "[]" * elements))
+        case attrs.RetypeAttribute(name, kind, AttrKind() as was, elements):
+            brackets = "[]" if elements else ""
+            _take(attributes, name, was.label + brackets)
+            attributes.append(Slot(name, kind.label + brackets))
 
 
 def _slot(slots: Sequence[Slot], index: int) -> Slot:

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pirlib.patch.payloads import ATTRIBUTE_KINDS
-from pirlib.targets.releases import Release
+from pirlib.targets.release import Release
 from pirlib.targets.signatures import Signature, Slot
 
 _TYPE_NAMES = {kind.label: name for name, kind in ATTRIBUTE_KINDS.items()}
-_RETAGGABLE = ({"i32", "i64"}, {"f32", "f64"}, {"i32[]", "i64[]"}, {"f32[]", "f64[]"})
+_RETYPABLE = ({"i32", "i64"}, {"f32", "f64"}, {"i32[]", "i64[]"}, {"f32[]", "f64[]"})
 
 
 def draft_patch(older: Release, newer: Release) -> str:
@@ -59,8 +59,8 @@ def _actions(old: Signature, new: Signature) -> Iterator[str]:
             yield _undecided(
                 f"delete_attr {name} ({before[name]}): which value, under `was`, does the new kernel assume?"
             )
-        elif {before[name], after[name]} in _RETAGGABLE:
-            yield _retag(name, before[name], after[name])
+        elif {before[name], after[name]} in _RETYPABLE:
+            yield _retype(name, before[name], after[name])
         elif before[name] != after[name]:
             yield _undecided(f"attribute {name} goes from {before[name]} to {after[name]}")
     yield from _input_actions(old.inputs, new.inputs)
@@ -68,7 +68,7 @@ def _actions(old: Signature, new: Signature) -> Iterator[str]:
         yield _undecided(f"the results go from ({_listed(old.outputs)}) to ({_listed(new.outputs)})")
 
 
-def _retag(name: str, old: str, new: str) -> str:
+def _retype(name: str, old: str, new: str) -> str:
     was, element = (_TYPE_NAMES[type.removesuffix("[]")] for type in (old, new))
     type = f"pir::ArrayAttribute, data: [type: {element}]" if new.endswith("[]") else element
     return f"action: modify_attr, object: {name}, type: {type}, was: {was}"

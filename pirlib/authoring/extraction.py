@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -36,6 +36,7 @@ class Wheel(NamedTuple):
     release: str
     file_version: int
     signatures: SignatureTable
+    defaults: dict[str, dict[str, Any]] = {}
 
 
 class _Operator(msgspec.Struct):
@@ -43,6 +44,7 @@ class _Operator(msgspec.Struct):
     attributes: list[Slot]
     outputs: list[Slot]
     cpu: list[str]
+    defaults: dict[str, Any]
 
     def signature(self) -> Signature:
         inputs, attributes, outputs = (tuple(map(_shortened, s)) for s in (self.inputs, self.attributes, self.outputs))
@@ -69,7 +71,8 @@ def read_wheel(python: str) -> Wheel:
             raise ConfigError(f"{python} gave no signatures ({reason}); it needs a Linux x86-64 wheel of Paddle")
         probed = msgspec.json.decode(output.read_bytes(), type=_Probed)
     lines = {name: str(operator.signature()) for name, operator in probed.signatures.items()}
-    return Wheel(probed.release, probed.file_version, SignatureTable(lines))
+    defaults = {name: operator.defaults for name, operator in probed.signatures.items()}
+    return Wheel(probed.release, probed.file_version, SignatureTable(lines), defaults)
 
 
 def store(wheel: Wheel, folder: Path) -> list[str]:
@@ -85,6 +88,7 @@ def store(wheel: Wheel, folder: Path) -> list[str]:
         raise ConfigError(f"Paddle {wheel.release} is older than {releases.newest}; only newer releases can be added")
     older = releases.newest.signatures
     signatures_path(folder, wheel.release).write_text(wheel.signatures.text_since(older), "utf-8")
+    releases.newest.defaults.extend(wheel.defaults)
     with (folder / "releases.yaml").open("a", encoding="utf-8") as listing:
         listing.write(f'  - name: "{wheel.release}"\n    file_version: {wheel.file_version}\n')
     return wheel.signatures.differences(older)
@@ -94,4 +98,4 @@ def _shortened(slot: Slot) -> Slot:
     outer, _, inner = re.sub(r"\w+::", "", slot.type).removesuffix(">").partition("<")
     name = inner or outer
     short = _SHORT_NAMES.get(name) or name.removesuffix("Attribute").lower()
-    return slot._replace(type=short + "[]" * bool(inner))
+    return slot._replace(type=f"{short}[]" if inner else short)

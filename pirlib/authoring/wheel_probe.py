@@ -15,12 +15,14 @@ import struct
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 _SYMBOL = re.compile(rb"_ZN6paddle7dialect\d+(\w+?)9GetOpInfoB5cxx11Ev(?=\0)")
 _CLASS = re.compile(r"\s*(?:\w+_API\s+)?(\w+)")
 _OPERATOR = re.compile(r'name\(\) \{\s*return "(pd_op\.[^"]+)"')
+_DEFAULT_ARGUMENT = re.compile(r'(\w+)=("[^"]*"|\{[^}]*\}|[^,)]+)')
 # Part of the signature: offset of its vector in the returned tuple, size of a record, offset of `optional`.
 _VECTORS = {"inputs": (424, 72, 64), "attributes": (400, 96, None), "outputs": (376, 72, 64)}
 _KERNEL_NAME = 88
@@ -41,13 +43,35 @@ def _slots(address: int, size: int, optional_at: int | None) -> Iterator[tuple[s
         yield _string(record), _string(record + 32), optional
 
 
-def _operator_names(root: Path) -> dict[str, str]:
-    names = {}
+def _operator_classes(root: Path) -> dict[str, tuple[str, str]]:
+    """Map each C++ class to its operator's name and its declaration."""
+    classes = {}
     for header in (root / "include/paddle/fluid/pir/dialect/operator/ir").glob("*.h"):
         for body in header.read_text("utf-8").split("\nclass ")[1:]:
             if (cls := _CLASS.match(body)) and (operator := _OPERATOR.search(body)):
-                names[cls[1]] = operator[1]
-    return names
+                classes[cls[1]] = operator[1], body
+    return classes
+
+
+def _defaults(declaration: str, attributes: list[str]) -> dict[str, Any]:
+    """Read default arguments from the `Build` functions. One that is an expression is left out."""
+    defaults = {}
+    for name, text in _DEFAULT_ARGUMENT.findall(declaration):
+        if name in attributes and name != "place":  # The builder leaves the device open.
+            with suppress(ValueError):
+                defaults[name] = _literal(text)
+    return defaults
+
+
+def _literal(text: str) -> Any:
+    if text.startswith("{"):
+        return [_literal(item.strip()) for item in text[1:-1].split(",") if item.strip()]
+    if text.startswith("phi::DataType::"):
+        return text.rpartition(":")[2]
+    if text.startswith('"') or text in ("true", "false"):
+        return json.loads(text)
+    number = text.rstrip("fL")
+    return int(number) if number.lstrip("-").isdigit() else float(number)
 
 
 def _cpu_dtypes(paddle: Any) -> dict[str, list[str]]:
@@ -60,18 +84,23 @@ def _cpu_dtypes(paddle: Any) -> dict[str, list[str]]:
 
 
 def _signatures(root: Path, cpu_dtypes: dict[str, list[str]]) -> dict[str, Any]:
-    path, names = root / "base/libpaddle.so", _operator_names(root)
+    path = root / "base/libpaddle.so"
+    classes = _operator_classes(root)
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image:
         symbols = {match[1].decode(): match[0].decode() for match in _SYMBOL.finditer(image)}
-    library, signatures = ctypes.CDLL(str(path)), {}
-    for cls in symbols.keys() & names.keys():
+    library = ctypes.CDLL(str(path))
+    signatures = {}
+    for cls in symbols.keys() & classes.keys():
+        name, declaration = classes[cls]
         info = ctypes.create_string_buffer(4096)
         library[symbols[cls]](info)
         start = ctypes.addressof(info)
         slots = {
             part: list(_slots(start + at, size, optional_at)) for part, (at, size, optional_at) in _VECTORS.items()
         }
-        signatures[names[cls]] = {**slots, "cpu": cpu_dtypes.get(_string(start + _KERNEL_NAME), [])}
+        cpu = cpu_dtypes.get(_string(start + _KERNEL_NAME), [])
+        defaults = _defaults(declaration, [slot[0] for slot in slots["attributes"]])
+        signatures[name] = {**slots, "cpu": cpu, "defaults": defaults}
     return signatures
 
 

@@ -1,13 +1,17 @@
-"""Diagnostics, which describe a bad model, and the errors that pirlib raises."""
+"""What is wrong with a model, and the errors that pirlib raises.
+
+A `Problem` says what. Given a place it becomes a `Finding`, and given its target's name, the public `Diagnostic`.
+"""
 
 from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
+from typing import TypeVar
 
 from msgspec import Struct, structs
 
-from pirlib.diagnostics.codes import Code, Severity
+from pirlib.diagnostics.codes import OUTPUTS_MAY_DIFFER, Code, Severity
 
 
 class Diagnostic(Struct, frozen=True, gc=False):
@@ -22,21 +26,48 @@ class Diagnostic(Struct, frozen=True, gc=False):
     layer: str | None = None
     count: int = 1
     releases: tuple[str, ...] = ()
-    """In an audit, the releases that the finding holds for; empty when it holds for all."""
+    """In an audit, the targets that the finding holds for; empty when it holds for all."""
 
     def __str__(self) -> str:
         where = " in ".join(filter(None, (self.operator, self.layer)))
         return f"{self.severity}[{self.code}] {where + ': ' if where else ''}{self.message}"
 
 
+class Finding(Struct, frozen=True, gc=False):
+    """A diagnostic that does not name its target yet, so that equal ones of several targets can be stated once."""
+
+    code: str
+    severity: Severity
+    message: str
+    remedy: str
+    of_target: str = ""
+    operator: str | None = None
+    pointer: str | None = None
+    layer: str | None = None
+    count: int = 1
+
+    def worded(self, target: str, releases: tuple[str, ...] = ()) -> Diagnostic:
+        """`target` is the subject of `of_target`: "Paddle 3.3.1", or "Paddle 3.0.0 to 3.2.2"."""
+        clauses = [self.message, self.of_target and f"{target} {self.of_target}"]
+        message = "; ".join(filter(None, clauses))
+        place = self.operator, self.pointer, self.layer
+        return Diagnostic(self.code, self.severity, message, self.remedy, *place, self.count, releases)
+
+
 class Problem(Struct, frozen=True, gc=False):
-    """A finding that has no location yet."""
+    """A finding that has no place yet."""
 
     code: Code
-    message: str
+    message: str = ""
+    of_target: str = ""
+    """What the target does, as the end of a sentence that begins with its name: "expects f32"."""
+
+    def finding(self) -> Finding:
+        return Finding(self.code, self.code.severity, self.message, self.code.remedy, self.of_target)
 
     def diagnostic(self) -> Diagnostic:
-        return Diagnostic(self.code, self.code.severity, self.message, self.code.remedy)
+        """For a problem of the whole file, whatever the target."""
+        return self.finding().worded("the target")
 
 
 class PirError(Exception):
@@ -66,18 +97,35 @@ class PatchError(PirError):
         return "\n".join(map(str, self.diagnostics))
 
 
-def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
-    return any(d.severity is Severity.ERROR for d in diagnostics)
+_Graded = TypeVar("_Graded", Finding, Diagnostic)
+
+
+def errors(findings: Iterable[_Graded]) -> list[_Graded]:
+    return [finding for finding in findings if finding.severity is Severity.ERROR]
+
+
+def inexact(findings: Iterable[Finding]) -> list[Finding]:
+    """Return those that say that the outputs may differ."""
+    return [finding for finding in findings if finding.code in OUTPUTS_MAY_DIFFER]
+
+
+def worded(findings: Iterable[Finding], target: str) -> list[Diagnostic]:
+    return merged(finding.worded(target) for finding in findings)
 
 
 def merged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Fold diagnostics that differ only in their pointer into the first, with a count. Gravest first."""
-    folded: dict[object, Diagnostic] = {}
-    for d in diagnostics:
-        key = d.code, d.operator, d.layer, d.message, d.releases
-        first = folded.get(key)
-        folded[key] = structs.replace(first, count=first.count + d.count) if first else d
-    return sorted(folded.values(), key=lambda d: list(Severity).index(d.severity))
+    """Fold them, and put the gravest first."""
+    return sorted(folded(diagnostics), key=lambda d: list(Severity).index(d.severity))
+
+
+def folded(findings: Iterable[_Graded]) -> list[_Graded]:
+    """Fold findings that differ only in their pointer into the first, with a count."""
+    firsts: dict[_Graded, _Graded] = {}
+    for finding in findings:
+        key = structs.replace(finding, pointer=None, count=0)
+        first = firsts.get(key)
+        firsts[key] = structs.replace(first, count=first.count + finding.count) if first else finding
+    return list(firsts.values())
 
 
 def unknown_name(what: str, name: str, choices: Iterable[str]) -> str:

@@ -1,169 +1,129 @@
-"""The conditions that `hazards.yaml` names. Each was narrowed against real Paddle, and takes a verified program."""
+"""The conditions that `hazards.yaml` names. Each was narrowed against real Paddle."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import Any
 
 from pirlib.ir import dialects
-from pirlib.ir.nodes import Operand, Operation, Value
-from pirlib.ir.types import Shape, TensorType
-from pirlib.ir.use_def import UseDef
-from pirlib.verifier.survey import Survey
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.matching import Match
 
 _CONVOLUTIONS = ("pd_op.conv2d", "pd_op.depthwise_conv2d")
 _MAX_FUSED_BRANCHES = 6
 _WRITTEN_OPERAND = {"pd_op.increment_": 0, "pd_op.scale_": 0, "pd_op.add_": 0, "pd_op.assign_out_": 1}
 
-
-class Scene:
-    """What a condition may look at."""
-
-    def __init__(self, survey: Survey, file_name: str | None) -> None:
-        self.survey, self.file_name = survey, file_name
-
-    @cached_property
-    def graph(self) -> UseDef:
-        return self.survey.program.use_def()
-
-    # Every model has a fetch, so the conditions on it use these two, which cost less than `graph`.
-    @cached_property
-    def input_ids(self) -> set[int]:
-        return {op.results[0].id for op in self.survey.ops("pd_op.data")}
-
-    @cached_property
-    def parameter_ids(self) -> set[int]:
-        return {op.raw_results.id for op in self.survey.parameters if isinstance(op.raw_results, Value)}
-
-    def tensor(self, use: Value | Operand) -> TensorType | None:
-        type = self.survey.type_of(use.id)
-        return type if isinstance(type, TensorType) else None
-
-    def shape(self, use: Value | Operand) -> Shape:
-        return tensor.shape if (tensor := self.tensor(use)) else ()
-
-    def made_by(self, use: Operand, *names: str) -> Operation | None:
-        producer = self.graph.producer(use)
-        return producer if producer and producer.name in names else None
-
-    def fusable(self, user: Operation, operand: int, *names: str) -> Operation | None:
-        """Return the operand's producer if it has one of these names, the same block, and no other user."""
-        producer = self.made_by(user.operands[operand], *names)
-        if producer and self.graph.users(user.operands[operand]) == [user]:
-            return producer if self.graph.block(producer) is self.graph.block(user) else None
-        return None
+OPERATOR_CONDITIONS: dict[str, Callable[[Match], bool]] = {}
+MODEL_CONDITIONS: dict[str, Callable[[Editor, str | None], bool]] = {
+    "has_no_parameters": lambda editor, _: dialects.PARAMETER not in editor.index,
+    "is_not_named_json": lambda _, file_name: file_name is not None and not file_name.endswith(".json"),
+}
 
 
-def _value(op: Operation, attribute: str) -> Any:
-    return op.attributes[attribute].unwrap()
+def condition(function: Callable[[Match], bool]) -> Callable[[Match], bool]:
+    return OPERATOR_CONDITIONS.setdefault(function.__name__, function)
 
 
-def fuses_into_convolution(op: Operation, scene: Scene) -> bool:
+def _is_parameter(user: Match, operand: int) -> bool:
+    reshape = user.made_by(operand, "pd_op.reshape")
+    producer = user.editor.graph.producer(reshape.op.operands[0] if reshape else user.op.operands[operand])
+    return producer is not None and producer.name == dialects.PARAMETER
+
+
+def _is_convolved(user: Match, operand: int) -> bool:
+    if norm := user.fusable(operand, "pd_op.batch_norm_"):
+        user, operand = norm, 0
+    if (bias := user.fusable(operand, "pd_op.add")) and _is_parameter(bias, 1):
+        user, operand = bias, 0
+    return bool(user.fusable(operand, *_CONVOLUTIONS))
+
+
+@condition
+def fuses_into_convolution(leaky: Match) -> bool:
     """A convolution with an optional bias, batch norm and residual, in that order; or a concat of bare ones."""
-
-    def is_parameter(use: Operand) -> bool:
-        reshape = scene.made_by(use, "pd_op.reshape")
-        return bool(scene.made_by(reshape.operands[0] if reshape else use, dialects.PARAMETER))
-
-    def convolved(user: Operation, operand: int) -> bool:
-        if norm := scene.fusable(user, operand, "pd_op.batch_norm_"):
-            user, operand = norm, 0
-        if (bias := scene.fusable(user, operand, "pd_op.add")) and is_parameter(bias.operands[1]):
-            user, operand = bias, 0
-        return bool(scene.fusable(user, operand, *_CONVOLUTIONS))
-
-    if not _value(op, "negative_slope") > 0:
+    if not leaky["negative_slope"] > 0:
         return False
-    if convolved(op, 0):
+    if _is_convolved(leaky, 0):
         return True
-    if residual := scene.fusable(op, 0, "pd_op.add"):
-        return len(set(map(scene.shape, residual.operands))) == 1 and (convolved(residual, 0) or convolved(residual, 1))
-    concat = scene.fusable(op, 0, "pd_op.concat")
-    branches = concat and scene.made_by(concat.operands[0], "builtin.combine")
-    if not branches or len(branches.operands) > _MAX_FUSED_BRANCHES:
+    if residual := leaky.fusable(0, "pd_op.add"):
+        left, right = map(residual.shape, residual.op.operands)
+        return left == right and (_is_convolved(residual, 0) or _is_convolved(residual, 1))
+    concat = leaky.fusable(0, "pd_op.concat")
+    branches = concat and concat.made_by(0, "builtin.combine")
+    if not branches or len(branches.op.operands) > _MAX_FUSED_BRANCHES:
         return False
-    return all(scene.fusable(branches, index, *_CONVOLUTIONS) for index in range(len(branches.operands)))
+    return all(branches.fusable(index, *_CONVOLUTIONS) for index in range(len(branches.op.operands)))
 
 
-def fuses_into_matmul(op: Operation, scene: Scene) -> bool:
+@condition
+def fuses_into_matmul(leaky: Match) -> bool:
     """A matmul and an add, unless they are a plain linear layer, which another pass takes first."""
-    if not (add := scene.fusable(op, 0, "pd_op.add")):
+    if not (add := leaky.fusable(0, "pd_op.add")):
         return False
-    if matmul := scene.fusable(add, 0, "pd_op.matmul"):
-        transposes = _value(matmul, "transpose_x") or _value(matmul, "transpose_y")
-        bias = scene.shape(add.operands[1])
-        if transposes or len(scene.shape(matmul.operands[1])) != 2 or not (len(bias) == 1 or bias[:-1] == (1,)):
+    if matmul := add.fusable(0, "pd_op.matmul"):
+        transposes = matmul["transpose_x"] or matmul["transpose_y"]
+        bias = add.shape(add.op.operands[1])
+        if transposes or len(add.shape(matmul.op.operands[1])) != 2 or not (len(bias) == 1 or bias[:-1] == (1,)):
             return True
-    return bool(scene.fusable(add, 1, "pd_op.matmul"))
+    return bool(add.fusable(1, "pd_op.matmul"))
 
 
-def _resizing(op: Operation, scene: Scene) -> tuple[list[tuple[int, int]], list[float]]:
+def _resizing(resize: Match) -> tuple[list[tuple[int, int]], list[float]]:
     """Return each spatial axis's size before and after, and the scales if they are what decides."""
-    spatial = slice(2, None) if _value(op, "data_format") == "NCHW" else slice(1, -1)
-    sizes = zip(scene.shape(op.operands[0])[spatial], scene.shape(op.results[0])[spatial], strict=False)
-    return list(sizes), [] if any(operand.id for operand in op.operands[1:]) else _value(op, "scale")
+    op = resize.op
+    sizes = zip(resize.spatial(resize.shape(op.operands[0])), resize.spatial(resize.shape(op.results[0])), strict=False)
+    return list(sizes), [] if any(operand.id for operand in op.operands[1:]) else resize["scale"]
 
 
-def resizes_by_a_fraction(op: Operation, scene: Scene) -> bool:
-    sizes, scales = _resizing(op, scene)
+@condition
+def resizes_by_a_fraction(resize: Match) -> bool:
+    sizes, scales = _resizing(resize)
     uneven = any(before > 1 and after > 0 and after % before for before, after in sizes)
-    return not _value(op, "align_corners") and (uneven or not all(scale.is_integer() for scale in scales))
+    return not resize["align_corners"] and (uneven or not all(scale.is_integer() for scale in scales))
 
 
-def samples_off_pixel_centres(op: Operation, scene: Scene) -> bool:
-    sizes, scales = _resizing(op, scene)
-    if _value(op, "align_corners") or _value(op, "align_mode") == 1:
+@condition
+def samples_off_pixel_centres(resize: Match) -> bool:
+    sizes, scales = _resizing(resize)
+    if resize["align_corners"] or resize["align_mode"] == 1:
         return not all(before > 0 and before in (1, after) for before, after in sizes)
     products = [before * scale for (before, _), scale in zip(sizes, scales, strict=False) if before > 1]
     return any(before > 1 and after == 1 for before, after in sizes) or any(1e-4 < p % 1 < 1 - 1e-4 for p in products)
 
 
-def counts_in_place(loop: Operation, scene: Scene) -> bool:
-    inside = set(loop.as_while_op().body().walk())
+@condition
+def counts_in_place(loop: Match) -> bool:
+    inside = set(loop.op.as_while_op().body().walk())
     for op in inside:
-        if op.name in _WRITTEN_OPERAND:
-            counter = op.operands[_WRITTEN_OPERAND[op.name]]
-            start = scene.made_by(counter, "pd_op.full")
-            tested = any(user in inside and user.name == "pd_op.less_than" for user in scene.graph.users(counter))
-            if start and start not in inside and tested:
+        if op.name in _WRITTEN_OPERAND and (step := loop.at(op)):
+            counter = _WRITTEN_OPERAND[op.name]
+            start = step.made_by(counter, "pd_op.full")
+            users = loop.editor.graph.users(op.operands[counter])
+            if start and start.op not in inside and any(u in inside and u.name == "pd_op.less_than" for u in users):
                 return True
     return False
 
 
-def fetches_an_input(fetch: Operation, scene: Scene) -> bool:
-    return fetch.operands[0].id in scene.input_ids
+def _fetches_result_of(fetch: Match, operator: str) -> bool:
+    """Every model has a fetch, so this does without the graph."""
+    fetched = fetch.op.operands[0].id
+    return any(result.id == fetched for op in fetch.editor.find(operator) for result in op.results)
 
 
-def skips_an_addition(fetch: Operation, scene: Scene) -> bool:
-    if not fetches_an_input(fetch, scene) and fetch.operands[0].id not in scene.parameter_ids:
+@condition
+def fetches_an_input(fetch: Match) -> bool:
+    return _fetches_result_of(fetch, "pd_op.data")
+
+
+@condition
+def skips_an_addition(fetch: Match) -> bool:
+    fetched = fetch.op.operands[0].id
+    scales = [op for op in fetch.editor.find("pd_op.scale") if op.operands and op.operands[0].id == fetched]
+    if not scales or not (fetches_an_input(fetch) or _fetches_result_of(fetch, dialects.PARAMETER)):
         return False
-    for op in scene.graph.users(fetch.operands[0]):
-        if op.name == "pd_op.scale" and _value(op, "bias") and not scene.graph.users(op.results[0]):
-            factor = scene.made_by(op.operands[1], "pd_op.full")
-            if factor and _value(factor, "value") == 1:
-                return True
-    return False
+    additions = filter(None, map(fetch.at, scales))
+    return any(scale["bias"] and not scale.is_used(0) and scale.constant_behind(1) == 1 for scale in additions)
 
 
-def takes_an_empty_tensor(op: Operation, scene: Scene) -> bool:
-    return 0 in scene.shape(op.operands[0])
-
-
-OPERATOR_CONDITIONS: dict[str, Callable[[Operation, Scene], bool]] = {
-    condition.__name__: condition
-    for condition in (
-        fuses_into_convolution,
-        fuses_into_matmul,
-        resizes_by_a_fraction,
-        samples_off_pixel_centres,
-        counts_in_place,
-        fetches_an_input,
-        skips_an_addition,
-        takes_an_empty_tensor,
-    )
-}
-MODEL_CONDITIONS: dict[str, Callable[[Scene], bool]] = {
-    "has_no_parameters": lambda scene: not scene.survey.ops(dialects.PARAMETER),
-    "is_not_named_json": lambda scene: scene.file_name is not None and not scene.file_name.endswith(".json"),
-}
+@condition
+def takes_an_empty_tensor(reduction: Match) -> bool:
+    return 0 in reduction.shape(reduction.op.operands[0])

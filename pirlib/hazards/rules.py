@@ -1,20 +1,20 @@
-"""Known hazards: ways in which a sound program goes wrong in real Paddle. They never change `exact`."""
+"""The hazards of `hazards.yaml`: ways in which a sound program goes wrong in real Paddle."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal
 
 from msgspec import Struct
 
 from pirlib.diagnostics.codes import Severity
-from pirlib.diagnostics.findings import Diagnostic
-from pirlib.hazards.conditions import MODEL_CONDITIONS, OPERATOR_CONDITIONS, Scene
+from pirlib.diagnostics.findings import unknown_name
+from pirlib.hazards.conditions import MODEL_CONDITIONS, OPERATOR_CONDITIONS
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.nodes import Operation
-from pirlib.targets.releases import SHIPPED, Release
-from pirlib.verifier.survey import Survey
+from pirlib.rewriting.matching import Match
+from pirlib.targets.release import Release
+from pirlib.targets.releases import Releases
+from pirlib.targets.target import Runtime, Target
 from pirlib.yaml_source import load_yaml
 
 
@@ -25,12 +25,17 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     when: str | None = None
     across: str | None = None
 
-    def matches(self, op: Operation, scene: Scene) -> bool:
+    def __post_init__(self) -> None:
+        conditions = OPERATOR_CONDITIONS if self.operators else MODEL_CONDITIONS
+        if self.when and self.when not in conditions:
+            raise ValueError(unknown_name("condition", self.when, conditions))
+
+    def matches(self, match: Match) -> bool:
         if self.dtypes:
-            tensor = scene.tensor(op.operands[0] if self.of == "input" else op.results[0])
+            tensor = match.editor.tensor_type(match.op.operands[0] if self.of == "input" else match.op.results[0])
             if tensor is None or tensor.dtype not in self.dtypes:
                 return False
-        return self.when is None or OPERATOR_CONDITIONS[self.when](op, scene)
+        return self.when is None or OPERATOR_CONDITIONS[self.when](match)
 
 
 class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,37 +46,28 @@ class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
     rules: tuple[Rule, ...]
     symptoms: tuple[str, ...] = ()
     releases: tuple[str, str] | None = None
+    runtimes: frozenset[Runtime] = frozenset()
 
-    def threatens(self, rule: Rule, source: Release, target: Release) -> bool:
-        named = target.family.named
-        if self.releases and (target < named(self.releases[0]) or named(self.releases[1]) < target):
+
+@cache
+def known_hazards(releases: Releases) -> list[Hazard]:
+    return [entry.convert(Hazard) for entry in load_yaml(releases.folder / "hazards.yaml").items()]
+
+
+@cache
+def rules_for(releases: Releases, source: Release, target: Target) -> list[tuple[Hazard, Rule]]:
+    """Return the rules that hold for a model from `source` in `target`."""
+
+    def is_before(release: Release, name: str) -> bool:
+        return release < releases.named(name)
+
+    def holds(hazard: Hazard, rule: Rule) -> bool:
+        if hazard.runtimes and target.runtime not in hazard.runtimes:
             return False
-        return rule.across is None or (source < named(rule.across)) != (target < named(rule.across))
+        if hazard.releases:
+            first, last = map(releases.named, hazard.releases)
+            if target.release < first or last < target.release:
+                return False
+        return rule.across is None or is_before(source, rule.across) != is_before(target.release, rule.across)
 
-
-@cache
-def known_hazards() -> list[Hazard]:
-    return [entry.convert(Hazard) for entry in load_yaml(SHIPPED / "hazards.yaml").items()]
-
-
-@cache
-def _threats(source: Release, targets: tuple[Release, ...]) -> list[tuple[Diagnostic, Rule, list[Release]]]:
-    return [
-        (Diagnostic(hazard.code, hazard.severity, hazard.cause, hazard.remedy), rule, threatened)
-        for hazard in known_hazards()
-        for rule in hazard.rules
-        if (threatened := [target for target in targets if hazard.threatens(rule, source, target)])
-    ]
-
-
-def find_hazards(
-    survey: Survey, source: Release, targets: Sequence[Release], file_name: str | None
-) -> Iterator[tuple[Diagnostic, list[Release]]]:
-    """Yield each hazard of a verified program, with the targets in which it holds."""
-    scene = Scene(survey, file_name)
-    for diagnostic, rule, threatened in _threats(source, tuple(targets)):
-        if not rule.operators and rule.when and MODEL_CONDITIONS[rule.when](scene):
-            yield diagnostic, threatened
-        for op in survey.ops(*rule.operators):
-            if rule.matches(op, scene):
-                yield survey.locator.at(op, diagnostic), threatened
+    return [(hazard, rule) for hazard in known_hazards(releases) for rule in hazard.rules if holds(hazard, rule)]

@@ -113,7 +113,8 @@ class Attributes(MutableMapping[str, Attribute]):
         self._write(entries)
 
     def __delitem__(self, name: str) -> None:
-        self[name]
+        if name not in self:
+            raise KeyError(name)
         self._write([entry for entry in self._read() if entry.name != name])
 
     def __iter__(self) -> Iterator[str]:

@@ -85,14 +85,21 @@ class Operation(Node):
         operands: Iterable[Value | Operand] = (),
         results: Iterable[Value] = (),
         attributes: Mapping[str, Attribute] | None = None,
+        *,
+        output_attributes: Mapping[str, Attribute] | None = None,
+        regions: Iterable[Iterable[Block]] = (),
     ) -> Operation:
-        """Make an operation that is in no block yet."""
-        return Operation(
+        """Make an operation that is in no block yet. Each region is given by its blocks."""
+        op = Operation(
             dialects.tag_of(name),
             write_entries(entries_of(attributes or {})),
             raw_operands=[Operand(value.id) for value in operands],
             raw_results=list(results),
+            raw_output_attributes=write_entries(entries_of(output_attributes)) if output_attributes else ABSENT,
+            raw_regions=[Region("region", list(blocks)) for blocks in regions] or UNSET,
         )
+        op._contract()
+        return op
 
     @property
     def name(self) -> str:
@@ -210,6 +217,10 @@ class Block(Node, kw_only=True):
     args: list[BlockArgument]
     raw_kwargs: list[BlockArgument] | UnsetType = field(default=UNSET, name="kwargs")
     ops: list[Operation]
+
+    @staticmethod
+    def of(ops: Iterable[Operation], arguments: Iterable[Value] = ()) -> Block:
+        return Block(label="block", args=[BlockArgument(a.id, a.raw_type) for a in arguments], ops=list(ops))
 
     @property
     def kwargs(self) -> tuple[BlockArgument, ...]:

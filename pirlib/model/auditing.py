@@ -9,126 +9,155 @@ from functools import lru_cache
 from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
-from pirlib.diagnostics.findings import Diagnostic, FormatError, Problem, has_errors, merged
-from pirlib.hazards.rules import find_hazards
-from pirlib.ir.attribute_list import read_entries, write_entries
+from pirlib.diagnostics.findings import (
+    Diagnostic,
+    Finding,
+    FormatError,
+    Problem,
+    errors,
+    folded,
+    inexact,
+    merged,
+    worded,
+)
 from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
-from pirlib.model.loaded import Model, ModelFiles, Trial, check_weights, collector_paused, unusable
-from pirlib.model.outcome import Cell, Outcome, Status, Verdict
+from pirlib.model.files import ModelFiles, check_weights_file
+from pirlib.model.outcome import Cell, Outcome, Status, Verdict, unusable
 from pirlib.model.provenance import NIGHTLY
-from pirlib.patch.catalog import shipped_catalog
+from pirlib.model.stages import Model, load
+from pirlib.model.trials import Trial, damage, survey_at_source, try_target
+from pirlib.patch.catalog import Catalog, shipped_catalog
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.steps import run
-from pirlib.targets.releases import Release, shipped_releases, span
+from pirlib.rewriting.steps import apply_steps
+from pirlib.targets.release import Release, span
+from pirlib.targets.target import Runtime, Target, named_together
 from pirlib.verifier.forms import Form, problems_in, weigh
 
 
-@collector_paused()
 def audit(
-    data: bytes, *, to: Iterable[str] = (), source: str | None = None, files: ModelFiles | None = None
+    data: bytes,
+    *,
+    to: Iterable[str] = (),
+    source: str | None = None,
+    files: ModelFiles | None = None,
+    runtime: str = Runtime.PREDICTOR,
 ) -> Outcome:
-    """Say how a program fares in each release of `to`, by default in all. Nothing is written.
+    """Say how a program fares in each target of `to`, by default in all releases. Nothing is written.
 
-    The matrix is about the program. With `files` the weights are checked too, and show in the diagnostics.
+    The matrix is about the program, as `runtime` runs it. With `files` the weights are checked too,
+    and show in the diagnostics.
     """
-    releases = shipped_releases()
-    targets = releases.selected(to)
-    claimed = releases.named(source) if source else None
+    catalog = shipped_catalog()
+    targets = catalog.releases.targets(to, runtime)
+    claimed = catalog.releases.named(source) if source else None
     try:
-        model = Model(data, claimed)
+        model = load(data, files and files.program_name, catalog, claimed)
     except FormatError as error:
-        return with_uniform_matrix(unusable(error.problem), targets)
-    if has_errors(model.notes):
-        outcome = with_uniform_matrix(Outcome(status=Status.AUDITED, diagnostics=model.notes), targets)
-    elif damage := model.damage():
-        outcome = with_uniform_matrix(Outcome(status=Status.INVALID, diagnostics=merged(damage)), targets)
-    else:
-        outcome = _audit_sound_model(model, targets, files)
-    sources = [release.name for release in model.placement.candidates]
-    return structs.replace(outcome, file_version=model.file_version, source_releases=sources)
+        return structs.replace(with_uniform_matrix(unusable(error.problem), targets), runtime=runtime)
+    return structs.replace(
+        _audit(model, targets, files),
+        file_version=model.provenance.file_version,
+        source_releases=[release.name for release in model.provenance.candidates],
+        runtime=runtime,
+    )
 
 
-def with_uniform_matrix(outcome: Outcome, targets: Sequence[Release]) -> Outcome:
+def with_uniform_matrix(outcome: Outcome, asked: Sequence[Target | Release]) -> Outcome:
     """A damaged model runs nowhere; of one that could not be examined, nothing is known."""
+    targets = [Target(t.name, t) if isinstance(t, Release) else t for t in asked]
     verdict = Verdict.BLOCKED if outcome.status is Status.INVALID else Verdict.UNKNOWN
     codes = tuple(dict.fromkeys(d.code for d in outcome.diagnostics))
-    return structs.replace(outcome, matrix=[Cell(target.name, verdict, codes=codes) for target in targets])
+    return structs.replace(outcome, matrix=[Cell(t.release.name, verdict, True, codes, t.name) for t in targets])
 
 
-def _audit_sound_model(model: Model, targets: list[Release], files: ModelFiles | None) -> Outcome:
-    trials = model.trials(targets)
-    findings, verdicts = {}, {}
-    for target, trial in trials.items():
-        obstacles = [] if trial.errors else list(_obstacles(model, trial, target))
-        findings[target], verdicts[target] = trial.errors or obstacles + trial.warnings, _verdict(trial, obstacles)
+def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Outcome:
+    saver = f"Paddle {span(model.provenance.candidates[-1:])}"
+    if errors(model.notes):
+        return with_uniform_matrix(Outcome(status=Status.AUDITED, diagnostics=worded(model.notes, saver)), targets)
+    at_source = survey_at_source(model)
+    if faults := damage(model, at_source):
+        return with_uniform_matrix(Outcome(status=Status.INVALID, diagnostics=worded(faults, saver)), targets)
 
-    source, reachable = model.placement.source, [target for target in targets if not trials[target].errors]
-    for hazard, threatened in find_hazards(model.survey, source, reachable, files and files.program_name):
-        for target in threatened:
-            findings[target].append(hazard)
-    general = [d for d in model.survey.diagnostics(source) if d.severity is not Severity.ERROR]
-    of_weights = check_weights(model.survey, files)
-    matrix = [
-        Cell(target.name, verdicts[target], not trials[target].warnings or bool(trials[target].errors),
-             tuple(dict.fromkeys(d.code for d in findings[target])))
-        for target in targets
-    ]  # fmt: skip
+    matrix = []
+    by_target = {}
+    for target in targets:
+        cell, by_target[target] = _judge(model, try_target(model, at_source, target), target)
+        matrix.append(cell)
+    of_weights = check_weights_file(at_source, files)
+    remarks = [f for f in at_source.findings(model.provenance.source) if f.severity is not Severity.ERROR]
     return Outcome(
-        status=Status.INVALID if has_errors(of_weights) else Status.AUDITED,
+        status=Status.INVALID if errors(of_weights) else Status.AUDITED,
         exact=all(cell.exact for cell in matrix),
-        diagnostics=merged([*model.notes, *of_weights, *_across_releases(findings), *general]),
+        diagnostics=merged(
+            [*worded(model.notes + of_weights, saver), *_across_targets(by_target), *worded(remarks, saver)]
+        ),
         matrix=matrix,
     )
 
 
-def _verdict(trial: Trial, obstacles: list[Diagnostic]) -> Verdict:
+def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Finding]]:
+    """Return the target's cell, and the findings behind it."""
     if trial.errors:
-        return Verdict.UNKNOWN if all(d.code == Code.UNKNOWN_OPERATOR for d in trial.errors) else Verdict.BLOCKED
-    return Verdict.CONVERTIBLE if obstacles else Verdict.AS_IS
+        is_unknown = all(error.code == Code.UNKNOWN_OPERATOR for error in trial.errors)
+        verdict = Verdict.UNKNOWN if is_unknown else Verdict.BLOCKED
+        return Cell(target.release.name, verdict, codes=_codes(trial.errors), target=target.name), trial.errors
+    adaptation = trial.adaptation
+    obstacles = list(_obstacles(model, trial, target.release))
+    findings = obstacles + adaptation.findings + [threat.finding(model.editor.locator) for threat in adaptation.threats]
+    cell = Cell(
+        target.release.name,
+        Verdict.CONVERTIBLE if obstacles else Verdict.AS_IS,
+        exact=not inexact(findings),
+        codes=_codes(findings),
+        target=target.name,
+        at_risk=any(threat.is_a_risk for threat in adaptation.threats),
+    )
+    return cell, findings
 
 
-def _obstacles(model: Model, trial: Trial, release: Release) -> Iterator[Diagnostic]:
+def _codes(findings: list[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(finding.code for finding in findings))
+
+
+def _obstacles(model: Model, trial: Trial, release: Release) -> Iterator[Finding]:
     """Yield what keeps the untouched file from running in `release` with the same outputs."""
 
-    def obstacle(message: str) -> Diagnostic:
-        return Problem(Code.NEEDS_CONVERSION, message).diagnostic()
+    def obstacle(message: str = "", of_target: str = "") -> Finding:
+        return Problem(Code.NEEDS_CONVERSION, message, of_target).finding()
 
+    file_version = model.provenance.file_version
     yield from (obstacle(repair.message) for repair in model.repairs)
-    if model.file_version == NIGHTLY and not release.loads_nightly:
-        yield obstacle(f"Paddle {release} does not load the file version of nightly builds")
-    problems = _problems_as_loaded(model.file_version, release)
+    if file_version == NIGHTLY and not release.loads_nightly:
+        yield obstacle(of_target="does not load the file version of nightly builds")
+    problems = _problems_as_loaded(model.catalog, file_version, release)
     failing = set()
-    for form, ops in model.placement.forms.items():
+    for form, ops, _ in model.provenance.witnesses:
         for problem in problems[form][:1]:
             failing.add(form.name)
-            yield structs.replace(model.editor.locator.at(ops[0], obstacle(problem.message)), count=len(ops))
-    for operator in trial.mended:
+            found = model.editor.locator.at(ops[0], obstacle(problem.message, problem.of_target))
+            yield structs.replace(found, count=len(ops))
+    for operator in trial.meaning_changed:
         if operator not in failing:
-            yield structs.replace(
-                obstacle(f"as it is, Paddle {release} fails or gives other results"), operator=operator
-            )
+            yield structs.replace(obstacle(of_target="fails on it as it is, or gives other results"), operator=operator)
 
 
 @lru_cache(maxsize=64)
-def _problems_as_loaded(file_version: int, release: Release) -> Memo[Form, tuple[Problem, ...]]:
+def _problems_as_loaded(catalog: Catalog, file_version: int, release: Release) -> Memo[Form, tuple[Problem, ...]]:
     """Map each form to what is wrong with it after Paddle's loader has applied its own patches."""
-    steps = shipped_catalog().native_steps(file_version, release)
+    steps = catalog.native_steps(file_version, release)
 
-    def check(form: Form) -> tuple[Problem, ...]:
-        op = Operation(form.tag, write_entries(read_entries(form.raw_attributes)))
-        run(steps, Editor(Program.of([op])))
-        return problems_in(release)[form._replace(raw_attributes=bytes(op.raw_attributes))]
+    def patch(op: Operation) -> None:
+        apply_steps(steps, Editor(Program.of([op])))
 
-    return Memo(check, weigh)
+    return Memo(lambda form: problems_in(release)[form.after(patch)], weigh)
 
 
-def _across_releases(findings: dict[Release, list[Diagnostic]]) -> Iterator[Diagnostic]:
-    """State once, with its releases, what several have in common."""
-    shared: dict[tuple[Diagnostic, tuple[str, ...]], list[Release]] = defaultdict(list)
-    for release, diagnostics in findings.items():
-        for d in merged(diagnostics):
-            shared[structs.replace(d, message=""), tuple(d.message.split(f"Paddle {release}"))].append(release)
-    for (d, wording), releases in shared.items():
-        message = f"Paddle {span(releases)}".join(wording)
-        yield structs.replace(d, message=message, releases=tuple(release.name for release in releases))
+def _across_targets(by_target: dict[Target, list[Finding]]) -> Iterator[Diagnostic]:
+    """State once, with its targets, what several have in common."""
+    shared: dict[Finding, list[Target]] = defaultdict(list)
+    for target, findings in by_target.items():
+        for finding in folded(findings):
+            shared[finding].append(target)
+    for finding, targets in shared.items():
+        yield finding.worded(named_together(targets), tuple(target.name for target in targets))

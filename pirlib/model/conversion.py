@@ -1,26 +1,54 @@
-"""Convert one model: find its source, apply the plan, then load the written bytes again and verify them."""
+"""Convert one model: adapt it to the target, then load the written bytes again and verify them."""
 
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
-from pirlib.diagnostics.findings import Diagnostic, FormatError, Problem, has_errors, merged
-from pirlib.hazards.rules import find_hazards
-from pirlib.ir.nodes import Program
-from pirlib.model.loaded import Model, ModelFiles, check_weights, collector_paused, unusable
-from pirlib.model.outcome import Outcome, Status
-from pirlib.model.own_patches import move_with
+from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, inexact, worded
+from pirlib.ir.locations import Locator
+from pirlib.model.files import ModelFiles, check_weights_file
+from pirlib.model.outcome import Outcome, Status, unusable
+from pirlib.model.stages import Model, adapt, load, move
+from pirlib.model.trials import damage, survey_at_source, try_target
+from pirlib.patch.catalog import Catalog, shipped_catalog
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import EVERY_OPERATOR, Change
 from pirlib.serde import codec
-from pirlib.targets.releases import Release, shipped_releases, span
+from pirlib.targets.release import Release, span
+from pirlib.targets.target import Runtime, Target
 from pirlib.verifier.survey import Survey
 
 
-@collector_paused()
+class _Request(NamedTuple):
+    data: bytes
+    files: ModelFiles | None
+    catalog: Catalog
+    claimed_source: Release | None
+    target: Target
+    own_patches: PatchChain | None
+    must_be_exact: bool
+
+    def load(self) -> Model:
+        return load(self.data, self.files and self.files.program_name, self.catalog, self.claimed_source)
+
+
+class _Draft(NamedTuple):
+    """A written program that is yet to be verified. `data` is None if its source is not known."""
+
+    file_version: int
+    candidates: list[Release]
+    notes: list[Finding]
+    data: bytes | None = None
+    changes: list[Change] = []
+    findings: list[Finding] = []
+    hazards: list[Finding] = []
+    at_risk: bool = False
+
+
 def convert(
     data: bytes,
     *,
@@ -29,115 +57,123 @@ def convert(
     exact: bool = False,
     patches: PatchChain | str | os.PathLike[str] | None = None,
     files: ModelFiles | None = None,
+    runtime: str = Runtime.PREDICTOR,
 ) -> Outcome:
     """Make a program run in the release, series or consumer `to` with the same outputs, or say why not.
 
     `source` settles which release saved it where the file leaves doubt. `exact` blocks a model whose outputs
     may differ. `patches` is a folder of your own `N.yaml` files. With `files`, the weights are checked too.
+    `runtime` is the way in which Paddle will run it.
     A bad model gives diagnostics; a bad argument raises `ConfigError`.
     """
-    releases = shipped_releases()
-    target, claimed = releases.named(to), releases.named(source) if source else None
+    catalog = shipped_catalog()
+    target = catalog.releases.target(to, runtime)
+    claimed = catalog.releases.named(source) if source else None
     chain = patches if patches is None or isinstance(patches, PatchChain) else PatchChain.read(patches)
     try:
-        outcome = _Conversion(data, claimed, target, chain, exact).outcome(files)
+        outcome = _convert(_Request(data, files, catalog, claimed, target, chain, exact))
     except FormatError as error:
         outcome = unusable(error.problem)
-    return structs.replace(outcome, target_release=target.name)
+    return addressed(outcome, target)
 
 
-class _Conversion:
-    def __init__(
-        self, data: bytes, claimed: Release | None, target: Release, chain: PatchChain | None, must_be_exact: bool
-    ) -> None:
-        """Make the converted bytes. The model is not kept: loading them is a fifth faster in the memory it frees."""
-        self._input, self._claimed, self._target, self._chain = data, claimed, target, chain
-        self._must_be_exact = must_be_exact
-        model = self._moved_model()
-        self._notes, self._candidates, self._file_version = model.notes, model.placement.candidates, model.file_version
-        self._found, self._changes = model.findings(), _changes(model, target)
-        model.program.version = target.file_version
-        self._written: bytes | Program = codec.dumps(model.program) if self._changes else model.program
-
-    def outcome(self, files: ModelFiles | None) -> Outcome:
-        outcome = Outcome(status=Status.BLOCKED) if has_errors(self._notes) else self._verified(files)
-        return structs.replace(
-            outcome,
-            diagnostics=merged(self._notes + outcome.diagnostics),
-            file_version=self._file_version,
-            source_releases=[release.name for release in self._candidates],
-        )
-
-    def _moved_model(self) -> Model:
-        model = Model(self._input, self._claimed)
-        if has_errors(model.notes):
-            return model
-        if self._chain:
-            move_with(self._chain, model, self._target, source_is_known=self._claimed is not None)
-        else:
-            model.move_to(self._target)
-        return model
-
-    def _verified(self, files: ModelFiles | None) -> Outcome:
-        found, written = self._found, self._written
-        survey = Survey(codec.loads_compact(written) if isinstance(written, bytes) else written)
-        checked = survey.diagnostics(self._target)
-        if has_errors(found) or has_errors(checked):
-            return self._failure(checked)
-        if found and self._must_be_exact:
-            operators = ", ".join(dict.fromkeys(d.operator or "" for d in found))
-            refusal = Problem(Code.NOT_EXACT, f"outputs may differ at {operators}").diagnostic()
-            return self._blocked(Model(self._input, self._claimed), [*found, refusal])
-
-        checked += check_weights(survey, files)
-        if has_errors(checked):
-            return Outcome(status=Status.INVALID, exact=not found, diagnostics=found + checked)
-        hazards = find_hazards(survey, self._candidates[-1], [self._target], files and files.program_name)
-        return Outcome(
-            status=Status.CONVERTED if self._changes else Status.UNCHANGED,
-            exact=not found,
-            data=written if isinstance(written, bytes) else self._input,
-            changes=self._changes,
-            diagnostics=found + checked + [hazard for hazard, _ in hazards],
-        )
-
-    def _failure(self, of_written: list[Diagnostic]) -> Outcome:
-        """Tell a damaged model from a sound one that cannot get there, with pointers into the input."""
-        model = self._moved_model()
-        refused = {d.pointer for d in _errors(self._found)}
-        checked = _errors(Survey(model.program, model.editor.locator).diagnostics(self._target)) or _errors(of_written)
-        found = self._found + [self._blaming_patches(d) for d in checked if d.pointer not in refused]
-        model.editor.rollback()
-        failing = {d.pointer for d in _errors(found)}
-        if damage := [d for d in model.damage() if d.pointer in failing]:
-            return Outcome(status=Status.INVALID, diagnostics=damage)
-        return self._blocked(model, found)
-
-    def _blaming_patches(self, error: Diagnostic) -> Diagnostic:
-        shipped = [release.name for release in shipped_releases()]
-        own = [c.release for c in self._changes if c.release not in shipped and c.operator in (error.operator, "*")]
-        remedy = (
-            f"Your patch {own[-1]} changes this operator; make the result fit Paddle {self._target}." if own else ""
-        )
-        return structs.replace(error, remedy=remedy or error.remedy)
-
-    def _blocked(self, model: Model, found: list[Diagnostic]) -> Outcome:
-        trials = model.trials(list(shipped_releases()))
-        reachable = [
-            r for r, trial in trials.items() if not trial.errors and not (self._must_be_exact and trial.warnings)
-        ]
-        if reachable and self._target not in reachable:
-            advice = f"The oldest release that it can reach is {reachable[0]}; it can reach {span(reachable)}. "
-            found = [structs.replace(d, remedy=advice + d.remedy) if d.severity is Severity.ERROR else d for d in found]
-        return Outcome(status=Status.BLOCKED, exact=found == _errors(found), diagnostics=found)
+def addressed(outcome: Outcome, target: Target) -> Outcome:
+    """Say in a conversion's outcome what it was for."""
+    return structs.replace(outcome, target=target.name, target_release=target.release.name, runtime=target.runtime)
 
 
-def _errors(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    return [d for d in diagnostics if d.severity is Severity.ERROR]
+def _convert(request: _Request) -> Outcome:
+    # The model is not kept beside its draft: verifying is a fifth faster in the memory that it frees.
+    draft = _draft(request.load(), request)
+    status, findings = _verify(draft, request)
+    is_written = status in (Status.CONVERTED, Status.UNCHANGED)
+    return Outcome(
+        status=status,
+        exact=not inexact(findings),
+        data=draft.data if is_written else None,
+        changes=draft.changes if is_written else [],
+        diagnostics=worded(draft.notes + findings, str(request.target)),
+        file_version=draft.file_version,
+        source_releases=[release.name for release in draft.candidates],
+        at_risk=is_written and draft.at_risk,
+    )
 
 
-def _changes(model: Model, target: Release) -> list[Change]:
+def _draft(model: Model, request: _Request) -> _Draft:
+    draft = _Draft(model.provenance.file_version, model.provenance.candidates, model.notes)
+    if errors(model.notes):
+        return draft
+    adaptation = adapt(model, request.target, request.own_patches)
+    program = model.editor.program
+    program.version = request.target.file_version
+    changes = _changes(model, request.target)
+    in_output = Locator(program)
+    return draft._replace(
+        data=codec.dumps(program) if changes else request.data,
+        changes=changes,
+        findings=adaptation.findings,
+        hazards=[threat.finding(in_output) for threat in adaptation.threats],
+        at_risk=any(threat.is_a_risk for threat in adaptation.threats),
+    )
+
+
+def _changes(model: Model, target: Target) -> list[Change]:
     steps = [f"repair {problem.code}" for problem in model.repairs]
-    if model.file_version != target.file_version:
+    if model.provenance.file_version != target.file_version:
         steps.append(f"stamp file version {target.file_version}")
-    return model.editor.changes() + [Change(target.name, EVERY_OPERATOR, step) for step in steps]
+    return model.editor.changes() + [Change(target.release.name, EVERY_OPERATOR, step) for step in steps]
+
+
+def _verify(draft: _Draft, request: _Request) -> tuple[Status, list[Finding]]:
+    if draft.data is None:
+        return Status.BLOCKED, []
+    survey = Survey(codec.loads_compact(draft.data) if draft.changes else codec.loads(draft.data))
+    of_program = survey.findings(request.target.release)
+    if errors(draft.findings + of_program):
+        return _failure(draft, errors(of_program), request)
+    if request.must_be_exact and (doubts := inexact(draft.findings)):
+        operators = ", ".join(dict.fromkeys(doubt.operator or "" for doubt in doubts))
+        refusal = Problem(Code.NOT_EXACT, f"outputs may differ at {operators}").finding()
+        return Status.BLOCKED, _with_advice([*draft.findings, refusal], request.load(), request)
+    findings = draft.findings + of_program + check_weights_file(survey, request.files)
+    if errors(findings):
+        return Status.INVALID, findings
+    return Status.CONVERTED if draft.changes else Status.UNCHANGED, findings + draft.hazards
+
+
+def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> tuple[Status, list[Finding]]:
+    """Tell a damaged model from a sound one that cannot get there, with pointers into the input."""
+    model = request.load()
+    editor = model.editor
+    move(model, request.target.release, request.own_patches)
+    rejections = errors(Survey(editor.program, editor.locator).findings(request.target.release)) or of_written
+    refused = {refusal.pointer for refusal in errors(draft.findings)}
+    findings = draft.findings + [_blaming_patches(r, draft, request) for r in rejections if r.pointer not in refused]
+    editor.rollback()
+    failing = {error.pointer for error in errors(findings)}
+    if faults := [fault for fault in damage(model, survey_at_source(model)) if fault.pointer in failing]:
+        return Status.INVALID, faults
+    return Status.BLOCKED, _with_advice(findings, model, request)
+
+
+def _blaming_patches(error: Finding, draft: _Draft, request: _Request) -> Finding:
+    shipped = [release.name for release in request.catalog.releases]
+    touching = [change for change in draft.changes if change.operator in (error.operator, EVERY_OPERATOR)]
+    if own := [change.release for change in touching if change.release not in shipped]:
+        remedy = f"Your patch {own[-1]} changes this operator; make the result fit {request.target}."
+        return structs.replace(error, remedy=remedy)
+    return error
+
+
+def _with_advice(findings: list[Finding], model: Model, request: _Request) -> list[Finding]:
+    """Name in each error's remedy the releases that the model can reach."""
+    at_source = survey_at_source(model)
+    reachable = []
+    for target in model.catalog.releases.targets((), Runtime.EXECUTOR):
+        trial = try_target(model, at_source, target)
+        if not trial.errors and not (request.must_be_exact and inexact(trial.adaptation.findings)):
+            reachable.append(target.release)
+    if not reachable or request.target.release in reachable:
+        return findings
+    advice = f"The oldest release that it can reach is {reachable[0]}; it can reach {span(reachable)}. "
+    return [structs.replace(f, remedy=advice + f.remedy) if f.severity is Severity.ERROR else f for f in findings]

@@ -3,81 +3,104 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
-from pirlib.diagnostics.findings import Problem
-from pirlib.ir.attribute_list import BOOKKEEPING, by_name, read_entries
+from pirlib.diagnostics.findings import Finding, Problem, inexact
 from pirlib.ir.nodes import Operation
 from pirlib.memo import Memo
-from pirlib.patch.catalog import shipped_catalog
-from pirlib.targets.releases import Release, shipped_releases, span
+from pirlib.patch.catalog import Catalog
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.steps import apply_steps
+from pirlib.targets.release import Release, span
+from pirlib.targets.releases import Releases
 from pirlib.verifier.forms import Form, fits, weigh
 
 NIGHTLY = 0
 
 
-class Placement(NamedTuple):
+class Witness(NamedTuple):
+    """Operations of one form that releases declare differently, and the releases that would write it so."""
+
+    form: Form
+    ops: list[Operation]
+    savers: list[Release]
+
+
+class Provenance(NamedTuple):
+    file_version: int
     candidates: list[Release]
     """Oldest first. Empty only if the stamp is too new."""
-    forms: dict[Form, list[Operation]]
-    """The operations that releases declare differently, as they are in the file."""
+    witnesses: list[Witness]
     notes: list[Problem]
+    is_claimed: bool
+    """Whether the user named a source."""
+    doubts: tuple[Finding, ...] = ()
+    """Warnings that hold for any target, because the candidates disagree."""
 
     @property
     def source(self) -> Release:
         """The newest candidate: a downgrade from it passes every kernel that the program might rely on."""
         return self.candidates[-1]
 
-    def strays(self, source: Release) -> dict[Operation, Release | None]:
+    def foreign_ops(self, source: Release) -> dict[Operation, Release | None]:
         """Map each operation that `source` cannot have saved to the nearest release that can, if any."""
         return {
-            op: _nearest(_savers[form], source) if _savers[form] else None
-            for form, ops in self.forms.items()
-            if source not in _savers[form]
+            op: min(savers, key=lambda release: abs(release.index - source.index), default=None)
+            for _, ops, savers in self.witnesses
+            if source not in savers
             for op in ops
         }
 
 
-def _nearest(releases: list[Release], to: Release) -> Release:
-    return min(releases, key=lambda release: abs(release.index - to.index))
-
-
-def _who_saves(form: Form) -> list[Release]:
-    """A release accepts attributes that it does not declare, but never writes them."""
-    accepting = [release for release in shipped_releases() if fits(form, release)]
-    if not accepting:
-        return []
-    held = by_name(read_entries(form.raw_attributes)).keys() - set(BOOKKEEPING)
-    extras = {r: len(held - {slot.name for slot in r.signatures[form.name].attributes}) for r in accepting}
-    return [release for release in accepting if extras[release] == min(extras.values())]
-
-
-_savers: Memo[Form, list[Release]] = Memo(_who_saves, weigh)
-
-
-def place(version: int, index: Mapping[str, list[Operation]], claimed: Release | None) -> Placement:
+def find_source(editor: Editor, catalog: Catalog, claimed: Release | None) -> Provenance:
     """`claimed` is the user's word. It counts wherever the stamp and the operators leave room for doubt."""
-    releases = shipped_releases()
+    version = editor.program.version
+    witnesses = _witnesses(editor, catalog)
+    candidates, notes = _candidates(version, witnesses, catalog.releases, claimed)
+    provenance = Provenance(version, candidates, witnesses, notes, is_claimed=claimed is not None)
+    return _with_doubts(provenance, editor, catalog) if len(candidates) > 1 else provenance
+
+
+def _witnesses(editor: Editor, catalog: Catalog) -> list[Witness]:
     forms: dict[Form, list[Operation]] = defaultdict(list)
-    for name, ops in index.items():
-        if name in shipped_catalog().versioned_operators:
-            for op in ops:
-                forms[Form.untyped(op)].append(op)
+    for name in filter(catalog.versioned_operators.__contains__, editor.index):
+        for op in editor.index[name]:
+            forms[Form.untyped(op)].append(op)
+    savers = _savers_among(catalog.releases)
+    return [Witness(form, ops, savers[form]) for form, ops in forms.items()]
+
+
+@cache
+def _savers_among(releases: Releases) -> Memo[Form, list[Release]]:
+    def savers(form: Form) -> list[Release]:
+        """A release accepts attributes that it does not declare, but never writes them."""
+        undeclared = {
+            release: len(form.own_attribute_names() - {slot.name for slot in release.signatures[form.name].attributes})
+            for release in releases
+            if fits(form, release)
+        }
+        return [release for release, count in undeclared.items() if count == min(undeclared.values())]
+
+    return Memo(savers, weigh)
+
+
+def _candidates(
+    version: int, witnesses: list[Witness], releases: Releases, claimed: Release | None
+) -> tuple[list[Release], list[Problem]]:
     # An operation that fits no release is damaged, and says nothing about the program's age.
-    witnesses = [savers for form in forms if (savers := _savers[form])]
-    fitting = [release for release in releases if all(release in savers for savers in witnesses)]
+    votes = [witness.savers for witness in witnesses if witness.savers]
+    fitting = [release for release in releases if all(release in savers for savers in votes)]
     stamped = releases.stamping(version)
 
     if agreed := [release for release in stamped if release in fitting]:
         if claimed is None or claimed in agreed:
-            return Placement([claimed] if claimed else agreed, forms, [])
-        note = Problem(Code.SOURCE_NOT_USED, f"the stamp and the operators say {span(agreed)}, not {claimed}")
-        return Placement(agreed, forms, [note])
+            return [claimed] if claimed else agreed, []
+        return agreed, [Problem(Code.SOURCE_NOT_USED, f"the stamp and the operators say {span(agreed)}, not {claimed}")]
     if version > releases.newest.file_version and claimed is None:
         known = f"Paddle {releases.newest} writes {releases.newest.file_version}"
-        return Placement([], forms, [Problem(Code.TOO_NEW, f"file version {version} is newer than any known: {known}")])
+        return [], [Problem(Code.TOO_NEW, f"file version {version} is newer than any known: {known}")]
 
     evidence = f"the operators fit {span(fitting)}" if fitting else "the operators come from several releases"
     if version == NIGHTLY:
@@ -87,7 +110,22 @@ def place(version: int, index: Mapping[str, list[Operation]], claimed: Release |
             Code.STAMP_CONTRADICTED, f"the stamp, file version {version}, contradicts the operators: {evidence}"
         )
     if claimed:
-        return Placement([claimed], forms, [note])
+        return [claimed], [note]
     # Half-patched, as Paddle's own load-then-save leaves a file: the stamp speaks for most of it.
-    best = max(stamped or releases, key=lambda release: sum(release in savers for savers in witnesses))
-    return Placement(fitting or [best], forms, [note])
+    best = max(stamped or releases, key=lambda release: sum(release in savers for savers in votes))
+    return fitting or [best], [note]
+
+
+def _with_doubts(provenance: Provenance, editor: Editor, catalog: Catalog) -> Provenance:
+    """Several candidates are harmless unless an operator of this program means different things in them."""
+    candidates = provenance.candidates
+    foreign = provenance.foreign_ops(candidates[0])
+    steps = [step for step in catalog.plan(candidates[0], candidates[-1]) if step.action.changes_meaning]
+    apply_steps(steps, editor, lambda op: op not in foreign)
+    notes = list(provenance.notes)
+    if differing := ", ".join(editor.meaning_changed):
+        message = f"{span(candidates)} could have saved the file, and they differ on {differing}"
+        notes.append(Problem(Code.AMBIGUOUS_SOURCE, message))
+    doubts = tuple(inexact(editor.findings))
+    editor.rollback()
+    return provenance._replace(notes=notes, doubts=doubts)

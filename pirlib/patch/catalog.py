@@ -9,7 +9,8 @@ from pathlib import Path
 from pirlib.patch.actions.operators import kernel_gaps
 from pirlib.patch.language import Context, compile_patch
 from pirlib.rewriting.steps import Step, inverted
-from pirlib.targets.releases import SHIPPED, Release, Releases, shipped_releases
+from pirlib.targets.release import Release
+from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
 from pirlib.yaml_source import load_yaml
 
 
@@ -19,7 +20,7 @@ class Catalog:
     def __init__(self, folder: Path, releases: Releases | None = None) -> None:
         self.releases = releases or Releases(folder)
         self.patches: dict[Release, list[Step]] = {
-            newer: compile_patch(load_yaml(patch_path(folder, newer)), Context(newer.name, older, newer))
+            newer: compile_patch(load_yaml(patch_path(folder, newer)), Context(newer.name, newer, older))
             for older, newer in pairwise(self.releases)
         }
         self._plans: dict[tuple[Release, Release], list[Step]] = {}

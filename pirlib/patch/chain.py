@@ -7,11 +7,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from pirlib.diagnostics.findings import ConfigError, PatchError, has_errors, merged
+from pirlib.diagnostics.findings import ConfigError, PatchError, errors, worded
 from pirlib.ir.nodes import Program
 from pirlib.patch.language import Context, compile_patch
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.steps import Step, run
+from pirlib.rewriting.steps import Step, apply_steps
+from pirlib.targets.releases import shipped_releases
 from pirlib.yaml_source import parse_yaml, read_file
 
 DEVELOPMENT = 0
@@ -29,7 +30,7 @@ class PatchChain:
                 raise ConfigError(f"{path}: name a patch N.yaml, after the file version that it leads to")
             if int(match[1]) in self.steps:
                 raise ConfigError(f"{path}: there is another patch for version {int(match[1])}; keep one")
-            self.steps[int(match[1])] = compile_patch(parse_yaml(text, path), Context(name))
+            self.steps[int(match[1])] = compile_patch(parse_yaml(text, path), Context(name, shipped_releases().newest))
 
     @staticmethod
     def read(folder: str | os.PathLike[str]) -> PatchChain:
@@ -50,7 +51,8 @@ class PatchChain:
         if file_version == to_version:
             return []
         if to_version == DEVELOPMENT:
-            return [n for n in sorted(self.steps) if n >= file_version] + [DEVELOPMENT] * (DEVELOPMENT in self.steps)
+            later = [n for n in sorted(self.steps) if n >= file_version]
+            return [*later, DEVELOPMENT] if DEVELOPMENT in self.steps else later
         return [n for n in sorted(self.steps) if file_version <= n <= to_version]
 
     def versions_down(self, file_version: int, to_version: int) -> list[int]:
@@ -71,9 +73,9 @@ def apply_patches(program: Program, folder: str | os.PathLike[str], *, to_versio
         raise ConfigError(f"to_version is {to_version}; use a file version, or 0 for development")
     steps = PatchChain.read(folder).upgrade(program.version, to_version)
     editor = Editor(program)
-    run(steps, editor)
-    if has_errors(editor.diagnostics):
-        diagnostics = merged(editor.diagnostics)
+    apply_steps(steps, editor)
+    if errors(editor.findings):
+        diagnostics = worded(editor.findings, f"file version {to_version}")
         editor.rollback()
         raise PatchError(diagnostics)
     if to_version == DEVELOPMENT or to_version > program.version:

@@ -15,7 +15,7 @@ from pirlib.patch.actions.tags import SwapAttributeKind, SwapType
 from pirlib.patch.payloads import PAYLOAD_KEYS, attribute_kind, element_kind, read_attribute, read_type, typed
 from pirlib.rewriting.editor import EVERY_OPERATOR
 from pirlib.rewriting.steps import Action, Step
-from pirlib.targets.releases import Release
+from pirlib.targets.release import Release
 from pirlib.yaml_source import Located
 
 _OPERATOR_NAME = re.compile(r"[\w-]+\.[\w.-]+")
@@ -23,18 +23,22 @@ _VALUE = ("type", *PAYLOAD_KEYS)
 
 
 class Context(NamedTuple):
-    """Which patch is being compiled. Only a release's own patch lies between two releases."""
+    """Which patch is being compiled."""
 
     name: str
+    newer: Release
+    """The release that the patch leads to; for a user's patch, the newest."""
     older: Release | None = None
-    newer: Release | None = None
+    """Only a release's own patch lies between two releases."""
 
 
 class _Spec:
     """One action as written."""
 
     def __init__(self, node: Located, operator: str, context: Context, keys: Collection[str]) -> None:
-        self.node, self.operator, self.context = node, operator, context
+        self.node = node
+        self.operator = operator
+        self.context = context
         self.fields = node.mapping(required=("action",), optional=keys)
         self.action = self.fields["action"].text()
         self.payload = payloads.payload_of(self.fields)
@@ -63,7 +67,7 @@ class _Spec:
         return read_attribute(*typed(self["was"])) if "was" in self.fields else None
 
     def releases(self) -> tuple[Release, Release]:
-        if not (self.context.older and self.context.newer):
+        if not self.context.older:
             raise self.node.error(f"{self.action} is only for the patches of Paddle releases, not for an N.yaml")
         return self.context.older, self.context.newer
 
@@ -91,13 +95,14 @@ def _delete_attr(spec: _Spec) -> Action:
 
 
 def _modify_attr(spec: _Spec) -> Action:
-    name, elements = spec["object"].text(), element_kind(spec["type"], spec.payload)
+    name = spec["object"].text()
+    elements = element_kind(spec["type"], spec.payload)
     if spec.payload and not elements:
         return attrs.SetAttribute(name, read_attribute(spec["type"], spec.payload), spec.former_value())
     # In an array, `was` names the type that the elements had.
     was = attribute_kind(spec["was"]) if "was" in spec.fields else None
     kind = elements or attribute_kind(spec["type"])
-    return attrs.RetagAttribute(name, kind, was, bool(elements), spec.flag("rounding_judged"))
+    return attrs.RetypeAttribute(name, kind, was, bool(elements), spec.flag("rounding_judged"))
 
 
 def _operand_origin(spec: _Spec, key: str) -> str | None:
@@ -109,7 +114,7 @@ def _attr_to_input(spec: _Spec) -> Action:
     name, index = spec["object"].items(2)
     if (kind := attribute_kind(spec["was"])) not in INTEGER_KINDS:
         raise spec["was"].error("attr_to_input takes an integer attribute")
-    return values.AttributeToOperand(name.text(), _index(index), kind)
+    return values.AttributeToOperand(name.text(), _index(index), kind, spec.context.newer)
 
 
 def _existence(spec: _Spec) -> Action:

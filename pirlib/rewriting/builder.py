@@ -1,36 +1,33 @@
-"""A small builder with which a rewrite reads like the formula it is."""
+"""Build operators so that the code reads like the formula that they compute."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count, zip_longest
 from typing import Any
 
-from pirlib.diagnostics.codes import Code
-from pirlib.diagnostics.findings import Problem
-from pirlib.ir.attribute_list import LAYER
 from pirlib.ir.attributes import Attribute, AttrKind, Place
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.nodes import Operand, Operation, Value
-from pirlib.ir.types import DYNAMIC, NULL_TYPE, Shape, TensorType, Type
-from pirlib.rewriting.aliasing import writes_unseen
-from pirlib.rewriting.editor import Editor, Refusal
-from pirlib.targets.releases import Release, shipped_releases
+from pirlib.ir.nodes import Block, Operand, Operation, Value
+from pirlib.ir.types import DYNAMIC, Shape, TensorType, Type, VectorType
+from pirlib.targets.release import Release
 
-_CPU, _ANYWHERE = Place(1), Place(0)
-
-
-def require(condition: object, reason: str) -> None:
-    """A rewrite's guard."""
-    if not condition:
-        raise Refusal(Code.NO_REWRITE, f"the rewrite does not apply: {reason}")
+_CPU = Place(1)
+_ANYWHERE = Place(0)
 
 
 class Tensor:
-    """A value inside a rewrite. Arithmetic on it emits operators, and numbers become constants of its dtype."""
+    """A value of a builder. Arithmetic on it emits operators, and numbers become constants of its dtype.
 
-    def __init__(self, site: Site, id: int, type: TensorType) -> None:
-        self.site, self.id, self.dtype, self.shape = site, id, type.dtype, type.shape
+    A vec or a tensor array is one too, with no dtype and no shape.
+    """
+
+    def __init__(self, builder: Builder, id: int, type: Type) -> None:
+        self.builder = builder
+        self.id = id
+        self.type = type
+        self.dtype = type.dtype if isinstance(type, TensorType) else DataType.UNDEFINED
+        self.shape = type.shape if isinstance(type, TensorType) else ()
 
     @property
     def operand(self) -> Operand:
@@ -42,14 +39,14 @@ class Tensor:
 
     def then(self, operator: str, *others: Tensor | None, **attributes: Any) -> Tensor:
         """Apply an operator that keeps dtype and shape."""
-        return self.site.emit(operator, [self, *others], self.dtype, self.shape, **attributes)
+        return self.builder.emit(operator, [self, *others], self.dtype, self.shape, **attributes)
 
     def cast(self, dtype: DataType) -> Tensor:
-        return self if dtype is self.dtype else self.site.emit("cast", [self], dtype, self.shape, dtype=dtype)
+        return self if dtype is self.dtype else self.builder.emit("cast", [self], dtype, self.shape, dtype=dtype)
 
     def _binary(self, operator: str, other: Tensor | float, dtype: DataType | None = None) -> Tensor:
-        right = other if isinstance(other, Tensor) else self.site.constant(other, self.dtype)
-        return self.site.emit(operator, [self, right], dtype or self.dtype, broadcast(self.shape, right.shape))
+        right = other if isinstance(other, Tensor) else self.builder.constant(other, self.dtype)
+        return self.builder.emit(operator, [self, right], dtype or self.dtype, broadcast(self.shape, right.shape))
 
     def __add__(self, other: Tensor | float) -> Tensor:
         return self._binary("add", other)
@@ -75,48 +72,61 @@ def broadcast(left: Shape, right: Shape) -> Shape:
     return tuple(b if a == 1 or (a == DYNAMIC and b != 1) else a for a, b in pairs)[::-1]
 
 
-class Site:
-    """One operation on its way from the release `start` to `end`, and the operations built to replace it."""
+Input = Tensor | Operand | None
+"""An operand to be; None is an optional one that is left out."""
 
-    def __init__(self, op: Operation, editor: Editor, start: Release | None = None, end: Release | None = None) -> None:
-        newest = shipped_releases().newest
-        self.op, self.editor, self.start, self.end = op, editor, start or newest, end or newest
-        self._emitted: list[Operation] = []
 
-    @property
-    def upgrading(self) -> bool:
-        return self.start < self.end
+class Builder:
+    """Collects new operations in `ops`, as `release` declares them."""
 
-    def __getitem__(self, attribute: str) -> Any:
-        return self.op.attributes[attribute].unwrap()
+    def __init__(self, release: Release, fresh_id: Callable[[], int] | None = None) -> None:
+        self.release = release
+        self.ops: list[Operation] = []
+        self._fresh_id = fresh_id or count(1).__next__
 
-    def inputs(self) -> list[Tensor]:
-        return [self.input(index) for index in range(len(self.op.operands))]
+    def emit(
+        self, operator: str, operands: Sequence[Input], type: DataType, size: Shape, /, **attributes: Any
+    ) -> Tensor:
+        """Build a `pd_op` operator with one result."""
+        return self.emit_many(operator, operands, [TensorType.of(type, size)], **attributes)[0]
 
-    def input(self, index: int) -> Tensor:
-        return self._tensor(self.op.operands[index], f"operand {index}")
+    def emit_many(
+        self, operator: str, operands: Sequence[Input], types: Sequence[Type], /, **attributes: Any
+    ) -> list[Tensor]:
+        """Build a `pd_op` operator. Its signature gives the attributes their kinds, and those left out their defaults.
 
-    def optional_input(self, index: int) -> Tensor | None:
-        return self.input(index) if self.op.operands[index].id else None
+        An attribute that is undeclared, or left out without a default, is the caller's bug: `TypeError`.
+        """
+        name = f"pd_op.{operator}"
+        declared = {slot.name: slot.type for slot in self.release.signatures[name].attributes}
+        if unknown := attributes.keys() - declared.keys():
+            raise TypeError(f"{name} has no attribute {', '.join(sorted(unknown))} in Paddle {self.release}")
+        typed = {
+            key: _typed(attributes[key], type) if key in attributes else self._default(name, key, type)
+            for key, type in declared.items()
+        }
+        return self.add(name, operands, types, typed)
 
-    def output_type(self, index: int = 0) -> TensorType:
-        result = self._tensor(self.op.results[index], f"result {index}")
-        return TensorType.of(result.dtype, result.shape)
-
-    def is_used(self, result: int) -> bool:
-        return bool(self.editor.graph.users(self.op.results[result]))
-
-    def constant_behind(self, operand: Operand) -> Any:
-        """Return the number that a `full` gives this operand, or None if it is not known."""
-        graph = self.editor.graph
-        producer = graph.producer(operand)
-        if not producer or producer.name != "pd_op.full" or any(u.name.endswith("_") for u in graph.users(operand)):
-            return None
-        value = producer.attributes.get("value")
-        return value.value if value and isinstance(value.value, int | float) else None
-
-    def warn(self, code: Code, message: str) -> None:
-        self.editor.report(self.op, Problem(code, message))
+    def add(
+        self,
+        name: str,
+        operands: Sequence[Input],
+        types: Sequence[Type],
+        attributes: Mapping[str, Attribute] | None = None,
+        regions: Iterable[Iterable[Block]] = (),
+    ) -> list[Tensor]:
+        """Build any operator, by its full name and with attributes that have their kinds."""
+        results = [Tensor(self, self._fresh_id(), type) for type in types]
+        op = Operation.of(
+            name,
+            [Operand(operand.id if operand else 0) for operand in operands],
+            [Value.of(result.id, result.type) for result in results],
+            {**(attributes or {}), **self._common_attributes()},
+            output_attributes=self._output_attributes(operands, results),
+            regions=regions,
+        )
+        self.ops.append(op)
+        return results
 
     def constant(self, value: float, dtype: DataType, shape: Shape = (), *, on_cpu: bool = False) -> Tensor:
         place = _CPU if on_cpu else _ANYWHERE
@@ -127,83 +137,45 @@ class Site:
         int64 = DataType.INT64
         return self.emit("full_int_array", [], int64, (len(values),), value=values, dtype=int64, place=_CPU).cast(dtype)
 
-    def emit(
-        self, operator: str, operands: Sequence[Tensor | None], type: DataType, size: Shape, /, **attributes: Any
-    ) -> Tensor:
-        """Build a `pd_op` operator with one result. Its signature gives the attributes their kinds."""
-        return self.emit_many(operator, operands, [TensorType.of(type, size)], **attributes)[0]
+    def combine(self, members: Sequence[Tensor]) -> Tensor:
+        """Make one vec, for an operand that takes a list."""
+        return self.add("builtin.combine", members, [VectorType(tuple(member.type for member in members))])[0]
 
-    def emit_many(
-        self, operator: str, operands: Sequence[Tensor | None], types: Sequence[Type], /, **attributes: Any
-    ) -> list[Tensor]:
-        name = f"pd_op.{operator}"
-        typed = {slot.name: _typed(attributes[slot.name], slot.type) for slot in self.end.signatures[name].attributes}
-        return self._add(
-            Operation.of(name, attributes=typed), [o.operand if o else Operand(0) for o in operands], types
-        )
+    def split(self, vector: Tensor) -> list[Tensor]:
+        assert isinstance(vector.type, VectorType)
+        return self.add("builtin.split", [vector], vector.type.members)
 
-    def emit_again(
-        self,
-        operands: Sequence[Operand],
-        types: Sequence[Type],
-        name: str | None = None,
-        changes: Mapping[str, Attribute] | None = None,
-    ) -> list[Tensor]:
-        """Build the operation anew, with its attributes but other operands, result types or name."""
-        return self._add(
-            Operation.of(name or self.op.name, attributes={**self.op.attributes, **(changes or {})}), operands, types
-        )
+    def block(self, body: Callable[..., Sequence[Tensor]], argument_types: Sequence[Type] = ()) -> Block:
+        """Build a block for a region. `body` takes its arguments, emits its operators, and returns what it yields."""
+        arguments = [Tensor(self, -self._fresh_id(), type) for type in argument_types]  # Negative, as Paddle's are.
+        outer = self.ops
+        self.ops = []
+        try:
+            self.add("cf.yield", body(*arguments), [])
+            return Block.of(self.ops, [Value.of(argument.id, argument.type) for argument in arguments])
+        finally:
+            self.ops = outer
 
-    def insert_before(self) -> None:
-        """Keep the operation, and put what was built in front of it."""
-        self.editor.replace(self.op, [*self._emitted, self.op])
+    def _default(self, operator: str, attribute: str, type: str) -> Attribute:
+        if type == "place":
+            return _typed(_ANYWHERE, type)
+        defaults = self.release.defaults.of(operator)
+        if attribute not in defaults:
+            raise TypeError(f"{operator} needs its attribute {attribute}, which has no default")
+        return _typed(DataType[defaults[attribute]] if type == "dtype" else defaults[attribute], type)
 
-    def replace(self, results: Sequence[Tensor | None]) -> None:
-        """Let `results` take the ids and types of the operation's own, so that no user needs a change."""
-        if self.op.name.endswith("_") and all(op.name != self.op.name for op in self._emitted):
-            require(writes_unseen(self.op, self.editor.graph), "it works in place, and its input is read afterwards")
-        for index, (old, new) in enumerate(zip_longest(self.op.results, results)):
-            if new is None:
-                require(not self.is_used(index), f"result {index} is used")
-            else:
-                built = any(new.id == result.id for op in self._emitted for result in op.results)
-                self._bind(new if built else new.then("assign"), old)
-        self.editor.replace(self.op, self._emitted)
+    def _common_attributes(self) -> Mapping[str, Attribute]:
+        """What every new operation carries after its own attributes."""
+        return {}
 
-    def _tensor(self, use: Value | Operand, what: str) -> Tensor:
-        type = self.editor.tensor_type(use)
-        if type is None or type.dtype is DataType.UNDEFINED:
-            raise Refusal(Code.NO_REWRITE, f"the rewrite does not apply: {what} is not a dense tensor")
-        return Tensor(self, use.id, type)
-
-    def _add(self, op: Operation, operands: Sequence[Operand], types: Sequence[Type]) -> list[Tensor]:
-        op.operands = [Operand(operand.id) for operand in operands]
-        op.results = [Value.of(self.editor.fresh_id(), type) for type in types]
-        if layer := self.op.attributes.get(LAYER):
-            op.attributes[LAYER] = layer
-        if self.op.raw_output_attributes:
-            # Paddle differentiates a loaded program only through values that do not stop gradients.
-            flags = self.op.output_attributes.get("stop_gradient")
-            stops = not operands or flags is None or flags.kind is not AttrKind.ARRAY or all(flags.unwrap())
-            op.output_attributes["stop_gradient"] = Attribute.array(AttrKind.BOOL, [stops] * len(types))
-        self._emitted.append(op)
-        return [
-            Tensor(self, r.id, t if isinstance(t, TensorType) else _NO_TENSOR)
-            for r, t in zip(op.results, types, strict=True)
-        ]
-
-    def _bind(self, new: Tensor, old: Value) -> None:
-        for op in self._emitted:
-            op.operands = [old if operand.id == new.id else operand for operand in op.operands]
-            if [result.id for result in op.results] == [new.id] and len(self.op.results) == 1:
-                op.raw_output_attributes = self.op.raw_output_attributes
-            op.results = [Value(old.id, old.raw_type) if result.id == new.id else result for result in op.results]
-
-
-_NO_TENSOR = TensorType(NULL_TYPE, ())
+    def _output_attributes(self, operands: Sequence[Input], results: Sequence[Tensor]) -> Mapping[str, Attribute]:
+        return {"stop_gradient": Attribute.array(AttrKind.BOOL, [True] * len(results))}
 
 
 def _typed(value: Any, type: str) -> Attribute:
+    if isinstance(value, Attribute):
+        return value
     if type.endswith("[]"):
         return Attribute(AttrKind.ARRAY, tuple(_typed(item, type.removesuffix("[]")) for item in value))
-    return Attribute(AttrKind.F64 if type == "scalar" else AttrKind[type.upper()], value)
+    kind = AttrKind.F64 if type == "scalar" else AttrKind[type.upper()]
+    return Attribute(kind, tuple(value) if kind is AttrKind.INTARRAY else value)

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import count
 from typing import Any
 
 from msgspec import Struct, structs
 
 from pirlib.diagnostics.codes import Code
-from pirlib.diagnostics.findings import Diagnostic, FormatError, PirError, Problem
-from pirlib.ir import dialects
+from pirlib.diagnostics.findings import Finding, PirError, Problem
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Block, Node, Operand, Operation, Program, Value
-from pirlib.ir.types import TensorType, parsed_types
+from pirlib.ir.shortcuts import operations_by_name, result_dtypes
+from pirlib.ir.types import TensorType
 from pirlib.ir.use_def import UseDef
-from pirlib.targets.releases import Release
 
 EVERY_OPERATOR = "*"
 
@@ -24,9 +23,9 @@ EVERY_OPERATOR = "*"
 class Refusal(PirError):  # noqa: N818 - the design's word for it
     """A step cannot be applied to this operation."""
 
-    def __init__(self, code: Code, message: str) -> None:
-        super().__init__(message)
-        self.problem = Problem(code, message)
+    def __init__(self, code: Code, message: str = "", of_target: str = "") -> None:
+        super().__init__(message or of_target)
+        self.problem = Problem(code, message, of_target)
 
 
 class Change(Struct, frozen=True, gc=False):
@@ -42,26 +41,30 @@ class Editor:
     """Steps call `touch` on a node before they assign to its fields, and never change a list in place."""
 
     def __init__(self, program: Program) -> None:
-        self.program, self.locator = program, Locator(program)
-        self.diagnostics: list[Diagnostic] = []
+        self.program = program
+        self.locator = Locator(program)
+        self.findings: list[Finding] = []
         self.changed: Counter[tuple[str, str, str]] = Counter()
-        self.mended: list[str] = []
+        self.meaning_changed: list[str] = []
         """The operators that were changed because the target would accept them, but get them wrong."""
-        self.origins: dict[Operation, Release | None] = {}
-        """The operations that do not come from the program's source release; None if they fit no release."""
+        self.index = operations_by_name(program)
+        """The operations by name, as they were when the current step began."""
+        self._original_index = self.index
+        self._originals: dict[Operation, Operation] = {}
         self._undo: dict[Node, Any] = {}
         self._splices: dict[Operation, list[Operation]] = {}
         self._graph: UseDef | None = None
         self._ids: count[int] | None = None
         self._dtypes: set[DataType] | None = None
-        self.index = self._indexed()
-        """The operations by name, as they were when the current step began."""
-        self._original_index = self.index
 
     def find(self, operator: str) -> list[Operation]:
         if operator == EVERY_OPERATOR:
             return list(self.program.walk())
         return self.index.get(operator, [])
+
+    def original(self, op: Operation) -> Operation:
+        """Return the operation of the file that `op` is, or was built to replace."""
+        return self._originals.get(op, op)
 
     @property
     def graph(self) -> UseDef:
@@ -73,12 +76,7 @@ class Editor:
     def dtypes(self) -> set[DataType]:
         """The dtypes of the tensors that the program computes; cheaper than looking at operands."""
         if self._dtypes is None:
-            self._dtypes = set()
-            for raw in {bytes(result.raw_type) for op in self.program.walk() for result in op.results}:
-                try:
-                    self._dtypes.add(getattr(parsed_types[raw], "dtype", DataType.UNDEFINED))
-                except FormatError:
-                    continue  # The verifier reports it.
+            self._dtypes = result_dtypes(self.program)
         return self._dtypes
 
     def tensor_type(self, use: Value | Operand) -> TensorType | None:
@@ -95,52 +93,54 @@ class Editor:
 
     def rewire(self, op: Operation) -> None:
         """Like `touch`, for a change to an operation's name, operands or results."""
-        self.replace(op, [op])
+        self.touch(op)
+        if op not in self._splices:
+            self.replace(op, [op])
 
     def replace(self, op: Operation, ops: list[Operation]) -> None:
         """Put `ops`, which may include `op`, in its place when the step ends."""
         self.touch(op)
+        self.locator.freeze()
         self._splices[op] = ops
         for new in ops:
             self.locator.inherit(new, op)
-            if op in self.origins:
-                self.origins[new] = self.origins[op]
+            self._originals[new] = self.original(op)
 
     def report(self, op: Operation, problem: Problem) -> None:
-        self.diagnostics.append(self.locator.at(op, problem))
+        self.findings.append(self.locator.at(op, problem))
 
     def end_step(self) -> None:
         if not self._splices:
             return
-        splices, self._splices = self._splices, {}
         for block in list(self.program.blocks()):
-            self._splice(block, splices)
-        self.index, self._graph = self._indexed(), None
+            self._splice(block)
+        self._splices = {}
+        self.index = operations_by_name(self.program)
+        self._graph = None
 
     def changes(self) -> list[Change]:
         return [Change(*step, count) for step, count in self.changed.items()]
+
+    def commit(self) -> None:
+        """Make the program as it is now the one that `rollback` returns to."""
+        self._original_index = self.index
+        self._undo = {}
 
     def rollback(self) -> None:
         """Put the program back as it was, and forget all findings."""
         for node, original in self._undo.items():
             for field in node.__struct_fields__:
                 setattr(node, field, getattr(original, field))
-        self.index, self._undo, self._graph = self._original_index, {}, None
-        self.diagnostics, self.changed, self.mended = [], Counter(), []
+        if self.index is not self._original_index:
+            self.index = self._original_index
+            self._graph = None
+        self._undo = {}
+        self._ids = None
+        self.findings = []
+        self.changed = Counter()
+        self.meaning_changed = []
 
-    def _splice(self, block: Block, splices: dict[Operation, list[Operation]]) -> None:
-        if not splices.keys().isdisjoint(block.ops):
+    def _splice(self, block: Block) -> None:
+        if not self._splices.keys().isdisjoint(block.ops):
             self.touch(block)
-            block.ops = [new for op in block.ops for new in splices.get(op, (op,))]
-
-    def _indexed(self) -> dict[str, list[Operation]]:
-        by_tag, blocks = defaultdict(list), [self.program.block]
-        for block in blocks:
-            for op in block.ops:
-                by_tag[op.raw_name].append(op)
-                if op.raw_regions:
-                    blocks += op.blocks()
-        index: dict[str, list[Operation]] = {}
-        for tag, ops in by_tag.items():
-            index.setdefault(dialects.names_by_tag[tag], []).extend(ops)
-        return index
+            block.ops = [new for op in block.ops for new in self._splices.get(op, (op,))]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pirlib.ir.attributes import Place
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, Shape
-from pirlib.rewriting.builder import Tensor, require
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.matching import require
 
 
 def is_static(shape: Shape) -> bool:
@@ -16,35 +16,37 @@ def is_static(shape: Shape) -> bool:
 
 def where(condition: Tensor, then: Tensor, otherwise: Tensor) -> Tensor:
     """All three must have one shape: Paddle's `where` does not broadcast."""
-    return then.site.emit("where", [condition, then, otherwise], then.dtype, then.shape)
+    return then.builder.emit("where", [condition, then, otherwise], then.dtype, then.shape)
 
 
 def filled_like(x: Tensor, value: float, dtype: DataType | None = None) -> Tensor:
     dtype = dtype or x.dtype
-    filler = x.site.constant(value, DataType.FLOAT32, (1,), on_cpu=True)
-    return x.site.emit("full_like", [x, filler], dtype, x.shape, dtype=dtype, place=Place())
+    filler = x.builder.constant(value, DataType.FLOAT32, (1,), on_cpu=True)
+    return x.builder.emit("full_like", [x, filler], dtype, x.shape, dtype=dtype)
 
 
 def is_nan(x: Tensor) -> Tensor:
-    return x.site.emit("isnan", [x], DataType.BOOL, x.shape)
+    return x.builder.emit("isnan", [x], DataType.BOOL, x.shape)
 
 
 def shape_of(x: Tensor) -> Tensor:
-    return x.site.integers(x.shape) if is_static(x.shape) else x.site.emit("shape64", [x], DataType.INT64, (x.rank,))
+    if is_static(x.shape):
+        return x.builder.integers(x.shape)
+    return x.builder.emit("shape64", [x], DataType.INT64, (x.rank,))
 
 
 def expanded_as(x: Tensor, model: Tensor) -> Tensor:
     if x.shape == model.shape and is_static(x.shape):
         return x
-    return x.site.emit("expand", [x, shape_of(model)], x.dtype, model.shape)
+    return x.builder.emit("expand", [x, shape_of(model)], x.dtype, model.shape)
 
 
 def reshaped(x: Tensor, shape: Shape) -> Tensor:
-    return x.site.emit("reshape", [x, x.site.integers(shape)], x.dtype, shape)
+    return x.builder.emit("reshape", [x, x.builder.integers(shape)], x.dtype, shape)
 
 
 def transposed(x: Tensor, order: Sequence[int]) -> Tensor:
-    return x.site.emit("transpose", [x], x.dtype, tuple(x.shape[axis] for axis in order), perm=order)
+    return x.builder.emit("transpose", [x], x.dtype, tuple(x.shape[axis] for axis in order), perm=order)
 
 
 def axes_of(x: Tensor, axes: Sequence[int]) -> list[int]:
@@ -60,21 +62,21 @@ def reduced_shape(x: Tensor, axes: Sequence[int], *, keepdim: bool) -> Shape:
 
 
 def total(x: Tensor, axes: Sequence[int], *, keepdim: bool) -> Tensor:
-    shape, operands = reduced_shape(x, axes, keepdim=keepdim), [x, x.site.integers(axes)]
-    return x.site.emit("sum", operands, x.dtype, shape, dtype=DataType.UNDEFINED, keepdim=keepdim)
+    shape = reduced_shape(x, axes, keepdim=keepdim)
+    return x.builder.emit("sum", [x, x.builder.integers(axes)], x.dtype, shape, keepdim=keepdim)
 
 
 def mean(x: Tensor, axes: Sequence[int]) -> Tensor:
     """The reduced axes are kept, so that the mean broadcasts against `x`."""
     shape = reduced_shape(x, axes, keepdim=True)
-    return x.site.emit("mean", [x, x.site.integers(axes)], x.dtype, shape, keepdim=True)
+    return x.builder.emit("mean", [x, x.builder.integers(axes)], x.dtype, shape, keepdim=True)
 
 
 def index_of_extreme(operator: str, x: Tensor, axis: int, *, keepdim: bool) -> Tensor:
     """`operator` is argmax or argmin."""
-    int64, shape = DataType.INT64, reduced_shape(x, [axis], keepdim=keepdim)
-    operands = [x, x.site.constant(axis, int64, (1,), on_cpu=True)]
-    return x.site.emit(operator, operands, int64, shape, keepdims=keepdim, flatten=False, dtype=int64)
+    operands = [x, x.builder.constant(axis, DataType.INT64, (1,), on_cpu=True)]
+    shape = reduced_shape(x, [axis], keepdim=keepdim)
+    return x.builder.emit(operator, operands, DataType.INT64, shape, keepdims=keepdim)
 
 
 def in_full_precision(x: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar
 
 from msgspec import Struct
@@ -16,7 +16,7 @@ from pirlib.rewriting.editor import EVERY_OPERATOR, Editor, Refusal
 class Action(Struct, frozen=True):
     """What a step does. `str` names it for the report."""
 
-    mends: ClassVar[bool] = False
+    changes_meaning: ClassVar[bool] = False
     """Whether it concerns what an operator computes, not how it is declared."""
 
     def apply(self, op: Operation, editor: Editor) -> bool:
@@ -55,36 +55,37 @@ class Step(Struct, frozen=True):
     action: Action
     patch: str
     """The release whose patch holds the step, or the file name of a user's patch."""
-    place: str = ""
+    written_at: str = ""
+    """The file and line."""
     native_since: str | None = None
     """The first release whose own loader applies the step to older files."""
 
     def inverse(self) -> Step:
         action = self.action.inverse()
-        return Step(action.selector(self.operator), action, self.patch, self.place)
+        return Step(action.selector(self.operator), action, self.patch, self.written_at)
 
 
 def inverted(steps: Sequence[Step]) -> list[Step]:
     return [step.inverse() for step in reversed(steps)]
 
 
-SOURCE = object()
-"""The origin of the operations that `Editor.origins` does not list."""
+def apply_steps(steps: Iterable[Step], editor: Editor, takes: Callable[[Operation], bool] | None = None) -> None:
+    """Apply the steps in order. A refusal is recorded, and the rest go on.
 
-
-def run(steps: Iterable[Step], editor: Editor, origin: object = SOURCE) -> None:
-    """Apply the steps in order to the operations of one origin. A refusal is recorded, and the rest go on."""
+    `takes` picks the operations of the file that the steps are for; what has replaced one counts as it.
+    """
     for step in steps:
         if step.operator not in editor.index and step.operator != EVERY_OPERATOR:
             continue
-        ops, action, changed = editor.find(step.operator), step.action, 0
-        for op in [op for op in ops if editor.origins.get(op, SOURCE) is origin] if editor.origins else ops:
+        changed = 0
+        for op in editor.find(step.operator):
             try:
-                changed += action.apply(op, editor)
+                if (takes is None or takes(editor.original(op))) and step.action.apply(op, editor):
+                    changed += 1
             except (Refusal, FormatError) as error:
                 editor.report(op, error.problem)
         editor.end_step()
         if changed:
-            editor.changed[step.patch, step.operator, str(action)] += changed
-            if action.mends:
-                editor.mended.append(step.operator)
+            editor.changed[step.patch, step.operator, str(step.action)] += changed
+            if step.action.changes_meaning:
+                editor.meaning_changed.append(step.operator)

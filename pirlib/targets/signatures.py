@@ -10,10 +10,12 @@ The parts are inputs, attributes, outputs, and the dtypes that have a CPU kernel
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from pirlib.diagnostics.findings import ConfigError
 from pirlib.ir.dtypes import DataType
@@ -30,7 +32,7 @@ class Slot(NamedTuple):
     optional: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name}: {self.type}{'?' * self.optional}"
+        return f"{self.name}: {self.type}{'?' if self.optional else ''}"
 
     @staticmethod
     def parse(text: str) -> Slot:
@@ -97,3 +99,27 @@ class SignatureTable(Mapping[str, Signature]):
     def text_since(self, older: SignatureTable) -> str:
         """Return the file from which `older.updated` makes this table."""
         return "".join(f"{name} {self._lines.get(name, _REMOVED)}\n" for name in self.differences(older))
+
+
+class Defaults:
+    """The values that Paddle's builders give to attributes that are left out, from `defaults.json`.
+
+    One table serves all releases: an attribute has the default of the first release that gave it one.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @cached_property
+    def _table(self) -> dict[str, dict[str, Any]]:
+        return dict(json.loads(self._path.read_bytes())) if self._path.exists() else {}
+
+    def of(self, operator: str) -> Mapping[str, Any]:
+        return self._table.get(operator, {})
+
+    def extend(self, newer: Mapping[str, Mapping[str, Any]]) -> None:
+        """Store those of a further release."""
+        for operator, values in newer.items():
+            self._table[operator] = {**values, **self.of(operator)}
+        lines = [f'"{name}": {json.dumps(values)}' for name, values in sorted(self._table.items()) if values]
+        self._path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

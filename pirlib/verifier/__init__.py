@@ -13,4 +13,5 @@ def verify(program: Program, *, release: str) -> list[Diagnostic]:
 
     No patch is applied first, not even those of Paddle's own loader; `pirlib.audit` accounts for them.
     """
-    return Survey(program).diagnostics(shipped_releases().named(release))
+    target = shipped_releases().target(release)
+    return [finding.worded(str(target)) for finding in Survey(program).findings(target.release)]

@@ -5,20 +5,21 @@ Real programs repeat a few dozen such forms thousands of times, so each is judge
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError, Problem
 from pirlib.ir import dialects
-from pirlib.ir.attribute_list import by_name, read_entries, without_layer
+from pirlib.ir.attribute_list import BOOKKEEPING, by_name, read_entries, without_layer, write_entries
 from pirlib.ir.attributes import Attribute
 from pirlib.ir.nodes import Operation
 from pirlib.ir.types import Kind
 from pirlib.memo import Memo
-from pirlib.targets.releases import Release, span
-from pirlib.verifier.loading import NAN_AS_WRITTEN, unreadable_in_attribute
+from pirlib.serde.repairs import NAN_AS_WRITTEN
+from pirlib.targets.release import Release, span
+from pirlib.verifier.loading import unreadable_in_attribute
 from pirlib.verifier.signature_rules import check_signature
 from pirlib.verifier.structure import STRUCTURAL_OPERATORS
 
@@ -48,6 +49,16 @@ class Form(NamedTuple):
     def attributes(self) -> dict[str, Attribute]:
         """Paddle keeps both lists in one namespace."""
         return by_name(read_entries(self.raw_attributes) + read_entries(self.raw_output_attributes))
+
+    def own_attribute_names(self) -> set[str]:
+        """Name the attributes that are particular to the operator."""
+        return by_name(read_entries(self.raw_attributes)).keys() - set(BOOKKEEPING)
+
+    def after(self, edit: Callable[[Operation], None]) -> Form:
+        """Return the form that an edit of the attributes gives."""
+        op = Operation(self.tag, write_entries(read_entries(self.raw_attributes)))
+        edit(op)
+        return self._replace(raw_attributes=bytes(op.raw_attributes))
 
 
 def weigh(form: Form) -> int:
@@ -83,21 +94,22 @@ def _check(form: Form, release: Release) -> Iterator[Problem]:
             yield Problem(Code.UNREADABLE, f"attribute {name} holds {what}, which no release can load")
     for tag in release.unreadable:
         if f'"#":"{tag}"'.encode() in form.raw_attributes:
-            yield Problem(Code.ATTRIBUTE_TOO_NEW, f"Paddle {release} cannot load attributes tagged {tag}")
+            yield Problem(Code.ATTRIBUTE_TOO_NEW, of_target=f"cannot load attributes tagged {tag}")
     yield from _check_operator(form, attributes, release)
 
 
 def _check_operator(form: Form, attributes: dict[str, Attribute], release: Release) -> Iterator[Problem]:
-    name, dialect_id = form.name, form.tag.partition(".")[0]
+    name = form.name
+    dialect_id = form.tag.partition(".")[0]
     if dialect_id not in dialects.DIALECTS:
         yield Problem(Code.UNREADABLE, f"no release can load the dialect {dialect_id!r}, which has no number")
     elif dialects.DIALECTS[dialect_id] not in _CHECKED_DIALECTS:
         yield Problem(Code.CUSTOM_OPERATOR, "the operator is not Paddle's own, so it was not checked")
     elif name in release.signatures:
-        yield from check_signature(name, attributes, form.operands, form.results, release)
+        yield from check_signature(name, release.signatures[name], attributes, form.operands, form.results)
         if release.lacks_kernel(name):
-            yield Problem(Code.NO_KERNEL, f"Paddle {release} declares the operator but has no CPU kernel for it")
-    elif having := release.family.having(name):
-        yield Problem(Code.MISSING_OPERATOR, f"Paddle {release} lacks the operator; it exists in {span(having)}")
+            yield Problem(Code.NO_KERNEL, of_target="declares the operator but has no CPU kernel for it")
+    elif having := release.having(name):
+        yield Problem(Code.MISSING_OPERATOR, of_target=f"lacks the operator; it exists in {span(having)}")
     elif name not in STRUCTURAL_OPERATORS:
-        yield Problem(Code.UNKNOWN_OPERATOR, f"no release up to {release.family.newest} has the operator")
+        yield Problem(Code.UNKNOWN_OPERATOR, f"no release up to {release.line[-1]} has the operator")

@@ -6,9 +6,6 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import CompoundType, TensorType, Type, VectorType
 
-NAN_AS_WRITTEN = b'"VD":"NaN"'
-NAN_AS_READ = b'"VD":"NAN"'
-
 _MAX_RANK = 9
 _LAYOUTS = frozenset(
     {"NCHW", "NHWC", "NCDHW", "NDHWC", "STRIDED", "SPARSE_COO", "SPARSE_CSR", "PSTRING_UNION"}

@@ -9,8 +9,7 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.ir.attributes import COMPLEX_KINDS, FLOAT_KINDS, INTEGER_KINDS, Attribute, AttrKind
 from pirlib.ir.types import Kind
-from pirlib.targets.releases import Release
-from pirlib.targets.signatures import Slot
+from pirlib.targets.signatures import Signature, Slot
 
 _TENSORS = {Kind.TENSOR, Kind.TENSOR_LIST, Kind.EMPTY_LIST}
 _ACCEPTED_KINDS = {
@@ -29,43 +28,42 @@ _GRADIENT = re.compile(r"_grad(_|$)")
 
 
 def check_signature(
-    operator: str, attributes: Mapping[str, Attribute], operands: str, results: str, release: Release
+    operator: str, signature: Signature, attributes: Mapping[str, Attribute], operands: str, results: str
 ) -> Iterator[Problem]:
     """Paddle skips gradient operators here and crashes on them later; we check them too."""
-    inputs, declared, outputs, _ = release.signatures[operator]
+    inputs, declared, outputs = signature.slots
     # A gradient that nobody asked for is a result without a type, whatever the signature says.
     is_gradient = bool(_GRADIENT.search(operator))
     if len(operands) != len(inputs):
-        yield Problem(Code.OPERAND_COUNT, _count_message("operands", operands, inputs, release))
+        yield _miscounted(Code.OPERAND_COUNT, f"{len(operands)} operands", inputs)
     else:
         for slot, kind in zip(inputs, operands, strict=True):
             if kind == Kind.OMITTED:
                 if not slot.optional:
-                    yield Problem(Code.NULL_OPERAND, f"operand {slot.name} is left out; Paddle {release} requires it")
+                    yield Problem(Code.NULL_OPERAND, f"operand {slot.name} is left out", "requires it")
             elif not (kind == Kind.NULL and is_gradient and slot.optional):
-                yield from _check_kind("operand", slot, kind, release)
+                yield from _check_kind("operand", slot, kind)
     if len(results) != len(outputs):
-        yield Problem(Code.RESULT_COUNT, _count_message("results", results, outputs, release))
+        yield _miscounted(Code.RESULT_COUNT, f"{len(results)} results", outputs)
     else:
         for slot, kind in zip(outputs, results, strict=True):
             if not (kind == Kind.NULL and (slot.optional or is_gradient)):
-                yield from _check_kind("result", slot, kind, release)
+                yield from _check_kind("result", slot, kind)
     for name, type, _ in declared:
         if name not in attributes:
-            yield Problem(Code.MISSING_ATTRIBUTE, f"attribute {name} is missing; Paddle {release} requires it")
+            yield Problem(Code.MISSING_ATTRIBUTE, f"attribute {name} is missing", "requires it")
         elif not has_type(attributes[name], type):
-            message = f"attribute {name} is {attributes[name].label}; Paddle {release} expects {type}"
-            yield Problem(Code.WRONG_ATTRIBUTE_TYPE, message)
+            yield Problem(Code.WRONG_ATTRIBUTE_TYPE, f"attribute {name} is {attributes[name].label}", f"expects {type}")
 
 
-def _count_message(what: str, kinds: str, slots: Sequence[Slot], release: Release) -> str:
-    return f"it has {len(kinds)} {what}; Paddle {release} expects {len(slots)} ({', '.join(s.name for s in slots)})"
+def _miscounted(code: Code, found: str, slots: Sequence[Slot]) -> Problem:
+    return Problem(code, f"it has {found}", f"expects {len(slots)} ({', '.join(slot.name for slot in slots)})")
 
 
-def _check_kind(what: str, slot: Slot, kind: str, release: Release) -> Iterator[Problem]:
+def _check_kind(what: str, slot: Slot, kind: str) -> Iterator[Problem]:
     if kind != Kind.UNKNOWN and kind not in _ACCEPTED_KINDS.get(slot.type, {kind}):
         found = Kind(kind).name.lower().replace("_", " ")
-        yield Problem(Code.WRONG_TYPE, f"{what} {slot.name} is of kind {found}; Paddle {release} expects {slot.type}")
+        yield Problem(Code.WRONG_TYPE, f"{what} {slot.name} is of kind {found}", f"expects {slot.type}")
 
 
 def has_type(attribute: Attribute, type: str) -> bool:

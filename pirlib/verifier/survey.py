@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Container
 
 import msgspec
 
 from pirlib.diagnostics.codes import Code
-from pirlib.diagnostics.findings import Diagnostic, FormatError, Problem
+from pirlib.diagnostics.findings import Finding, FormatError, Problem
 from pirlib.ir import compact, dialects
 from pirlib.ir.attribute_list import read_entries, without_layer
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Block, Operation, Program, Value
 from pirlib.ir.types import NULL_TYPE, Kind, Type, parsed_types
 from pirlib.memo import Memo
-from pirlib.targets.releases import Release
+from pirlib.targets.release import Release
 from pirlib.verifier.forms import Form, problems_in
 from pirlib.verifier.loading import unreadable_in_type
 from pirlib.verifier.structure import RULES
@@ -47,11 +48,12 @@ class Survey:
     """What one walk found. It describes the program as it was then, and can be held against many releases."""
 
     def __init__(self, program: Program, locator: Locator | None = None) -> None:
-        self.program, self.locator = program, locator or Locator(program)
+        self.program = program
+        self.locator = locator or Locator(program)
         self.forms: dict[Form, list[Operation]] = defaultdict(list)
         self.parameters: list[Operation] = []
         """Those in the compact form, which has no `Form`."""
-        self._found: list[Diagnostic] = []
+        self._found: list[Finding] = []
         self._visible: dict[int, bytes] = {0: _OMITTED}
         self._closed: dict[int, bytes] = {}
         self._walk(program.block, None)
@@ -63,11 +65,14 @@ class Survey:
         self._check_parameters()
         self._check_structure()
 
-    def diagnostics(self, release: Release) -> list[Diagnostic]:
+    def findings(self, release: Release) -> list[Finding]:
         problems = problems_in(release)
         return self._found + [
             self.locator.at(op, problem) for form, ops in self.forms.items() for problem in problems[form] for op in ops
         ]
+
+    def forms_except(self, operators: Container[str]) -> dict[Form, list[Operation]]:
+        return {form: ops for form, ops in self.forms.items() if dialects.names_by_tag[form[0]] not in operators}
 
     def ops(self, *names: str) -> list[Operation]:
         """Return the operations with one of these names, without another walk."""
@@ -81,7 +86,7 @@ class Survey:
         return parsed_types[self._types[id]] if id else NULL_TYPE
 
     def _report(self, op: Operation | None, problem: Problem) -> None:
-        self._found.append(self.locator.at(op, problem) if op else problem.diagnostic())
+        self._found.append(self.locator.at(op, problem) if op else problem.finding())
 
     def _walk(self, block: Block, parent: Operation | None) -> None:
         """The hot loop of every conversion: it handles the sound case inline and leaves the rest to helpers.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code, Severity
 from pirlib.hazards.rules import known_hazards
+from pirlib.targets.releases import shipped_releases
 
 
 class Explanation(NamedTuple):
@@ -21,13 +22,15 @@ class Explanation(NamedTuple):
 def explanations() -> dict[str, Explanation]:
     """Every code, those of the hazards included."""
     codes = [Explanation(code.value, code.severity, code.cause, code.remedy, code.symptoms) for code in Code]
-    hazards = [Explanation(h.code, h.severity, h.cause, h.remedy, h.symptoms) for h in known_hazards()]
+    known = known_hazards(shipped_releases())
+    hazards = [Explanation(h.code, h.severity, h.cause, h.remedy, h.symptoms) for h in known]
     return {explanation.code: explanation for explanation in codes + hazards}
 
 
 def explain(text: str) -> list[Explanation]:
     """Look up a code, or a pasted error. The most specific match comes first."""
-    known, pasted = explanations(), " ".join(text.lower().split())
+    known = explanations()
+    pasted = " ".join(text.lower().split())
     if (code := pasted.replace("_", "-")) in known:
         return [known[code]]
     lengths = {e: max((len(s) for s in e.symptoms if s.lower() in pasted), default=0) for e in known.values()}

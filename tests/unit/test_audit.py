@@ -89,6 +89,17 @@ def test_a_finding_is_stated_once_with_its_releases():
     assert "Paddle 3.0.0 to 3.2.2 expects f32" in finding.message
 
 
+def test_a_consumer_has_a_column_and_findings_of_its_own():
+    outcome = pirlib.audit(saved("3.3.1/model_unet"), to=["paddle2onnx-2.1", "3.2"])
+    assert [(cell.target, cell.release) for cell in outcome.matrix] == [
+        ("3.2.2", "3.2.2"),
+        ("paddle2onnx-2.1", "3.2.2"),
+    ]
+    finding = next(d for d in outcome.diagnostics if d.code == Code.NEEDS_CONVERSION)
+    assert finding.releases == ("3.2.2", "paddle2onnx-2.1")
+    assert "; Paddle 3.2.2, paddle2onnx-2.1 expects f32" in finding.message
+
+
 @pytest.mark.parametrize(
     ("weights", "code", "is_invalid"),
     [

@@ -6,6 +6,7 @@ from tests.support import (
     CASES,
     ODD_FILES,
     RELEASES,
+    TESTS,
     codes,
     edited,
     find,
@@ -76,7 +77,15 @@ def test_releases_that_share_a_file_version_are_told_apart(case, to, kind):
 
 def test_a_consumer_is_a_target():
     outcome = pirlib.convert(saved("3.3.1/leaky_relu"), to="paddle2onnx-2.1")
-    assert (outcome.target_release, outcome.data) == ("3.2.2", saved("3.2.2/leaky_relu"))
+    assert (outcome.target, outcome.target_release, outcome.runtime) == ("paddle2onnx-2.1", "3.2.2", None)
+    assert outcome.data == saved("3.2.2/leaky_relu")
+
+
+def test_findings_speak_of_the_consumer_and_not_of_paddles_predictor():
+    (refusal,) = pirlib.convert(saved("3.3.1/dtype_where_complex64"), to="3.0").diagnostics
+    assert refusal.message.startswith("Paddle 3.0.0 has no CPU kernel")
+    misread = (TESTS / "hazards/interp-onednn-values/fails-bilinear-align-corners/inference.json").read_bytes()
+    assert pirlib.convert(misread, to="paddle2onnx-2.1").diagnostics == []
 
 
 def test_the_two_operators_called_rms_norm_are_kept_apart():

@@ -9,7 +9,7 @@ from pirlib import Attribute, AttrKind, Code, DataType, PatchError, Place, Tenso
 from pirlib.ir.types import BasicType
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.steps import inverted, run
+from pirlib.rewriting.steps import apply_steps, inverted
 from tests.support import F32, block, codes, find, nested, op, program_of, saved, source
 
 I32, I64, F64, STR = AttrKind.I32, AttrKind.I64, AttrKind.F64, AttrKind.STR
@@ -272,10 +272,10 @@ def test_a_refusal_leaves_the_program_as_it_was(patched, tmp_path, text, code):
 def up_then_down(text):
     program, chain = subject(), PatchChain({"2.yaml": text.encode()})
     editor = Editor(program)
-    run(chain.upgrade(1, 2), editor)
+    apply_steps(chain.upgrade(1, 2), editor)
     assert pirlib.dumps(program) != pirlib.dumps(subject())
-    run(inverted(chain.upgrade(1, 2)), editor)
-    return program, editor.diagnostics
+    apply_steps(inverted(chain.upgrade(1, 2)), editor)
+    return program, editor.findings
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pirlib import Attribute, AttrKind, ConfigError, DataType, FormatError, Patc
 from pirlib.ir import floats
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.steps import inverted, run
+from pirlib.rewriting.steps import apply_steps, inverted
 from pirlib.views.inspection import differences, overview
 from tests.edits import single_edit
 from tests.support import CASES, RELEASES, TESTS, find, op, program_of, rewritten, saved, with_attribute
@@ -150,5 +150,5 @@ def test_a_wrongly_edited_program_only_gives_our_own_errors(case, seed, release)
 def test_damaged_yaml_only_gives_our_own_errors(text):
     with suppress(ConfigError, PatchError):
         chain, program = PatchChain({"2.yaml": text}), pirlib.loads(saved("3.0.0/model_mlp"))
-        run(chain.upgrade(1, 2) + inverted(chain.upgrade(1, 2)), Editor(program))
+        apply_steps(chain.upgrade(1, 2) + inverted(chain.upgrade(1, 2)), Editor(program))
         assert pirlib.loads(pirlib.dumps(program)).version == 1

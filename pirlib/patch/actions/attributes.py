@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from msgspec import Raw
-
 from pirlib.diagnostics.codes import Code
 from pirlib.ir import compact, dialects
-from pirlib.ir.attribute_list import Attributes, without_layer
+from pirlib.ir.attribute_list import Attributes
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operation
-from pirlib.memo import BoundedDict
-from pirlib.patch.actions.retyping import judge_rounding, retagged
+from pirlib.ir.shortcuts import edit_alike
+from pirlib.patch.actions.retyping import judge_rounding, retyped
 from pirlib.patch.rewrites import DERIVED_ATTRIBUTES
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.steps import Action, Irreversible
@@ -86,7 +84,8 @@ class SetAttribute(Action, frozen=True):
     was: Attribute | None = None
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        holder, value = _holder(op, self.name), _as_stored(op, self.name, self.value)
+        holder = _holder(op, self.name)
+        value = _as_stored(op, self.name, self.value)
         if holder is None or holder[self.name].encode() == value.encode():
             return False
         if self.was and holder[self.name] != _as_stored(op, self.name, self.was):
@@ -126,10 +125,7 @@ class RenameAttribute(Action, frozen=True):
         return f"rename attribute {self.name} to {self.new_name}"
 
 
-_retagged_lists: BoundedDict[tuple[Action, bytes], bytes] = BoundedDict(lambda key: len(key[1]))
-
-
-class RetagAttribute(Action, frozen=True):
+class RetypeAttribute(Action, frozen=True):
     """Widen or narrow an attribute, or each element of an array."""
 
     name: str
@@ -140,21 +136,12 @@ class RetagAttribute(Action, frozen=True):
     """Whether a rewrite in the same patch accounts for what rounding to float32 does."""
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        """Most upgrades consist of this action on a few distinct attribute lists, so its results are kept."""
-        before = without_layer(op.raw_attributes)
-        if after := _retagged_lists.get((self, before)):
-            editor.touch(op)
-            op.raw_attributes = Raw(after + bytes(op.raw_attributes)[len(before) :])
-            return True
-        changed = self._retag(op, editor)
-        # Rounding is judged by the tensors too, and a parameter keeps its attributes in several fields.
-        if self.kind is not AttrKind.F32 and op.name != dialects.PARAMETER:
-            after = without_layer(op.raw_attributes)
-            if after != before and after[-1:] == before[-1:]:
-                _retagged_lists.remember((self, before), after)
-        return changed
+        editor.touch(op)
+        if self.kind is AttrKind.F32:  # Rounding is judged by the tensors too.
+            return self._retype(op, editor)
+        return edit_alike(op, self, lambda: self._retype(op, editor))
 
-    def _retag(self, op: Operation, editor: Editor) -> bool:
+    def _retype(self, op: Operation, editor: Editor) -> bool:
         if (holder := _holder(op, self.name)) is None:
             return False
         old = holder[self.name]
@@ -164,11 +151,10 @@ class RetagAttribute(Action, frozen=True):
         items = old.value if stored_as_array and old.kind is AttrKind.ARRAY else (old,)
         if all(item.kind is self.kind or self.was not in (None, item.kind) for item in items):
             return False
-        new = tuple(retagged(item, self.kind, self.name) for item in items)
+        new = tuple(retyped(item, self.kind, self.name) for item in items)
         if not self.rounding_judged:
             for before, after in zip(items, new, strict=True):
                 judge_rounding(op, editor, self.name, before, after)
-        editor.touch(op)
         holder[self.name] = Attribute(AttrKind.ARRAY, new) if self.elements else new[0]
         return True
 
@@ -178,7 +164,7 @@ class RetagAttribute(Action, frozen=True):
     def inverse(self) -> Action:
         if self.was is None:
             return Irreversible(self)
-        return RetagAttribute(self.name, self.was, self.kind, self.elements, self.rounding_judged)
+        return RetypeAttribute(self.name, self.was, self.kind, self.elements, self.rounding_judged)
 
     def __str__(self) -> str:
-        return f"retype {self.name} to {self.kind.label}{'[]' * self.elements}"
+        return f"retype {self.name} to {self.kind.label}{'[]' if self.elements else ''}"

@@ -11,10 +11,10 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
 from pirlib.patch.rewrites import MEANINGS, REPLACEMENTS
 from pirlib.patch.rewrites.dtypes import through_wider_dtype
-from pirlib.rewriting.builder import Site
 from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.site import Site
 from pirlib.rewriting.steps import Action, Step
-from pirlib.targets.releases import Release
+from pirlib.targets.release import Release
 from pirlib.verifier.forms import Form, fits
 
 
@@ -75,7 +75,7 @@ class Existence(Crossing, frozen=True):
 class Meaning(Crossing, frozen=True):
     """An operator that computes something else in the two releases."""
 
-    mends: ClassVar[bool] = True
+    changes_meaning: ClassVar[bool] = True
     rewrite: str
 
     def apply(self, op: Operation, editor: Editor) -> bool:
@@ -92,7 +92,7 @@ class Meaning(Crossing, frozen=True):
 class KernelGap(Crossing, frozen=True):
     """Dtypes for which the start release has a CPU kernel and the end release has none."""
 
-    mends: ClassVar[bool] = True
+    changes_meaning: ClassVar[bool] = True
     dtypes: frozenset[DataType]
 
     def apply(self, op: Operation, editor: Editor) -> bool:

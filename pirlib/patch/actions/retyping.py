@@ -16,9 +16,10 @@ _NUMBERS = INTEGER_KINDS | FLOAT_KINDS
 _TEXTS = {AttrKind.STR, AttrKind.TENSORNAME}
 
 
-def retagged(attribute: Attribute, kind: AttrKind, name: str) -> Attribute:
+def retyped(attribute: Attribute, kind: AttrKind, name: str) -> Attribute:
     """Only rounding to float32 may lose anything; `judge_rounding` says whether that matters."""
-    value, both = attribute.value, {attribute.kind, kind}
+    value = attribute.value
+    both = {attribute.kind, kind}
     if len(both) == 1 or both <= _TEXTS or both <= COMPLEX_KINDS:
         return Attribute(kind, value)
     if not both <= _NUMBERS:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from msgspec import Raw
-
 from pirlib.diagnostics.codes import Code
-from pirlib.ir import compact
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operation, Value
-from pirlib.patch.actions.retyping import judge_rounding, retagged
+from pirlib.ir.shortcuts import is_compact_parameter, mentions_type, replace_type
+from pirlib.patch.actions.retyping import judge_rounding, retyped
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.steps import Action
 
 
 def _values_defined_by(op: Operation, editor: Editor) -> Iterator[Value]:
     yield from op.results
-    # The top-level block belongs to no operator, so its first one stands in.
-    for block in [*op.blocks(), *[editor.program.block] * (op is editor.program.block.ops[0])]:
+    blocks = list(op.blocks())
+    if op is editor.program.block.ops[0]:  # The top-level block belongs to no operator, so its first one stands in.
+        blocks.append(editor.program.block)
+    for block in blocks:
         yield from (*block.args, *block.kwargs)
 
 
@@ -29,18 +29,14 @@ class SwapType(Action, frozen=True):
     new: str | None
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        # Quotes inside a JSON string are escaped, so this text can only be a tag.
-        old, new = (f'"#":"{tag}"'.encode() for tag in (self.old, self.new))
-        fields = [(value, "raw_type") for value in _values_defined_by(op, editor)]
-        changed = False
-        for node, field in [*fields, (op, "raw_attributes"), (op, "raw_output_attributes")]:
-            if old in (raw := bytes(getattr(node, field))):
-                if self.new is None:
-                    raise Refusal(Code.PATCH_MISMATCH, f"it uses the type {self.old}, which the patch deletes")
-                editor.touch(node)
-                setattr(node, field, Raw(raw.replace(old, new)))
-                changed = True
-        return changed
+        nodes: list[Operation | Value] = [*_values_defined_by(op, editor), op]
+        mentioning = [node for node in nodes if mentions_type(node, self.old)]
+        for node in mentioning:
+            if self.new is None:
+                raise Refusal(Code.PATCH_MISMATCH, f"it uses the type {self.old}, which the patch deletes")
+            editor.touch(node)
+            replace_type(node, self.old, self.new)
+        return bool(mentioning)
 
     def inverse(self) -> Action:
         return SwapType(self.new, self.old) if self.new else self
@@ -50,27 +46,28 @@ class SwapType(Action, frozen=True):
 
 
 class SwapAttributeKind(Action, frozen=True):
-    """Retag every attribute of one kind, also inside arrays. Without `new`, refuse its use."""
+    """Retype every attribute of one kind, also inside arrays. Without `new`, refuse its use."""
 
     old: AttrKind
     new: AttrKind | None
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        if op.raw_name == compact.TAG:
+        if is_compact_parameter(op):
             return False  # Its flags and name have no tags in the file.
         changed = False
         for attributes in (op.attributes, op.output_attributes):
             for name, attribute in list(attributes.items()):
                 if (swapped := self._swapped(op, editor, name, attribute)) is not attribute:
                     editor.touch(op)
-                    attributes[name], changed = swapped, True
+                    attributes[name] = swapped
+                    changed = True
         return changed
 
     def _swapped(self, op: Operation, editor: Editor, name: str, attribute: Attribute) -> Attribute:
         if attribute.kind is self.old:
             if self.new is None:
                 raise Refusal(Code.PATCH_MISMATCH, f"attribute {name} is {self.old.label}, which the patch deletes")
-            swapped = retagged(attribute, self.new, name)
+            swapped = retyped(attribute, self.new, name)
             judge_rounding(op, editor, name, attribute, swapped)
             return swapped
         if attribute.kind is AttrKind.ARRAY:

@@ -12,11 +12,13 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.types import Type
-from pirlib.patch.actions.retyping import retagged
+from pirlib.patch.actions.retyping import retyped
 from pirlib.patch.rewrites import DERIVED_OPERANDS
-from pirlib.rewriting.builder import Site
 from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.matching import constant_behind
+from pirlib.rewriting.site import Site
 from pirlib.rewriting.steps import Action, Irreversible
+from pirlib.targets.release import Release
 
 T = TypeVar("T")
 
@@ -99,17 +101,18 @@ class SetOperandOptional(Action, frozen=True):
 
 
 class AttributeToOperand(Action, frozen=True):
-    """An integer attribute becomes an operand, fed by a constant."""
+    """An integer attribute becomes an operand, fed by a constant as `release` declares one."""
 
     name: str
     index: int
     kind: AttrKind
+    release: Release
 
     def apply(self, op: Operation, editor: Editor) -> bool:
         if self.name not in op.attributes:
             return False
-        value = retagged(op.attributes[self.name], AttrKind.I64, self.name).value
-        site = Site(op, editor)
+        value = retyped(op.attributes[self.name], AttrKind.I64, self.name).value
+        site = Site(op, editor, self.release, self.release)
         constant = site.constant(value, DataType.INT64, (1,))
         _insert_operand(op, editor, self.index, constant.operand)
         site.insert_before()
@@ -117,7 +120,7 @@ class AttributeToOperand(Action, frozen=True):
         return True
 
     def inverse(self) -> Action:
-        return OperandToAttribute(self.name, self.index, self.kind)
+        return OperandToAttribute(self.name, self.index, self.kind, self.release)
 
     def __str__(self) -> str:
         return f"turn attribute {self.name} into operand {self.index}"
@@ -127,18 +130,19 @@ class OperandToAttribute(Action, frozen=True):
     name: str
     index: int
     kind: AttrKind
+    release: Release
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        value = Site(op, editor).constant_behind(_at(op.operands, self.index, "operand"))
+        value = constant_behind(_at(op.operands, self.index, "operand"), editor)
         if value is None:
             raise Refusal(Code.NO_REWRITE, f"{self.name} is computed at run time, and the target needs a constant")
-        attribute = retagged(Attribute(AttrKind.F64, value), self.kind, self.name)
+        attribute = retyped(Attribute(AttrKind.F64, value), self.kind, self.name)
         _drop_operand(op, editor, self.index)
         op.attributes[self.name] = attribute
         return True
 
     def inverse(self) -> Action:
-        return AttributeToOperand(self.name, self.index, self.kind)
+        return AttributeToOperand(self.name, self.index, self.kind, self.release)
 
     def __str__(self) -> str:
         return f"turn operand {self.index} into attribute {self.name}"
@@ -264,7 +268,8 @@ class DisconnectPair(Action, frozen=True):
 
 def _upstream(op: Operation, name: str, editor: Editor) -> Operation | None:
     """Find the nearest operation called `name` whose results flow into `op`."""
-    pending, seen = deque([op]), {op}
+    pending = deque([op])
+    seen = {op}
     while pending:
         for operand in pending.popleft().operands:
             producer = editor.graph.producer(operand)

@@ -10,8 +10,10 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.types import TensorType
-from pirlib.rewriting.builder import Site, Tensor, require
+from pirlib.patch.rewrites.registry import derived_attribute, meaning
+from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.site import Site
 
 _SMALL_INTEGERS = (DataType.BOOL, DataType.INT8, DataType.UINT8, DataType.INT16)
 # The dtypes that hold every value of the key, narrowest first.
@@ -20,6 +22,10 @@ _WIDER = {
     **dict.fromkeys((DataType.FLOAT16, DataType.BFLOAT16), (DataType.FLOAT32,)),
     DataType.INT32: (DataType.INT64, DataType.FLOAT64),
 }
+_ROUND_TO_FLOAT16 = (
+    *("cast", "cast_", "full", "full_", "full_like", "scale", "scale_"),
+    *("exp", "exp_", "log", "log_", "sum", "bilinear_interp"),
+)
 _IDENTITY_ON_INTEGERS = frozenset(f"pd_op.{name}" for name in ("floor", "ceil", "round"))
 
 
@@ -27,14 +33,11 @@ def _dtype_with_kernels(site: Site, dtype: DataType, operators: Collection[str])
     for candidate in (dtype, *_WIDER.get(dtype, ())):
         if all(candidate in site.end.signatures[operator].cpu for operator in operators):
             return candidate
-    raise Refusal(
-        Code.NO_KERNEL, f"Paddle {site.end} has no CPU kernel of {', '.join(operators)} for {dtype.short_name}"
-    )
+    raise Refusal(Code.NO_KERNEL, of_target=f"has no CPU kernel of {', '.join(operators)} for {dtype.short_name}")
 
 
-def widened_for(x: Tensor, *operators: str) -> Tensor:
+def widened_for(site: Site, x: Tensor, *operators: str) -> Tensor:
     """Cast `x`, without loss, so that these operators run on a CPU if the one that they replace did."""
-    site = x.site
     if x.dtype not in site.start.signatures[site.op.name].cpu:
         return x
     return x.cast(_dtype_with_kernels(site, x.dtype, [f"pd_op.{operator}" for operator in operators]))
@@ -69,17 +72,20 @@ def through_wider_dtype(site: Site, lost: Collection[DataType]) -> bool:
     return True
 
 
+@meaning("matrix_rank", "matrix_rank_tol", "matrix_rank_atol_rtol")
 def rank_dtype(site: Site) -> bool:
     """`matrix_rank` returns int32 in 3.0.0 and int64 later, and declares its input's dtype in both.
 
     The executor picks a kernel by the declared dtype, so the cast works only once that is true.
     """
-    wanted, returned = (DataType.INT32, DataType.INT64) if site.upgrading else (DataType.INT64, DataType.INT32)
+    wanted = DataType.INT32 if site.upgrading else DataType.INT64
+    returned = DataType.INT64 if site.upgrading else DataType.INT32
     (rank,) = site.emit_again(site.op.operands, [TensorType.of(returned, site.output_type().shape)])
     site.replace([rank.cast(wanted)])
     return True
 
 
+@meaning(*_ROUND_TO_FLOAT16, only_for=DataType.FLOAT16)
 def float16_rounding(site: Site) -> bool:
     """CPU kernels truncated to float16 before they rounded to nearest. No rewrite is known."""
     if not _gives_only_exact_halves(site):
@@ -89,6 +95,12 @@ def float16_rounding(site: Site) -> bool:
     return False
 
 
+@meaning("sum", only_for=DataType.FLOAT16)
+def float16_sum(site: Site) -> bool:
+    """`sum` changed once more, a release earlier."""
+    return float16_rounding(site)
+
+
 def _gives_only_exact_halves(site: Site) -> bool:
     match site.op.name.removeprefix("pd_op.").rstrip("_"):
         case "cast":
@@ -96,7 +108,7 @@ def _gives_only_exact_halves(site: Site) -> bool:
         case "full":
             return _is_exact_half(site["value"])
         case "full_like":
-            return _is_exact_half(site.constant_behind(site.op.operands[1]))
+            return _is_exact_half(site.constant_behind(1))
         case _:
             return False
 
@@ -108,7 +120,10 @@ def _is_exact_half(value: object) -> bool:
         return False
 
 
+@derived_attribute
 def dtype_of_scale(op: Operation, editor: Editor) -> Attribute:
     """Without `out_dtype`, `weight_dequantize` returns the dtype of its scale."""
-    require(len(op.operands) == 2, "it has no scale")
-    return Attribute(AttrKind.DTYPE, Site(op, editor).input(1).dtype)
+    scale = editor.tensor_type(op.operands[1]) if len(op.operands) == 2 else None
+    if scale is None:
+        raise Refusal(Code.NO_REWRITE, "it has no scale, whose dtype is that of its result")
+    return Attribute(AttrKind.DTYPE, scale.dtype)

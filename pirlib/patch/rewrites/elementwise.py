@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
 from pirlib.patch.rewrites.dtypes import widened_for
-from pirlib.rewriting.builder import Site, Tensor, broadcast, require
+from pirlib.patch.rewrites.registry import meaning, replacement
+from pirlib.rewriting.builder import Tensor, broadcast
 from pirlib.rewriting.formulas import expanded_as, filled_like, is_static, where
+from pirlib.rewriting.matching import require
+from pirlib.rewriting.site import Site
 
 _MAX_DECIMALS = {DataType.FLOAT64: 308, DataType.FLOAT16: 4}
 
@@ -29,14 +32,17 @@ def _half_away_from_zero(x: Tensor) -> Tensor:
     return _with_ties_at(x, x + (x - x.then("trunc")))
 
 
+@meaning("round", "round_")
 def round_ties(site: Site) -> bool:
     """`round` takes halves away from zero in 3.0.0, and to the even neighbour from 3.1.0."""
-    x, decimals = site.input(0), site["decimals"]
+    x = site.input(0)
+    decimals = site["decimals"]
     if x.dtype.is_integer:
         return False
     require(not x.dtype.is_complex, "the tensor is complex")
     require(abs(decimals) <= _MAX_DECIMALS.get(x.dtype, 38), f"10^{abs(decimals)} overflows {x.dtype.short_name}")
-    rounded, power = _half_away_from_zero if site.upgrading else _half_to_even, 10.0 ** abs(decimals)
+    rounded = _half_away_from_zero if site.upgrading else _half_to_even
+    power = 10.0 ** abs(decimals)
     if decimals == 0:
         site.replace([rounded(x)])
     else:
@@ -44,12 +50,14 @@ def round_ties(site: Site) -> bool:
     return True
 
 
+@replacement
 def rint(site: Site) -> list[Tensor]:
     """The release before has a `round` that takes halves to the even neighbour too."""
     (x,) = site.inputs()
     return [x if x.dtype.is_integer else _round(x)]
 
 
+@replacement
 def out_of_place(site: Site) -> list[Tensor]:
     """The same operator without the underscore. `Site.replace` checks that nothing reads the input afterwards."""
     return site.emit_again(site.op.operands, [result.type for result in site.op.results], site.op.name.rstrip("_"))
@@ -62,32 +70,36 @@ def broadcast_mask(mask: Tensor, x: Tensor) -> Tensor:
     return mask | filled_like(x, 0, DataType.BOOL)
 
 
+@replacement
 def masked_fill(site: Site) -> list[Tensor]:
     x, mask, value = site.inputs()
     require(mask.dtype is DataType.BOOL, "the mask is not bool")
-    wide = widened_for(x, "where")
+    wide = widened_for(site, x, "where")
     mask = broadcast_mask(mask, wide)
     if value.rank > mask.rank:
         value = site.emit("reshape", [value, site.integers([])], value.dtype, ())
     return [where(mask, expanded_as(value.cast(wide.dtype), mask), expanded_as(wide, mask)).cast(x.dtype)]
 
 
+@replacement
 def trunc_divide(site: Site) -> list[Tensor]:
     x, y = site.inputs()
     require(x.dtype is y.dtype, "the operands differ in dtype")
-    dividend = widened_for(x, "divide", "trunc")
+    dividend = widened_for(site, x, "divide", "trunc")
     quotient = dividend / y.cast(dividend.dtype)
     if x.dtype.is_integer:
         return [quotient.cast(x.dtype)]  # The integer kernel is C's division, which truncates.
     return [quotient.then("trunc").cast(x.dtype)]
 
 
+@replacement
 def closed_range(site: Site) -> list[Tensor]:
     """`range_v2` includes its end: `arange` up to half a step beyond the last element gives the same."""
-    dtype, result = site["dtype"], site.output_type()
+    result = site.output_type()
     start, end, step = (bound.cast(result.dtype) for bound in site.inputs())
     if result.dtype.is_integer:
         beyond = start + ((end - start) / step + 1) * step
     else:
         beyond = start + (((end - start) / step + 1).then("trunc") - 0.5) * step
-    return [site.emit("arange", [start, beyond, step], result.dtype, result.shape, dtype=dtype, place=site["place"])]
+    bounds = [start, beyond, step]
+    return [site.emit("arange", bounds, result.dtype, result.shape, dtype=site["dtype"], place=site["place"])]

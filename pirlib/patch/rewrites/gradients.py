@@ -7,9 +7,12 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.patch.rewrites.dtypes import widened_for
 from pirlib.patch.rewrites.elementwise import broadcast_mask
-from pirlib.rewriting.builder import Site, Tensor, require
+from pirlib.patch.rewrites.registry import derived_operand, meaning, replacement
+from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.formulas import axes_of, filled_like, is_static, shape_of, transposed, where
+from pirlib.rewriting.matching import require
+from pirlib.rewriting.site import Site
 
 
 def _forward(op: Operation, editor: Editor, name: str, operand: int) -> Operation:
@@ -20,20 +23,23 @@ def _forward(op: Operation, editor: Editor, name: str, operand: int) -> Operatio
     return forward
 
 
+@derived_operand
 def instance_norm_bias(op: Operation, editor: Editor) -> Operand:
     forward = _forward(op, editor, "pd_op.instance_norm", 2)
     require(len(forward.operands) == 3, "the forward operator is damaged")
     return forward.operands[2]
 
 
+@derived_operand
 def nanmedian_result(op: Operation, editor: Editor) -> Operand:
     return Operand(_forward(op, editor, "pd_op.nanmedian", 1).results[0].id)
 
 
+@meaning("gather_grad")
 def gather_gradient(site: Site) -> bool:
     """3.0.0 computes a wrong gradient unless all axes before the gathered one have size 1."""
     x, index, gradient = (site.input(i) for i in range(3))
-    constant = site.constant_behind(site.op.operands[3])
+    constant = site.constant_behind(3)
     axis = None if constant is None or not x.rank else axes_of(x, [int(constant)])[0]
     if all(size == 1 for size in x.shape[: -1 if axis is None else axis]):
         return False
@@ -50,10 +56,11 @@ def gather_gradient(site: Site) -> bool:
     return True
 
 
+@replacement
 def masked_fill_gradient(site: Site) -> list[Tensor]:
     """Only the gradient of `x`: the kernel's gradient of the value is 0 for some shapes, and right for others."""
     x, mask, _, incoming = site.inputs()
-    gradient = widened_for(incoming, "where")
+    gradient = widened_for(site, incoming, "where")
     gradient = where(broadcast_mask(mask, gradient), filled_like(gradient, 0), gradient)
     if x.shape != gradient.shape or not is_static(x.shape):  # The mask may have been the larger.
         gradient = x.cast(gradient.dtype).then("expand_grad", gradient, shape_of(gradient))

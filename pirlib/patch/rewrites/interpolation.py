@@ -16,9 +16,11 @@ from pirlib.diagnostics.codes import Code
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import next_float32, shortest_decimal, to_float32
-from pirlib.ir.types import DYNAMIC, Shape, TensorType
-from pirlib.rewriting.builder import Site
+from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.patch.rewrites.registry import meaning
+from pirlib.rewriting.site import Site
 
+_MODES = ("nearest", "linear", "bilinear", "bicubic", "trilinear")
 _OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
 _MAX_SIMULATED = 1 << 16
 _LONG_AXIS = 150
@@ -59,7 +61,8 @@ class _Axis(NamedTuple):
         return _output_size(self.size, scale, in_float32=not self.site.upgrading) == self.output_size
 
     def keeps_sampling(self, scale: float) -> bool:
-        old, new = to_float32(1 / self.scale), to_float32(1 / scale) if scale > 0 else math.inf
+        old = to_float32(1 / self.scale)
+        new = to_float32(1 / scale) if scale > 0 else math.inf
         if old == new or self.site["align_corners"]:
             return True
         if "nearest" not in self.site.op.name or self.size < 0 or not 0 <= self.output_size <= _MAX_SIMULATED:
@@ -67,23 +70,24 @@ class _Axis(NamedTuple):
         return all(int(to_float32(old * i)) == int(to_float32(new * i)) for i in range(self.output_size))
 
 
-def keep_sampling(site: Site) -> bool:
+@meaning(*(f"{mode}_interp{suffix}" for mode in _MODES for suffix in ("", "_grad")))
+def interpolation(site: Site) -> bool:
     _warn_of_kernel_changes(site)
     given = [bool(operand.id) for operand in site.op.operands]
     if given[_SIZE_TENSOR]:
         return False
     if given[_SCALE_TENSOR]:
-        scale = site.constant_behind(site.op.operands[_SCALE_TENSOR])
+        scale = site.constant_behind(_SCALE_TENSOR)
         if not given[_OUT_SIZE] and (scale is None or not _is_plain(scale)):
             site.warn(Code.SIZE_MAY_DIFFER, "the scale is a tensor, and 3.3.0 computes the size from it in float64")
         return False
     scales = site["scale"]
     output = _output(site)
-    if scales and output and len(scales) < len(_spatial(site, output.shape)):
+    if scales and output and len(scales) < len(site.spatial(output.shape)):
         return site.upgrading and _set_scales(site, [])  # The old kernels ignore it; the new ones fail on it.
     if all(map(_is_plain, scales)) or not all(1e-30 < scale < 1e30 for scale in scales):
         return False
-    sizes = _spatial(site, site.input(0).shape)
+    sizes = site.spatial(site.input(0).shape)
     axes = [_Axis(site, size, scale) for size, scale in zip(sizes, scales, strict=False)]
     return _rescale(site, axes, scales[len(axes) :], sized=given[_OUT_SIZE])
 
@@ -101,11 +105,9 @@ def _rescale(site: Site, axes: list[_Axis], unused: list[float], *, sized: bool)
             site.warn(Code.RESULTS_DIFFER, f"no float32 scale samples at the same positions as {axis.scale!r}")
     if pin:
         # `out_size` overrides the size, and leaves the step to the scale.
-        out_size = site.integers([axis.output_size for axis in axes], DataType.INT32)
-        site.insert_before()
-        site.op.operands = [out_size.operand if i == _OUT_SIZE else o for i, o in enumerate(site.op.operands)]
-    by_retagging = [axis.scale if site.upgrading else to_float32(axis.scale) for axis in axes]
-    return (chosen != by_retagging and _set_scales(site, chosen + unused)) or pin
+        site.set_operand(_OUT_SIZE, site.integers([axis.output_size for axis in axes], DataType.INT32))
+    by_retyping = [axis.scale if site.upgrading else to_float32(axis.scale) for axis in axes]
+    return (chosen != by_retyping and _set_scales(site, chosen + unused)) or pin
 
 
 def _choose(axis: _Axis, *, sized: bool) -> float:
@@ -125,11 +127,6 @@ def _set_scales(site: Site, scales: list[float]) -> bool:
     return True
 
 
-def _spatial(site: Site, shape: Shape) -> Shape:
-    # Files say NCHW or NHWC at every rank.
-    return shape[2:] if site["data_format"] == "NCHW" else shape[1:-1]
-
-
 def _output(site: Site) -> TensorType | None:
     is_gradient = site.op.name.endswith("_grad")
     return site.editor.tensor_type(site.op.operands[-1] if is_gradient else site.op.results[0])
@@ -141,18 +138,20 @@ def _warn_of_kernel_changes(site: Site) -> None:
     if "linear" not in kernel or not (output := _output(site)):
         return
     half_pixel = not site["align_corners"] and site["align_mode"] == 0
-    sizes = list(zip(_spatial(site, site.input(0).shape), _spatial(site, output.shape), strict=False)) * half_pixel
-    if kernel in ("linear", "trilinear", "trilinear_grad") and any(n != 1 and after == 1 for n, after in sizes):
+    sizes = list(zip(site.spatial(site.input(0).shape), site.spatial(output.shape), strict=False))
+    shrinks_to_one = half_pixel and any(n != 1 and after == 1 for n, after in sizes)
+    if kernel in ("linear", "trilinear", "trilinear_grad") and shrinks_to_one:
         site.warn(Code.RESULTS_DIFFER, "an output of size 1 takes the first pixel before 3.3.0, and the centre after")
     if kernel == "linear" or (kernel == "bilinear" and half_pixel):
         # The error grows with the coordinate, and vanishes when the step is a power of two.
         is_long = any(n > _LONG_AXIS and after > 0 and math.frexp(n / after)[0] != 0.5 for n, after in sizes[:1])
-        if is_long or output.dtype in (DataType.FLOAT64, DataType.UINT8):
+        if (half_pixel and is_long) or output.dtype in (DataType.FLOAT64, DataType.UINT8):
             site.warn(
                 Code.RESULTS_DIFFER, "3.3.0 rounds the sampling positions differently, which shows in this output"
             )
 
 
+@meaning("grid_sample", "grid_sample_grad")
 def grid_ties(site: Site) -> bool:
     if site["mode"] == "nearest":
         site.warn(Code.RESULTS_DIFFER, "a grid point midway between two pixels takes the even one only from 3.2.0")

@@ -6,7 +6,8 @@ import math
 
 from pirlib.ir.dtypes import DataType
 from pirlib.patch.rewrites.dtypes import widened_for
-from pirlib.rewriting.builder import Site, Tensor, require
+from pirlib.patch.rewrites.registry import replacement
+from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import (
     axes_of,
     filled_like,
@@ -18,11 +19,16 @@ from pirlib.rewriting.formulas import (
     total,
     where,
 )
+from pirlib.rewriting.matching import require
+from pirlib.rewriting.site import Site
 
 
+@replacement
 def median(site: Site) -> list[Tensor | None]:
     """`nanmedian`, except that a row with a NaN gives NaN, at the index of its first one."""
-    (x,), axes, keepdim = site.inputs(), site["axis"], site["keepdim"]
+    (x,) = site.inputs()
+    axes = site["axis"]
+    keepdim = site["keepdim"]
     values, indices = site.emit_again(site.op.operands, [r.type for r in site.op.results], "pd_op.nanmedian")
     if x.dtype.is_integer:
         return [values, indices]
@@ -36,7 +42,8 @@ def median(site: Site) -> list[Tensor | None]:
 
 
 def _variance(site: Site) -> Tensor:
-    x, axes = in_full_precision(site.input(0)), site["axis"]
+    x = in_full_precision(site.input(0))
+    axes = site["axis"]
     centre = mean(x, axes)
     squares = total((x - centre).then("square"), axes, keepdim=site["keepdim"])
     # With fewer elements than the correction the kernel returns 0, which dividing by infinity gives too.
@@ -49,26 +56,32 @@ def _variance(site: Site) -> Tensor:
     return squares / where(degrees >= 0, degrees, site.constant(math.inf, x.dtype))
 
 
+@replacement
 def variance(site: Site) -> list[Tensor]:
     return [_variance(site).cast(site.output_type().dtype)]
 
 
+@replacement
 def standard_deviation(site: Site) -> list[Tensor]:
     return [_variance(site).then("sqrt").cast(site.output_type().dtype)]
 
 
+@replacement
 def nansum(site: Site) -> list[Tensor]:
-    (x,), result = site.inputs(), site.output_type()
+    (x,) = site.inputs()
+    result = site.output_type()
     if not (x.dtype.is_integer or x.dtype is DataType.BOOL):
-        wide = widened_for(x, "where")
+        wide = widened_for(site, x, "where")
         x = where(is_nan(wide), filled_like(wide, 0), wide).cast(x.dtype)
     operands = [x, site.integers(site["axis"])]
     return [site.emit("sum", operands, result.dtype, result.shape, dtype=site["dtype"], keepdim=site["keepdim"])]
 
 
+@replacement
 def extreme_with_index(site: Site) -> list[Tensor]:
     """`max_with_index` and `min_with_index`, as Paddle composes them for a CPU."""
-    original, operator = site.input(0), "argmax" if "max" in site.op.name else "argmin"
+    original = site.input(0)
+    operator = "argmax" if "max" in site.op.name else "argmin"
     require(not site["flatten"] and original.rank and isinstance(site["dim"], int | float), "it has no single axis")
     x = in_full_precision(original)
     (axis,) = axes_of(x, [int(site["dim"])])
@@ -80,6 +93,7 @@ def extreme_with_index(site: Site) -> list[Tensor]:
     return [site.emit("squeeze", [t, site.integers([axis])], t.dtype, shape) for t in (values, indices)]
 
 
+@replacement
 def slogdet(site: Site) -> list[Tensor]:
     """The older operator stacks the sign and the logarithm."""
     (x,) = site.inputs()

@@ -1,0 +1,89 @@
+"""Questions and edits that are answered on an operation's bytes, without parsing them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+
+from msgspec import Raw
+
+from pirlib.diagnostics.findings import FormatError
+from pirlib.ir import compact, dialects
+from pirlib.ir.attribute_list import without_layer
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Operation, Program, Value
+from pirlib.ir.types import TensorType, parsed_types
+from pirlib.memo import BoundedDict
+
+_edited_lists: BoundedDict[tuple[Hashable, bytes], bytes] = BoundedDict(lambda key: len(key[1]))
+
+
+def operations_by_name(program: Program) -> dict[str, list[Operation]]:
+    by_tag = defaultdict(list)
+    blocks = [program.block]
+    for block in blocks:
+        for op in block.ops:
+            by_tag[op.raw_name].append(op)
+            if op.raw_regions:
+                blocks += op.blocks()
+    by_name: dict[str, list[Operation]] = {}
+    for tag, ops in by_tag.items():
+        by_name.setdefault(dialects.names_by_tag[tag], []).extend(ops)
+    return by_name
+
+
+def result_dtypes(program: Program) -> set[DataType]:
+    """Return the dtypes of the tensors that the program computes."""
+    dtypes = set()
+    for raw in {bytes(result.raw_type) for op in program.walk() for result in op.results}:
+        with suppress(FormatError):  # The verifier reports it.
+            if isinstance(type := parsed_types[raw], TensorType):
+                dtypes.add(type.dtype)
+    return dtypes
+
+
+def is_compact_parameter(op: Operation) -> bool:
+    return op.raw_name == compact.TAG
+
+
+def copy_output_attributes(source: Operation, op: Operation) -> None:
+    op.raw_output_attributes = source.raw_output_attributes
+
+
+def edit_alike(op: Operation, name: Hashable, edit: Callable[[], bool]) -> bool:
+    """Run an edit that depends on `op`'s attributes alone, or repeat what it did to an equal list.
+
+    Most upgrades are one such edit on a few distinct lists. `edit` says whether it changed anything.
+    """
+    if is_compact_parameter(op):
+        return edit()
+    before = without_layer(op.raw_attributes)
+    if after := _edited_lists.get((name, before)):
+        op.raw_attributes = Raw(after + bytes(op.raw_attributes)[len(before) :])
+        return True
+    changed = edit()
+    after = without_layer(op.raw_attributes)
+    if after != before and after[-1:] == before[-1:]:
+        _edited_lists.remember((name, before), after)
+    return changed
+
+
+def mentions_type(node: Operation | Value, tag: str) -> bool:
+    return any(_spelled(tag) in bytes(getattr(node, field)) for field in _fields_with_types(node))
+
+
+def replace_type(node: Operation | Value, old: str, new: str) -> None:
+    """Replace a type by its tag, also inside tensors, vecs and attributes."""
+    for field in _fields_with_types(node):
+        if _spelled(old) in (raw := bytes(getattr(node, field))):
+            setattr(node, field, Raw(raw.replace(_spelled(old), _spelled(new))))
+
+
+def _fields_with_types(node: Operation | Value) -> tuple[str, ...]:
+    return ("raw_type",) if isinstance(node, Value) else ("raw_attributes", "raw_output_attributes")
+
+
+def _spelled(tag: str) -> bytes:
+    # Quotes inside a JSON string are escaped, so this text can only be a tag.
+    return f'"#":"{tag}"'.encode()

@@ -1,0 +1,72 @@
+"""Look at one operation and at those around it, without changing any."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pirlib.diagnostics.codes import Code
+from pirlib.ir.nodes import Operand, Operation, Value
+from pirlib.ir.types import Shape
+from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.targets.release import Release
+from pirlib.verifier.forms import Form, fits
+
+
+def require(condition: object, reason: str) -> None:
+    """A rewrite's guard."""
+    if not condition:
+        raise Refusal(Code.NO_REWRITE, f"the rewrite does not apply: {reason}")
+
+
+def constant_behind(operand: Operand, editor: Editor) -> Any:
+    """Return the number that a `full` gives this operand, or None if it is not known."""
+    producer = editor.graph.producer(operand)
+    if not producer or producer.name != "pd_op.full":
+        return None
+    if any(user.name.endswith("_") for user in editor.graph.users(operand)):
+        return None
+    value = producer.attributes.get("value")
+    return value.value if value and isinstance(value.value, int | float) else None
+
+
+class Match:
+    """An operation that fits its signature. The neighbours that it offers fit theirs in `release`."""
+
+    def __init__(self, op: Operation, editor: Editor, release: Release) -> None:
+        self.op = op
+        self.editor = editor
+        self.release = release
+
+    def __getitem__(self, attribute: str) -> Any:
+        return self.op.attributes[attribute].unwrap()
+
+    def shape(self, use: Value | Operand) -> Shape:
+        """Return a tensor's declared shape; anything else has none."""
+        return tensor.shape if (tensor := self.editor.tensor_type(use)) else ()
+
+    def spatial(self, shape: Shape) -> Shape:
+        """Drop the batch and the channels. Files say NCHW or NHWC at every rank."""
+        return shape[2:] if self["data_format"] == "NCHW" else shape[1:-1]
+
+    def is_used(self, result: int) -> bool:
+        return bool(self.editor.graph.users(self.op.results[result]))
+
+    def constant_behind(self, operand: int) -> Any:
+        return constant_behind(self.op.operands[operand], self.editor)
+
+    def at(self, op: Operation | None) -> Match | None:
+        """Move to another operation, unless it is damaged."""
+        return Match(op, self.editor, self.release) if op and fits(Form.untyped(op), self.release) else None
+
+    def made_by(self, operand: int, *names: str) -> Match | None:
+        """Return the operand's producer if it has one of these names."""
+        producer = self.editor.graph.producer(self.op.operands[operand])
+        return self.at(producer) if producer and producer.name in names else None
+
+    def fusable(self, operand: int, *names: str) -> Match | None:
+        """Return the operand's producer if it has one of these names, the same block, and no other user."""
+        graph = self.editor.graph
+        producer = self.made_by(operand, *names)
+        if producer and graph.users(self.op.operands[operand]) == [self.op]:
+            return producer if graph.block(producer.op) is graph.block(self.op) else None
+        return None

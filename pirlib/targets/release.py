@@ -1,0 +1,49 @@
+"""One Paddle release: a point on the line of patches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pirlib.targets.signatures import Defaults, SignatureTable
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Release:
+    """Releases compare by identity, and order by age."""
+
+    name: str
+    file_version: int
+    unreadable: frozenset[str]
+    loads_nightly: bool
+    signatures: SignatureTable
+    defaults: Defaults
+    index: int
+    line: Sequence[Release]
+    """All releases of its catalog, oldest first."""
+
+    def having(self, operator: str) -> list[Release]:
+        """Return the releases of the line that declare the operator."""
+        return [release for release in self.line if operator in release.signatures]
+
+    def lacks_kernel(self, operator: str) -> bool:
+        """Say whether the operator is declared here but only a later release can run it on a CPU."""
+        later = [release for release in self.having(operator) if self < release]
+        return not self.signatures[operator].cpu and any(release.signatures[operator].cpu for release in later)
+
+    def __lt__(self, other: Release) -> bool:
+        return self.index < other.index
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def span(releases: Iterable[Release]) -> str:
+    """Name releases briefly: `3.0.0, 3.2.0 to 3.3.1`."""
+    runs: list[list[Release]] = []
+    for release in sorted(releases):
+        if runs and runs[-1][-1].index + 1 == release.index:
+            runs[-1].append(release)
+        else:
+            runs.append([release])
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
