@@ -60,7 +60,7 @@ def dumps(program: Program) -> bytes:
     """Write a program in Paddle's compact form."""
     data = _encode(program)
     if UNKNOWN_KEYS.encode() in data:
-        return bytes(_with_nodes_edited(Raw(data), Program, _restore_unknown_keys))
+        return _with_nodes_edited(data, _restore_unknown_keys)
     return data
 
 
@@ -69,7 +69,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def compacted(data: bytes) -> bytes:
-    """Return the JSON as Paddle would write it: UTF-8, sorted keys, no spaces."""
+    """Return the JSON as Paddle would write it: UTF-8, sorted keys, no spaces. A final newline may stay."""
     data = bytes(data)
     if _looks_compact(data):
         return data
@@ -85,7 +85,7 @@ def loads_compact(data: bytes) -> Program:
         try:
             program = _decode(data)
         except msgspec.ValidationError:
-            program = _decode(_with_nodes_edited(spelling.document(data), Program, _set_unknown_keys_aside))
+            program = _decode(_with_nodes_edited(data, _set_unknown_keys_aside))
     if program.raw_header.magic != "pir":
         raise FormatError(f'the file\'s magic is {program.raw_header.magic!r}, not "pir"', Code.NOT_A_PROGRAM)
     regions = program.raw_body.regions
@@ -97,11 +97,13 @@ def loads_compact(data: bytes) -> Program:
 
 def _looks_compact(data: bytes) -> bool:
     """A wrong "no" only costs time. Tools reorder keys everywhere or nowhere, so the tail speaks for all."""
+    tail = data[-512:]
+    end = len(data) - len(tail) + len(tail.rstrip())
     return (
         data.startswith(_COMPACT_START)
         and data.isascii()
-        and not any(byte in data for byte in _LOOSE_BYTES)
-        and not _KEY_OUT_OF_ORDER.search(data[-512:])
+        and all(data.find(byte, 0, end) < 0 for byte in _LOOSE_BYTES)
+        and not _KEY_OUT_OF_ORDER.search(tail)
     )
 
 
@@ -123,18 +125,20 @@ def _restore_unknown_keys(node: _Members, _: type[Node]) -> None:
         node.update(spelling.members(node.pop(UNKNOWN_KEYS)))
 
 
-def _with_nodes_edited(text: Raw, kind: type[Node], edit: Callable[[_Members, type[Node]], None]) -> Raw:
-    """Call `edit` on each node, innermost first. Attributes and types stay text, which takes far less memory."""
-    if spelling.is_array(text):
-        return Raw(spelling.encode([_with_nodes_edited(item, kind, edit) for item in spelling.items(text)]))
-    if not spelling.is_object(text):
-        return text
-    node = spelling.members(text)
-    for key, child in _CHILDREN.get(kind, {}).items():
-        if key in node:
-            node[key] = _with_nodes_edited(node[key], child, edit)
-    edit(node, kind)
-    return Raw(spelling.encode(node))
+def _with_nodes_edited(data: bytes, edit: Callable[[_Members, type[Node]], None]) -> bytes:
+    """Call `edit` on each node. Attributes and types stay text, which takes far less memory than their trees."""
+
+    def pieces(text: Raw, kind: type[Node] | None) -> spelling.Pieces:
+        if kind and spelling.is_array(text):
+            return spelling.array_of(pieces(item, kind) for item in spelling.items(text))
+        if kind and spelling.is_object(text):
+            node = spelling.members(text)
+            edit(node, kind)
+            children = _CHILDREN.get(kind, {})
+            return spelling.object_of({key: pieces(value, children.get(key)) for key, value in node.items()})
+        return [text]
+
+    return spelling.joined(pieces(spelling.document(data), Program))
 
 
 @contextmanager

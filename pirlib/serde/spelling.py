@@ -8,10 +8,13 @@ from __future__ import annotations
 import codecs
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 
 import msgspec
 from msgspec import Raw
+
+Pieces = Iterable[bytes | Raw]
+"""JSON text, in parts that are made as they are asked for."""
 
 _PIECE_SIZE = 1 << 16
 
@@ -44,24 +47,38 @@ def is_array(text: Raw) -> bool:
 
 
 def respelled(text: Raw) -> bytes:
-    written = io.BytesIO()
-    written.writelines(_pieces(text))
-    return written.getvalue()
+    return joined(_respelled_pieces(text))
 
 
-def _pieces(text: Raw) -> Iterator[bytes]:
+def _respelled_pieces(text: Raw) -> Pieces:
     if len(text) > _PIECE_SIZE and is_object(text):
-        yield b"{"
-        for index, (key, value) in enumerate(sorted(members(text).items())):
-            yield b"%b%b:" % (b"," if index else b"", encode(key))
-            yield from _pieces(value)
-        yield b"}"
-    elif len(text) > _PIECE_SIZE and is_array(text):
-        yield b"["
-        for index, item in enumerate(items(text)):
-            if index:
-                yield b","
-            yield from _pieces(item)
-        yield b"]"
-    else:
-        yield encode(_decode_tree(text))
+        return object_of({key: _respelled_pieces(value) for key, value in members(text).items()})
+    if len(text) > _PIECE_SIZE and is_array(text):
+        return array_of(map(_respelled_pieces, items(text)))
+    return [encode(_decode_tree(text))]
+
+
+def object_of(values: Mapping[str, Pieces]) -> Pieces:
+    yield b"{"
+    for index, key in enumerate(sorted(values)):
+        if index:
+            yield b","
+        yield encode(key) + b":"
+        yield from values[key]
+    yield b"}"
+
+
+def array_of(values: Iterable[Pieces]) -> Pieces:
+    yield b"["
+    for index, value in enumerate(values):
+        if index:
+            yield b","
+        yield from value
+    yield b"]"
+
+
+def joined(pieces: Pieces) -> bytes:
+    """Unlike `bytes.join`, this never holds all the pieces at once."""
+    written = io.BytesIO()
+    written.writelines(pieces)
+    return written.getvalue()

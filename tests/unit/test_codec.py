@@ -51,7 +51,7 @@ def long_and_deep():
 @pytest.mark.parametrize(
     "respell",
     [
-        lambda data: data + b"\n",
+        lambda data: b"\n" + data + b"\n",
         lambda data: b"\xef\xbb\xbf " + data.replace(b",", b" ,\t").replace(b":", b" : "),
         lambda data: data.decode().encode("utf-16"),
         lambda data: data.replace(b'"args":[]', b'"args":[' + b" " * 70_000 + b"]", 1),
