@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
 
 from pirlib.ir.nodes import Block, Operand, Operation, Program, Value
 
@@ -49,6 +51,10 @@ class UseDef:
         """Return the block that holds `op`."""
         return self._blocks[op]
 
+    def position(self, op: Operation) -> int:
+        """Return the index of `op` in its block."""
+        return self._positions[op]
+
     def parent(self, op: Operation) -> Operation | None:
         """Return the operation whose region holds `op`; None at the top level."""
         return self._parents.get(self._blocks[op])
@@ -56,3 +62,10 @@ class UseDef:
     def fresh_id(self) -> int:
         """Return an id above all that the program defines or names."""
         return max([0, *self._values, *self._users]) + 1
+
+    @cached_property
+    def _positions(self) -> dict[Operation, int]:
+        positions: dict[Operation, int] = {}
+        for _, ops in groupby(self._blocks, self._blocks.__getitem__):
+            positions.update((op, index) for index, op in enumerate(ops))
+        return positions

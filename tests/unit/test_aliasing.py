@@ -7,7 +7,7 @@ from pirlib import Attribute, AttrKind
 from pirlib.ir.use_def import UseDef
 from pirlib.rewriting.aliasing import writes_unseen
 from tests.benchmarks.programs import in_place_chain
-from tests.support import block, op, program_of
+from tests.support import block, op, program_of, saved
 
 FRESH = op("pd_op.relu", [], [1])
 WRITE = op("pd_op.silu_", [2], [9])
@@ -51,3 +51,10 @@ def test_a_chain_is_walked_once_and_not_once_for_each_link(monkeypatch):
 
     assert pirlib.convert(in_place_chain(200), to="3.0.0").status == "converted"
     assert 200 <= len(asked) <= 1000
+
+
+def test_positions_count_from_the_start_of_each_block():
+    program = pirlib.loads(saved("3.0.0/while_nested"))
+    graph = program.use_def()
+    for each in program.blocks():
+        assert list(map(graph.position, each.ops)) == list(range(len(each.ops)))
