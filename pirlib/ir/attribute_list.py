@@ -10,6 +10,7 @@ from msgspec import Raw
 
 from pirlib.diagnostics.findings import FormatError
 from pirlib.ir import wire
+from pirlib.ir.abridging import LONG, abridged
 from pirlib.ir.attributes import Attribute, attribute_from_tree
 from pirlib.memo import Memo
 
@@ -22,8 +23,14 @@ class Entry(NamedTuple):
     """One named attribute, with the bytes it was read from so that they can be written back untouched."""
 
     name: str
-    attribute: Attribute | None
-    raw: bytes
+    outline: Attribute | None
+    """The attribute, with its arrays abridged if it is long. None if the entry has no value."""
+    raw: bytes | Raw
+
+    @property
+    def attribute(self) -> Attribute | None:
+        """A long one is parsed only now, so that a constant costs nothing until somebody wants its numbers."""
+        return self.outline if len(self.raw) <= LONG else _entries[bytes(self.raw)].outline
 
     @staticmethod
     def of(name: str, attribute: Attribute) -> Entry:
@@ -44,10 +51,15 @@ _entries: Memo[bytes, Entry] = Memo(_parse_entry)
 _split = msgspec.json.Decoder(list[Raw]).decode
 
 
-def _parse_list(raw: bytes) -> tuple[Entry, ...]:
-    closed = raw.removesuffix(b",") + b"]" if raw.endswith((b",", b"[")) else raw
+def _read_entry(raw: Raw) -> Entry:
+    return _entries[bytes(raw)] if len(raw) <= LONG else _entries[abridged(raw)]._replace(raw=raw)
+
+
+def _parse_list(raw: bytes | Raw) -> tuple[Entry, ...]:
+    is_open = bytes(memoryview(raw)[-1:]) in (b",", b"[")
+    closed = bytes(raw).removesuffix(b",") + b"]" if is_open else raw
     try:
-        return tuple([_entries[bytes(entry)] for entry in _split(closed or b"[]")])
+        return tuple(map(_read_entry, _split(closed or b"[]")))
     except msgspec.DecodeError as error:
         raise FormatError(f"the attributes are not a list: {error}") from error
 
@@ -56,7 +68,8 @@ _lists: Memo[bytes, tuple[Entry, ...]] = Memo(_parse_list)
 
 
 def read_entries(raw: bytes | Raw) -> list[Entry]:
-    return list(_lists[bytes(raw)])
+    """A long list is not copied to be a key: its long entries are views of it."""
+    return list(_lists[bytes(raw)] if len(raw) <= LONG else _parse_list(raw))
 
 
 def write_entries(entries: Iterable[Entry]) -> Raw:
@@ -70,9 +83,9 @@ def entries_of(attributes: Mapping[str, Attribute]) -> list[Entry]:
 def by_name(entries: Sequence[Entry]) -> dict[str, Attribute]:
     """Read the entries as Paddle does: the first of a name wins, and one without a value is skipped."""
     found: dict[str, Attribute] = {}
-    for name, attribute, _ in entries:
-        if attribute is not None:
-            found.setdefault(name, attribute)
+    for entry in entries:
+        if (attribute := entry.attribute) is not None:
+            found.setdefault(entry.name, attribute)
     return found
 
 
@@ -90,16 +103,22 @@ def without_layer(raw: bytes | Raw) -> bytes:
     return head if last.partition(b'"')[2] == _AFTER_LAYER else whole
 
 
+def outline(raw: bytes | Raw) -> bytes:
+    """Return as much of a list as it takes to judge it: no layer, and no more of a long array than its kinds."""
+    return without_layer(raw if len(raw) <= LONG else abridged(raw))
+
+
 class Attributes(MutableMapping[str, Attribute]):
     """A live view: each access reads the operator, and each change is written to it at once."""
 
     def __init__(self, read: Callable[[], list[Entry]], write: Callable[[list[Entry]], None]) -> None:
-        self._read, self._write = read, write
+        self._read = read
+        self._write = write
 
     def __getitem__(self, name: str) -> Attribute:
         for entry in self._read():
-            if entry.name == name and entry.attribute is not None:
-                return entry.attribute
+            if entry.name == name and (attribute := entry.attribute) is not None:
+                return attribute
         raise KeyError(name)
 
     def __setitem__(self, name: str, attribute: Attribute) -> None:
@@ -118,10 +137,13 @@ class Attributes(MutableMapping[str, Attribute]):
         self._write([entry for entry in self._read() if entry.name != name])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(by_name(self._read()))
+        return iter(self._names())
 
     def __len__(self) -> int:
-        return len(by_name(self._read()))
+        return len(self._names())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names()
 
     def __repr__(self) -> str:
         return repr(by_name(self._read()))
@@ -130,3 +152,6 @@ class Attributes(MutableMapping[str, Attribute]):
         """Give an attribute another name, in the same position."""
         renamed = Entry.of(new, self[old])
         self._write([renamed if entry.name == old else entry for entry in self._read()])
+
+    def _names(self) -> dict[str, None]:
+        return dict.fromkeys([entry.name for entry in self._read() if entry.outline is not None])

@@ -12,14 +12,15 @@ from typing import NamedTuple
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError, Problem
 from pirlib.ir import dialects
-from pirlib.ir.attribute_list import BOOKKEEPING, by_name, read_entries, without_layer, write_entries
-from pirlib.ir.attributes import Attribute
+from pirlib.ir.attribute_list import BOOKKEEPING, by_name, outline, read_entries, write_entries
+from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operation
 from pirlib.ir.types import Kind
 from pirlib.memo import Memo
 from pirlib.serde.repairs import NAN_AS_WRITTEN
 from pirlib.targets.release import Release, span
 from pirlib.verifier.loading import unreadable_in_attribute
+from pirlib.verifier.shapes import DECLARING, impossible_shape
 from pirlib.verifier.signature_rules import check_signature
 from pirlib.verifier.structure import STRUCTURAL_OPERATORS
 
@@ -27,7 +28,7 @@ _CHECKED_DIALECTS = ("builtin", "pd_op", "cf")
 
 
 class Form(NamedTuple):
-    """`operands` and `results` hold one `Kind` letter each."""
+    """`operands` and `results` hold one `Kind` letter each. `raw_attributes` is an outline: constants are cut short."""
 
     tag: str
     raw_attributes: bytes
@@ -39,7 +40,7 @@ class Form(NamedTuple):
     def untyped(op: Operation) -> Form:
         """The form of `op` as far as it shows without looking up its operands."""
         operands = "".join([Kind.UNKNOWN if operand.id else Kind.OMITTED for operand in op.raw_operands or ()])
-        attributes = without_layer(op.raw_attributes)
+        attributes = outline(op.raw_attributes)
         return Form(op.raw_name, attributes, bytes(op.raw_output_attributes), operands, Kind.UNKNOWN * len(op.results))
 
     @property
@@ -92,6 +93,8 @@ def _check(form: Form, release: Release) -> Iterator[Problem]:
     for name, attribute in attributes.items():
         if what := unreadable_in_attribute(attribute):
             yield Problem(Code.UNREADABLE, f"attribute {name} holds {what}, which no release can load")
+    if form.name in DECLARING and (shape := attributes.get("shape")) and shape.kind is AttrKind.INTARRAY:
+        yield from impossible_shape(shape.value)
     for tag in release.unreadable:
         if f'"#":"{tag}"'.encode() in form.raw_attributes:
             yield Problem(Code.ATTRIBUTE_TOO_NEW, of_target=f"cannot load attributes tagged {tag}")

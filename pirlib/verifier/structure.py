@@ -62,7 +62,8 @@ def _combine(op: Operation, operands: Sequence[Type], results: Sequence[Type]) -
         yield Problem(Code.OPERAND_COUNT, f"it has {len(operands)} operands for a vec of {len(vector.members)}")
     else:
         for index, (operand, member) in enumerate(zip(operands, vector.members, strict=True)):
-            if operand != member and not all(agree := _axes_agree(operand, member) or [False]):
+            agree = [True] if operand == member else _axes_agree(operand, member) or [False]
+            if not all(agree):
                 # Paddle's IsDynamicShapeTypeEqual is content with one matching axis.
                 code = Code.SHAPE_CONFLICT if any(agree) else Code.TYPE_MISMATCH
                 yield Problem(code, f"operand {index} is {operand}, but the vec declares {member}")

@@ -10,14 +10,15 @@ import msgspec
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, FormatError, Problem
 from pirlib.ir import compact, dialects
-from pirlib.ir.attribute_list import read_entries, without_layer
+from pirlib.ir.attribute_list import outline, read_entries
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Block, Operation, Program, Value
-from pirlib.ir.types import NULL_TYPE, Kind, Type, parsed_types
+from pirlib.ir.types import NULL_TYPE, Kind, TensorType, Type, parsed_types
 from pirlib.memo import Memo
 from pirlib.targets.release import Release
 from pirlib.verifier.forms import Form, problems_in
 from pirlib.verifier.loading import unreadable_in_type
+from pirlib.verifier.shapes import DECLARING, impossible_shape
 from pirlib.verifier.structure import RULES
 
 _OMITTED = b""
@@ -40,8 +41,14 @@ def _type_problem(raw: bytes) -> Problem | None:
     return Problem(Code.UNREADABLE, f"a value has {what}, which no release can load") if what else None
 
 
+def _shape_problems(raw: bytes) -> list[Problem]:
+    type = parsed_types[raw] if _kinds[raw] == Kind.TENSOR else None
+    return impossible_shape(type.shape) if isinstance(type, TensorType) else []
+
+
 _kinds: Memo[bytes, str] = Memo(_kind)
 _type_problems: Memo[bytes, Problem | None] = Memo(_type_problem)
+_problems_if_declared: Memo[bytes, list[Problem]] = Memo(_shape_problems)
 
 
 class Survey:
@@ -61,7 +68,11 @@ class Survey:
         self._by_name = {dialects.PARAMETER: [self.parameters]}
         for form, ops in self.forms.items():
             self._by_name.setdefault(dialects.names_by_tag[form[0]], []).append(ops)
-        self._check_types()
+        distinct_types = set(self._types.values())
+        if any(_type_problems[raw] for raw in distinct_types):
+            self._report_faulty_types()
+        if any(_problems_if_declared[raw] for raw in distinct_types):
+            self._report_impossible_shapes()
         self._check_parameters()
         self._check_structure()
 
@@ -93,12 +104,18 @@ class Survey:
 
         `b"" + raw` is `bytes(raw)` at half the price.
         """
-        visible, closed, forms, kinds, parameters = self._visible, self._closed, self.forms, _kinds, self.parameters
+        visible = self._visible
+        closed = self._closed
+        forms = self.forms
+        parameters = self.parameters
+        kinds = _kinds
         parameter_tag = compact.TAG
         for argument in (*block.args, *block.kwargs):
             self._define(parent, argument)
         for op in block.ops:
-            tag, operands, results = op.raw_name, op.raw_operands, op.raw_results
+            tag = op.raw_name
+            operands = op.raw_operands
+            results = op.raw_results
             if tag == parameter_tag and type(results) is Value:
                 parameters.append(op)
                 if results.id in visible or closed:
@@ -119,7 +136,8 @@ class Survey:
                     visible[result.id] = raw_type = b"" + result.raw_type
                     result_kinds += kinds[raw_type]
                 # A plain tuple equals the Form that it spells, and is several times cheaper to make.
-                attributes, outputs = without_layer(op.raw_attributes), b"" + op.raw_output_attributes
+                attributes = outline(op.raw_attributes)
+                outputs = b"" + op.raw_output_attributes
                 forms[tag, attributes, outputs, operand_kinds, result_kinds].append(op)  # type: ignore[index]
             else:
                 self._skip_malformed(op)
@@ -149,9 +167,13 @@ class Survey:
         for result in op.results:
             self._define(op, result)
 
-    def _check_types(self) -> None:
-        if not any(map(_type_problems.__getitem__, set(self._types.values()))):
-            return
+    def _report_impossible_shapes(self) -> None:
+        for op in self.ops(*DECLARING):
+            for result in op.results:
+                for problem in _problems_if_declared[bytes(result.raw_type)]:
+                    self._report(op, problem)
+
+    def _report_faulty_types(self) -> None:
         owners: list[tuple[Operation | None, Value]] = [(None, argument) for argument in self.program.block.args]
         for op in self.program.walk():
             owners += [(op, value) for value in op.results]
@@ -191,7 +213,7 @@ def _parameter_problem(parameters: list[Operation]) -> Problem | None:
         for distinct in flags:
             compact.unpack_outputs(distinct)
         for entries in {b"" + op.raw_distributed for op in parameters} | {b"" + op.raw_layer for op in parameters}:
-            read_entries(without_layer(entries))
+            read_entries(outline(entries))
     except msgspec.DecodeError as error:
         return Problem(Code.MALFORMED, f"a parameter needs three flags and a name: {error}")
     except FormatError as error:

@@ -6,8 +6,8 @@ import struct
 import pytest
 
 import pirlib
-from pirlib import Code, ModelFiles
-from tests.support import codes, saved
+from pirlib import Attribute, AttrKind, Code, DataType, ModelFiles, TensorType
+from tests.support import codes, edited, saved, with_attribute
 
 CNN = saved("3.0.0/model_cnn")
 
@@ -16,6 +16,10 @@ def verdicts(data, files=None):
     """What `convert` and `audit` both say."""
     outcomes = pirlib.convert(data, to="3.3.1", files=files), pirlib.audit(data, files=files)
     return {(outcome.status, *set(codes(outcome.diagnostics, "error"))) for outcome in outcomes}
+
+
+def float32(*shape):
+    return TensorType.of(DataType.FLOAT32, shape)
 
 
 def with_extra_attribute(tag, payload):
@@ -61,6 +65,23 @@ def test_the_numbers_of_a_type_must_fit_their_fields(rest):
     assert verdicts(damaged) == {("invalid", Code.MALFORMED)}
 
 
+@pytest.mark.parametrize("shape", [(-7,), (2**62, 2), (-1, 2**32, 2**32)], ids=str)
+@pytest.mark.parametrize("operator", ["pd_op.data", "builtin.parameter"])
+def test_an_input_or_a_parameter_must_have_a_possible_shape(operator, shape):
+    damaged = edited("3.0.0/model_cnn", operator, lambda op: setattr(op.results[0], "type", float32(*shape)))
+    assert verdicts(damaged) == {("invalid", Code.MALFORMED)}
+
+
+def test_the_shape_attribute_of_an_input_must_be_possible_too():
+    damaged = with_attribute("3.0.0/model_cnn", "pd_op.data", "shape", Attribute(AttrKind.INTARRAY, (-7, 3)))
+    assert verdicts(damaged) == {("invalid", Code.MALFORMED)}
+
+
+def test_a_negative_size_that_paddle_inferred_is_no_fault():
+    assert b"[-2]" in saved("3.0.0/model_unet")
+    assert verdicts(saved("3.0.0/model_unet")) == {("converted",), ("audited",)}
+
+
 def varint(number):
     return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
 
@@ -74,7 +95,7 @@ def check_first_record(header, data_size=0):
     """Hold one record against a parameter that leaves its two sizes open."""
     program = pirlib.loads(CNN)
     parameter = next(op for op in program.walk() if op.name == "builtin.parameter")
-    parameter.results[0].type = pirlib.TensorType.of(pirlib.DataType.FLOAT32, (-1, -1))
+    parameter.results[0].type = float32(-1, -1)
     program.block.ops = [parameter]
     return verdicts(pirlib.dumps(program), ModelFiles("inference.json", lambda: io.BytesIO(header + bytes(data_size))))
 
