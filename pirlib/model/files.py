@@ -17,6 +17,8 @@ class ModelFiles(NamedTuple):
 
     program_name: str
     open_weights: Callable[[], AbstractContextManager[IO[bytes]]] | None
+    open_parameter: Callable[[str], AbstractContextManager[IO[bytes]] | None] | None = None
+    """For an export with a file for each parameter, and no `open_weights`: opens one by name, or gives None."""
 
 
 def check_weights_file(survey: Survey, files: ModelFiles | None) -> list[Finding]:
@@ -24,8 +26,11 @@ def check_weights_file(survey: Survey, files: ModelFiles | None) -> list[Finding
     holders = survey.ops(*weights.HOLDERS)
     if files is None or not any(map(weights.stored_name, holders)):
         return []
-    if files.open_weights is None:
-        return [Problem(Code.WEIGHTS_MISSING, "the weights are missing: there is no .pdiparams file").finding()]
-    with files.open_weights() as stream:
-        problem = weights.check_weights(stream, weights.stored_parameters(holders))
+    if files.open_weights is not None:
+        with files.open_weights() as stream:
+            problem = weights.check_weights(stream, weights.stored_parameters(holders))
+    elif files.open_parameter is not None:
+        problem = weights.check_separate_weights(files.open_parameter, weights.stored_parameters(holders))
+    else:
+        problem = Problem(Code.WEIGHTS_MISSING, "the weights are missing: there is no .pdiparams file")
     return [problem.finding()] if problem else []

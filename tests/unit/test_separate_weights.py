@@ -5,12 +5,11 @@ import io
 import pytest
 
 import pirlib
-from pirlib import Code
-from pirlib.serde.weights import check_separate_weights, stored_parameters
+from pirlib import Code, ModelFiles
 from tests.support import LFS_POINTER, ODD_FILES, tree
 
 FILES = tree(ODD_FILES / "separate-parameters")
-PARAMETERS = stored_parameters(pirlib.loads(FILES.pop("__model__.json")).walk())
+PROGRAM = FILES.pop("__model__.json")
 FIRST, *_, LAST = sorted(FILES)
 
 
@@ -32,8 +31,7 @@ def test_every_file_is_checked_and_the_gravest_fault_is_named(changes, code, cul
         opened.append(name)
         return files[name] and io.BytesIO(files[name])
 
-    problem = check_separate_weights(open_parameter, PARAMETERS)
+    outcome = pirlib.convert(PROGRAM, to="3.0.0", files=ModelFiles("__model__.json", None, open_parameter))
 
     assert opened == sorted(FILES)
-    assert (problem and problem.code) == code
-    assert code is None or f"file {culprit}" in problem.message
+    assert [(d.code, f"file {culprit}" in d.message) for d in outcome.diagnostics] == ([(code, True)] if code else [])
