@@ -153,5 +153,9 @@ class Attributes(MutableMapping[str, Attribute]):
         renamed = Entry.of(new, self[old])
         self._write([renamed if entry.name == old else entry for entry in self._read()])
 
+    def copy_from(self, other: Attributes) -> None:
+        """Hold exactly what `other` holds, as it is spelled there. Nothing is parsed, so a constant costs little."""
+        self._write(other._read())
+
     def _names(self) -> dict[str, None]:
         return dict.fromkeys([entry.name for entry in self._read() if entry.outline is not None])

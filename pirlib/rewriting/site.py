@@ -64,7 +64,11 @@ class Site(Match, Builder):
         changes: Mapping[str, Attribute] | None = None,
     ) -> list[Tensor]:
         """Build the operation anew, with its attributes but other operands, result types or name."""
-        return self.add(name or self.op.name, operands, types, {**self.op.attributes, **(changes or {})})
+        results = self.add(name or self.op.name, operands, types)
+        attributes = self.ops[-1].attributes
+        attributes.copy_from(self.op.attributes)
+        attributes.update({**(changes or {}), **self._common_attributes()})
+        return results
 
     def insert_before(self) -> None:
         """Keep the operation, and put what was built in front of it."""

@@ -59,6 +59,13 @@ def test_auditing_a_constant_takes_at_most_six_times_the_size():
     assert factor <= 6
 
 
+def test_rewriting_a_constant_takes_at_most_six_times_the_size():
+    halves = with_constant(20_000, dtype=DataType.FLOAT16, version=2)  # 3.0.0 has no kernel for them.
+    status, factor = peak_per_byte(lambda data: pirlib.convert(data, to="3.0.0"), halves)
+    assert status == "converted"
+    assert factor <= 6
+
+
 def test_the_numbers_of_a_constant_are_there_when_asked_for_and_survive_an_edit():
     data = with_constant(1000)
     loaded = pirlib.loads(data)
