@@ -10,7 +10,7 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.nodes import Operand, Operation, Value
+from pirlib.ir.nodes import Block, Operand, Operation, Value
 from pirlib.ir.types import Type
 from pirlib.patch.actions.retyping import retyped
 from pirlib.patch.rewrites import DERIVED_OPERANDS
@@ -230,12 +230,12 @@ class ConnectPair(Action, frozen=True):
 
     def _only_one_in_scope(self, op: Operation, editor: Editor) -> Operation | None:
         graph = editor.graph
-        found: list[Operation] = []
+        ends: dict[Block, int] = {}  # Where the scope ends, in each block around `op`.
         inner: Operation | None = op
         while inner:
-            ops = graph.block(inner).ops
-            found += [earlier for earlier in ops[: ops.index(inner)] if earlier.name == self.producer]
+            ends[graph.block(inner)] = graph.position(inner)
             inner = graph.parent(inner)
+        found = [each for each in editor.find(self.producer) if graph.position(each) < ends.get(graph.block(each), 0)]
         if len(found) > 1:
             message = f"none of the {len(found)} {self.producer} before it feeds it, so its pair is unclear"
             raise Refusal(Code.PATCH_MISMATCH, message)
