@@ -10,6 +10,7 @@ from msgspec import Raw
 from pirlib.diagnostics.findings import FormatError
 from pirlib.ir.attribute_list import LAYER, Entry, by_name, read_entries, write_entries
 from pirlib.ir.attributes import Attribute, AttrKind
+from pirlib.ir.wire import Int32
 
 TAG = "p"
 LONG_TAG = "0.parameter"
@@ -18,8 +19,8 @@ FLAGS = ("is_distributed", "is_parameter", "need_clip")
 OUTPUT_FLAGS = ("persistable", "stop_gradient", "trainable")
 _DISTRIBUTED = ("op_dist_attr", "op_role")
 
-Head = tuple[int, int, int, str]
-OutputFlags = tuple[int, int, int]
+Head = tuple[Int32, Int32, Int32, str]
+OutputFlags = tuple[Int32, Int32, Int32]
 _decode_head = msgspec.json.Decoder(Head).decode
 
 

@@ -16,6 +16,7 @@ from pirlib.ir import compact, dialects
 from pirlib.ir.attribute_list import LAYER, Attributes, Entry, entries_of, read_entries, write_entries
 from pirlib.ir.attributes import Attribute
 from pirlib.ir.types import Type, parsed_types
+from pirlib.ir.wire import Int64
 
 if TYPE_CHECKING:
     from pirlib.ir.control_flow import IfOp, WhileOp
@@ -35,13 +36,13 @@ class Node(Struct, kw_only=True, eq=False, gc=False, omit_defaults=True, forbid_
 class Operand(Node):
     """A use of the value with this id. Id 0 is an optional input that was left out."""
 
-    id: int = field(name="%")
+    id: Int64 = field(name="%")
 
 
 class Value(Node):
     """A result of an operation."""
 
-    id: int = field(name="%")
+    id: Int64 = field(name="%")
     raw_type: Raw = field(name="TT")
 
     @staticmethod
@@ -63,7 +64,7 @@ class Value(Node):
 class BlockArgument(Value):
     """A value that a block receives. Only keyword arguments have a `key`."""
 
-    id: int = field(name="#")
+    id: Int64 = field(name="#")
     key: str | UnsetType = UNSET
 
 

@@ -82,6 +82,11 @@ def test_a_negative_size_that_paddle_inferred_is_no_fault():
     assert verdicts(saved("3.0.0/model_unet")) == {("converted",), ("audited",)}
 
 
+@pytest.mark.parametrize(("before", "after"), [(b'"%":1,', b'"%%":%d,' % 2**63), (b'"A":[0,', b'"A":[4294967296,')])
+def test_ids_and_flags_must_fit_their_fields(before, after):
+    assert verdicts(CNN.replace(before, after)) == {("invalid", Code.MALFORMED)}
+
+
 def varint(number):
     return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
 

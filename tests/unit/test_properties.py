@@ -11,7 +11,8 @@ from pirlib.ir import floats
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.steps import apply_steps, inverted
-from pirlib.views.inspection import differences, overview
+from pirlib.views.differences import differences
+from pirlib.views.inspection import overview
 from tests.edits import single_edit
 from tests.support import CASES, RELEASES, TESTS, find, op, program_of, rewritten, saved, with_attribute
 

@@ -82,9 +82,11 @@ def extreme_with_index(site: Site) -> list[Tensor]:
     """`max_with_index` and `min_with_index`, as Paddle composes them for a CPU."""
     original = site.input(0)
     operator = "argmax" if "max" in site.op.name else "argmin"
-    require(not site["flatten"] and original.rank and isinstance(site["dim"], int | float), "it has no single axis")
+    dim = site["dim"]
+    is_number = isinstance(dim, int | float) and math.isfinite(dim)
+    require(is_number and original.rank and not site["flatten"], "it has no single axis")
     x = in_full_precision(original)
-    (axis,) = axes_of(x, [int(site["dim"])])
+    (axis,) = axes_of(x, [int(dim)])
     indices = index_of_extreme(operator, x, axis, keepdim=True)
     values = site.emit("take_along_axis", [x, indices], x.dtype, indices.shape, axis=axis).cast(original.dtype)
     if site["keepdim"]:

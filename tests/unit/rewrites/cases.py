@@ -243,7 +243,7 @@ def extremes():
     halves = x.astype("float16")
     model = call("max_with_index", [halves], [halves.max(0), halves.argmax(0)], dim=0, keepdim=False, flatten=False)
     yield model.reports(Code.RESULTS_DIFFER)  # The cast back to float16 is one that 3.2.0 changed.
-    for tensor, dim, flatten in ((x, 0, True), (x[0, 0, 0], 0, False), (x, "last", False)):
+    for tensor, dim, flatten in ((x, 0, True), (x[0, 0, 0], 0, False), (x, "last", False), (x, np.inf, False)):
         answers = [tensor.max(), tensor.argmax()]
         yield call("max_with_index", [tensor], answers, dim=dim, keepdim=False, flatten=flatten).reports(
             Code.NO_REWRITE
