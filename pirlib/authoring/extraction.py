@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from pirlib.authoring.probing import run_probe
 from pirlib.diagnostics.findings import ConfigError
 from pirlib.ir.dtypes import DataType
 from pirlib.targets.releases import Releases, signatures_path
 from pirlib.targets.signatures import Signature, SignatureTable, Slot
 
-_PROBE = Path(__file__).with_name("wheel_probe.py")
 _SHORT_NAMES = {
     "DenseTensorType": "tensor",
     "DenseTensorArrayType": "tensor_array",
@@ -60,16 +58,7 @@ class _Probed(msgspec.Struct):
 
 def read_wheel(python: str) -> Wheel:
     """Ask the Paddle in the interpreter `python` for its signatures."""
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "signatures.json")
-        try:
-            probe = subprocess.run([python, "-", output], input=_PROBE.read_bytes(), capture_output=True, check=False)
-        except OSError as error:
-            raise ConfigError(f"cannot run {python}: {error.strerror}; name an interpreter that has Paddle") from error
-        if probe.returncode or not output.exists():
-            reason = "".join(probe.stderr.decode(errors="replace").strip().splitlines()[-1:])
-            raise ConfigError(f"{python} gave no signatures ({reason}); it needs a Linux x86-64 wheel of Paddle")
-        probed = msgspec.json.decode(output.read_bytes(), type=_Probed)
+    probed = msgspec.json.decode(run_probe(python, "wheel_probe", asked_for="signatures"), type=_Probed)
     lines = {name: str(operator.signature()) for name, operator in probed.signatures.items()}
     defaults = {name: operator.defaults for name, operator in probed.signatures.items()}
     return Wheel(probed.release, probed.file_version, SignatureTable(lines), defaults)

@@ -23,6 +23,10 @@ _RESTORE = "Restore the file from its source, or export the model again."
 _STAY_NEWER = "Pick a target that the model can reach, or export it again with the target release."
 _COMPARE = "Compare the outputs on your own data. `--exact` refuses such models."
 _GIT_LFS = "Run `git lfs pull` in the repository that it came from."
+_RUN_LEGACY = (
+    "Paddle 3 can still run the file as it is, with the operators that it has kept: "
+    "in the predictor (`paddle.inference`), or with `FLAGS_enable_pir_api=0`."
+)
 
 
 class Code(StrEnum):
@@ -76,6 +80,52 @@ class Code(StrEnum):
         "If it really is a program, raise the limit with `--max-program-mb`.",
     )  # fmt: skip
     TOO_DEEP = "too-deep", _ERROR, "Regions, types or attributes are nested beyond the limit.", _RESTORE
+
+    # Legacy programs.
+    LEGACY_DAMAGED = "legacy-damaged", _ERROR, "The file breaks the rules of the legacy protobuf format.", _RESTORE
+    MANGLED_AS_TEXT = (
+        "mangled-as-text", _ERROR,
+        "A legacy program was converted to UTF-8 as if it were text, which destroys it.",
+        "Restore the file from its source, and copy it as binary.",
+    )  # fmt: skip
+    MACOS_METADATA = (
+        "macos-metadata", _WARNING,
+        "The file is one of the `._` files in which macOS keeps notes about another.",
+        "Delete it; the program is the file of the same name without `._`.",
+    )  # fmt: skip
+    TRAINING_PROGRAM = (
+        "training-program", _WARNING,
+        "The legacy program fetches nothing: it belongs to a training checkpoint, not to an export.",
+        "Load the checkpoint in the Paddle that saved it, and export it with `save_inference_model`.",
+    )  # fmt: skip
+    LEGACY_OPERATOR = (
+        "legacy-operator", _WARNING,
+        "A legacy operator has no translation: it is a custom one, or belongs to training, or Paddle 3 dropped it.",
+        _RUN_LEGACY,
+    )  # fmt: skip
+    LEGACY_FORM = (
+        "legacy-form", _WARNING,
+        "A legacy operator has an attribute, slot or variable that its translation does not cover.", _RUN_LEGACY,
+    )  # fmt: skip
+    LEGACY_LOD = (
+        "legacy-lod", _WARNING,
+        "A legacy program works on LoD tensors, whose rows are sequences of several lengths.", _RUN_LEGACY,
+    )  # fmt: skip
+    LEGACY_UNTESTED = (
+        "legacy-untested", _WARNING,
+        "A legacy operator was translated by its names alone; the result was never compared with Paddle 2.6.2.",
+        _COMPARE,
+    )  # fmt: skip
+    LEGACY_UNKNOWN_ATTRIBUTE = (
+        "legacy-unknown-attribute", _WARNING,
+        "A legacy operator has an attribute that Paddle 2.6.2 does not know. The translation ignores it too.",
+        _COMPARE,
+    )  # fmt: skip
+    LEGACY_LOD_DROPPED = (
+        "legacy-lod-dropped", _INFO,
+        "An output keeps its values but loses its LoD, which told which rows belong to which image of a batch.",
+        "None is needed for batches of one. For larger ones, export the model with the row counts as an output.",
+    )  # fmt: skip
 
     # Which release saved it.
     TOO_NEW = (
@@ -293,10 +343,15 @@ class Code(StrEnum):
         "A file of the model changed between being checked and being published.",
         "Run the same command again once nothing writes to the input.",
     )  # fmt: skip
+    EXPORT_INCOMPLETE = (
+        "export-incomplete", _ERROR,
+        "Another method of the same export (`model.<method>.json`) was refused, and `jit.load` opens them together.",
+        "Mend the method that was refused. If it is another model, give it a name or a folder of its own.",
+    )  # fmt: skip
     WEIGHTS_KEPT = (
         "weights-kept", _ERROR,
-        "The output holds this model with weights, and the input has only a Git LFS pointer or none.",
-        "Restore the input's weights (`git lfs pull`), or delete the model from the output.",
+        "Publishing would cost the output good weights, or put a program beside the weights of another export.",
+        "Give the input its real weights (`git lfs pull`), or delete the earlier files from the output.",
     )  # fmt: skip
     OUT_OF_MEMORY = (
         "out-of-memory", _ERROR,
@@ -311,5 +366,13 @@ class Code(StrEnum):
     INTERNAL_ERROR = "internal-error", _ERROR, "pirfleet met a bug of its own.", "Report it, with this message."
 
 
-OUTPUTS_MAY_DIFFER = frozenset({Code.PRECISION_LOST, Code.RESULTS_DIFFER, Code.SIZE_MAY_DIFFER})
+OUTPUTS_MAY_DIFFER = frozenset(
+    {
+        Code.PRECISION_LOST,
+        Code.RESULTS_DIFFER,
+        Code.SIZE_MAY_DIFFER,
+        Code.LEGACY_UNTESTED,
+        Code.LEGACY_UNKNOWN_ATTRIBUTE,
+    }
+)
 """The codes that make a conversion not exact."""

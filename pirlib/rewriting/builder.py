@@ -7,6 +7,7 @@ from itertools import count, zip_longest
 from typing import Any
 
 from pirlib.ir.attributes import Attribute, AttrKind, Place
+from pirlib.ir.dialects import PARAMETER
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation, Value
 from pirlib.ir.types import DYNAMIC, Shape, TensorType, Type, VectorType
@@ -14,6 +15,10 @@ from pirlib.targets.release import Release
 
 _CPU = Place(1)
 _ANYWHERE = Place(0)
+_YES = Attribute.array(AttrKind.BOOL, [True])
+_NO = Attribute.array(AttrKind.BOOL, [False])
+_PARAMETER_FLAGS = {"is_distributed": _NO, "is_parameter": _YES, "need_clip": _YES}
+_PARAMETER_OUTPUT_FLAGS = {"persistable": _YES, "stop_gradient": _NO, "trainable": _YES}
 
 
 class Tensor:
@@ -83,6 +88,7 @@ class Builder:
         self.release = release
         self.ops: list[Operation] = []
         self._fresh_id = fresh_id or count(1).__next__
+        self._parameters: set[int] = set()
 
     def emit(
         self, operator: str, operands: Sequence[Input], type: DataType, size: Shape, /, **attributes: Any
@@ -136,6 +142,23 @@ class Builder:
         """A list of integers as an operand, such as a shape or some axes."""
         int64 = DataType.INT64
         return self.emit("full_int_array", [], int64, (len(values),), value=values, dtype=int64, place=_CPU).cast(dtype)
+
+    def parameter(self, name: str, type: Type) -> Tensor:
+        """A value that has a record in the weights file."""
+        result = Tensor(self, self._fresh_id(), type)
+        attributes = {**_PARAMETER_FLAGS, "parameter_name": Attribute(AttrKind.STR, name)}
+        results = [Value.of(result.id, type)]
+        self.ops.append(Operation.of(PARAMETER, [], results, attributes, output_attributes=_PARAMETER_OUTPUT_FLAGS))
+        self._parameters.add(result.id)
+        return result
+
+    def is_parameter(self, tensor: Tensor) -> bool:
+        """Say whether `parameter` made it."""
+        return tensor.id in self._parameters
+
+    def fetch(self, tensor: Tensor, name: str, column: int) -> None:
+        self.emit_many("fetch", [tensor], [tensor.type], name=name, col=column)
+        self.ops[-1].output_attributes["persistable"] = _YES
 
     def combine(self, members: Sequence[Tensor]) -> Tensor:
         """Make one vec, for an operand that takes a list."""

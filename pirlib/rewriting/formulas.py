@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from pirlib.ir.dtypes import DataType
@@ -35,6 +36,13 @@ def shape_of(x: Tensor) -> Tensor:
     return x.builder.emit("shape64", [x], DataType.INT64, (x.rank,))
 
 
+def sizes_of(x: Tensor, axes: Sequence[int]) -> Tensor:
+    """The sizes along some axes as they are at run time, whatever the type declares."""
+    shape = x.builder.emit("shape64", [x], DataType.INT64, (x.rank,))
+    first_axis = x.builder.constant(0, DataType.INT32, (1,), on_cpu=True)
+    return x.builder.emit("gather", [shape, x.builder.integers(list(axes)), first_axis], DataType.INT64, (len(axes),))
+
+
 def expanded_as(x: Tensor, model: Tensor) -> Tensor:
     if x.shape == model.shape and is_static(x.shape):
         return x
@@ -43,6 +51,28 @@ def expanded_as(x: Tensor, model: Tensor) -> Tensor:
 
 def reshaped(x: Tensor, shape: Shape) -> Tensor:
     return x.builder.emit("reshape", [x, x.builder.integers(shape)], x.dtype, shape)
+
+
+def squeezed(x: Tensor, axes: Sequence[int]) -> Tensor:
+    shape = tuple(size for axis, size in enumerate(x.shape) if axis not in axes)
+    return x.builder.emit("squeeze", [x, x.builder.integers(list(axes))], x.dtype, shape)
+
+
+def unsqueezed(x: Tensor, axes: Sequence[int]) -> Tensor:
+    """`axes` are positions in the result, in ascending order."""
+    shape = list(x.shape)
+    for axis in axes:
+        shape.insert(axis, 1)
+    return x.builder.emit("unsqueeze", [x, x.builder.integers(list(axes))], x.dtype, tuple(shape))
+
+
+def flattened(x: Tensor, first: int, last: int) -> Tensor:
+    """Merge the axes from `first` to `last`, both included."""
+    if first == last:
+        return x
+    merged = x.shape[first : last + 1]
+    shape = (*x.shape[:first], math.prod(merged) if is_static(merged) else DYNAMIC, *x.shape[last + 1 :])
+    return x.builder.emit("flatten", [x], x.dtype, shape, start_axis=first, stop_axis=last)
 
 
 def transposed(x: Tensor, order: Sequence[int]) -> Tensor:

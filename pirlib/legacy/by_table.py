@@ -1,0 +1,108 @@
+"""The general rule: fill the signature of a PIR operator from the legacy parts that the table names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from pirlib.ir.attributes import Attribute, AttrKind, Place
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import Kind, Type, VectorType
+from pirlib.legacy.attribute_values import converted
+from pirlib.legacy.blockers import Blocker
+from pirlib.legacy.call import Call
+from pirlib.rewriting.builder import Tensor
+from pirlib.serde.legacy_program import AttributeType
+from pirlib.targets.signatures import Slot
+
+_SCALAR_DTYPES = {
+    AttributeType.INT: DataType.INT32,
+    AttributeType.LONG: DataType.INT64,
+    AttributeType.FLOAT: DataType.FLOAT32,
+}
+
+
+def by_table(op: Call, operator: str | None = None, /, **given: Any) -> None:
+    """Translate to `operator`, by default the table's. A rule passes the operands and attributes that it has made."""
+    operator = operator or op.definition.operator
+    signature = op.builder.release.signatures[f"pd_op.{operator}"]
+    operands = [given[slot.name] if slot.name in given else _operand(op, slot) for slot in signature.inputs]
+    attributes = {
+        slot.name: given[slot.name] if slot.name in given else _attribute(op, slot) for slot in signature.attributes
+    }
+    types = [_result_type(op, slot) for slot in signature.outputs]
+    results = op.builder.emit_many(str(operator), operands, types, **attributes)
+    for slot, result in zip(signature.outputs, results, strict=True):
+        members = op.builder.split(result) if isinstance(result.type, VectorType) else [result]
+        op.write(op.definition.legacy_name(slot.name), *members)
+
+
+def integers(op: Call, attribute: str, *slots: str) -> Tensor:
+    """Make an `intarray` operand. A list stays one: unlike `stack`, it takes 0-D and [1] members together."""
+    computed = op.computed(attribute, slots)
+    if computed is None:
+        return op.builder.integers(op.attribute(attribute, "i64[]"))
+    return op.builder.combine(computed) if isinstance(computed, list) else computed
+
+
+def scalar(op: Call, attribute: str, *slots: str) -> Tensor:
+    """Make a `scalar` operand, in the width of the attribute."""
+    computed = op.computed(attribute, slots)
+    if isinstance(computed, list):
+        raise Blocker(f"{attribute} is a list, not one number")
+    if computed is not None:
+        return computed
+    type = op.definition.attributes.get(attribute)
+    if type is None:
+        raise Blocker(f"input {attribute} is missing")
+    value = number_in(attribute, op[attribute]) if type is AttributeType.STRING else op[attribute]
+    return op.builder.constant(value, _SCALAR_DTYPES.get(type, DataType.FLOAT64), (1,), on_cpu=True)
+
+
+def number_in(attribute: str, text: str) -> float:
+    """Read a number that is kept as a string, because a float attribute has only 32 bits."""
+    try:
+        return float(text)
+    except ValueError:
+        raise Blocker(f"attribute {attribute} is {text[:60]!r}, which is no number") from None
+
+
+def slots_for(op: Call, operand: str) -> Sequence[str]:
+    """Name the legacy inputs that can hold an `intarray` or `scalar` operand of PIR."""
+    definition = op.definition
+    candidates = [*definition.tensor_slots.get(operand, ()), definition.legacy_name(operand)]
+    return [slot for slot in candidates if slot in definition.inputs]
+
+
+def _operand(op: Call, slot: Slot) -> Tensor | None:
+    name = op.definition.legacy_name(slot.name)
+    if slot.type == "intarray":
+        return integers(op, name, *slots_for(op, slot.name))
+    if slot.type == "scalar":
+        return scalar(op, name, *slots_for(op, slot.name))
+    if slot.optional and not op.has(name):
+        return None
+    return op.builder.combine(op.inputs(name)) if slot.type == "tensor[]" else op.input(name)
+
+
+def _attribute(op: Call, slot: Slot) -> Any:
+    name = op.definition.legacy_name(slot.name)
+    if slot.type == "place":
+        return Place()
+    # Paddle 3 writes the newer attributes into legacy files too.
+    if slot.name in op.definition.added and op.stated(name) is None:
+        return converted(name, op.definition.added[slot.name], slot.type)
+    if slot.type == "scalar":
+        # The predictor's fusions read these as the float32 that a native export has.
+        return Attribute(AttrKind.F32, op.attribute(name, "f32"))
+    return op.attribute(name, "i64[]" if slot.type == "intarray" else slot.type)
+
+
+def _result_type(op: Call, slot: Slot) -> Type:
+    name = op.definition.legacy_name(slot.name)
+    if slot.type != "tensor[]":
+        return op.result_type(name)
+    vector = VectorType(tuple(op.result_types(name)))
+    if vector.kind is not Kind.TENSOR_LIST:
+        raise Blocker(f"output {name} is not a list of tensors")
+    return vector

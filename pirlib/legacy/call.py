@@ -1,0 +1,182 @@
+"""One legacy operator as a rule sees it. It notes what the rule reads, so that nothing is dropped unseen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Problem
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import DYNAMIC, Kind, TensorType, Type
+from pirlib.legacy.attribute_values import PLAIN_TYPES, converted, shown
+from pirlib.legacy.blockers import Blocker
+from pirlib.legacy.table import LEGACY_RELEASE, Definition
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.formulas import reshaped
+from pirlib.serde.legacy_program import LegacyOp, Reference, Variable
+
+if TYPE_CHECKING:
+    from pirlib.legacy.translator import Translator
+
+
+class Call:
+    """`op["axis"]` is an attribute, `op.input("X")` the value in a slot, and `op.write("Out", y)` gives the result."""
+
+    def __init__(self, op: LegacyOp, definition: Definition, translator: Translator) -> None:
+        self.type = op.type
+        self.definition = definition
+        self.translator = translator
+        self.builder = translator.builder
+        self.is_pointwise = op.type in translator.table.amendments.pointwise
+        self._op = op
+        self._scope = translator.scope
+        self._seen: set[str] = set()
+
+    def __getitem__(self, name: str) -> Any:
+        return self.attribute(name, PLAIN_TYPES[self.definition.attributes[name]])
+
+    def attribute(self, name: str, type: str) -> Any:
+        """Return an attribute, or else its default, as a value of a type that signatures name."""
+        self._seen.add(name)
+        value = self._op.attributes.get(name, self.definition.defaults.get(name))
+        if value is None:
+            raise Blocker(f"attribute {name} is missing, and has no default")
+        return converted(name, value, type)
+
+    def stated(self, name: str) -> Any:
+        """Return an attribute as the file holds it, or None."""
+        self._seen.add(name)
+        return self._op.attributes.get(name)
+
+    def ignore(self, *names: str) -> None:
+        """Say that these attributes and inputs do not bear on the result."""
+        self._seen.update(names)
+
+    def has(self, *slots: str) -> bool:
+        """Say whether any of these inputs is given."""
+        return any(slot in self._op.inputs for slot in slots)
+
+    def variables(self, slot: str) -> list[Variable]:
+        self._seen.add(slot)
+        return [self._scope.variable(name) for name in self._op.inputs.get(slot, ())]
+
+    def values(self, slot: str) -> list[Tensor]:
+        """Return what a slot holds as it is: tensors or arrays."""
+        self._seen.add(slot)
+        if slot not in self._op.inputs:
+            raise Blocker(f"input {slot} is missing")
+        return [self.translator.read(name) for name in self._op.inputs[slot]]
+
+    def value(self, slot: str, kind: Kind | None = None) -> Tensor:
+        values = self.values(slot)
+        if len(values) != 1:
+            raise Blocker(f"input {slot} holds {len(values)} variables, not one")
+        return _of_kind(values[0], kind, slot) if kind else values[0]
+
+    def input(self, slot: str) -> Tensor:
+        return self._in_declared_rank(self.value(slot, Kind.TENSOR), self._op.inputs[slot][0])
+
+    def inputs(self, slot: str) -> list[Tensor]:
+        tensors = [_of_kind(value, Kind.TENSOR, slot) for value in self.values(slot)]
+        return list(map(self._in_declared_rank, tensors, self._op.inputs[slot]))
+
+    def computed(self, attribute: str, slots: Sequence[str]) -> Tensor | list[Tensor] | None:
+        """Return the tensor or list that stands in for an attribute, which then holds only placeholders."""
+        for slot in slots:
+            if slot in self._op.inputs:
+                self._seen.add(attribute)
+                if self.definition.inputs[slot].startswith("tensor[]"):
+                    return [_of_kind(value, Kind.TENSOR, slot) for value in self.values(slot)]
+                return self.value(slot, Kind.TENSOR)
+        reference = self._op.attributes.get(attribute)
+        if not isinstance(reference, Reference) or not reference.variables:
+            return None
+        self._seen.add(attribute)
+        tensors = [_of_kind(self.translator.read(name), Kind.TENSOR, attribute) for name in reference.variables]
+        return tensors if reference.is_list else tensors[0]
+
+    def result_types(self, slot: str) -> list[Type]:
+        """Return the types for the variables of an output. Saving prunes outputs that nothing reads."""
+        return [self._result_type(slot, self._scope.find(name)) for name in self._op.outputs.get(slot, ())]
+
+    def result_type(self, slot: str = "Out") -> TensorType:
+        types = self.result_types(slot) or [self._result_type(slot, None)]
+        if len(types) != 1 or not isinstance(types[0], TensorType):
+            raise Blocker(f"output {slot} is not one tensor")
+        return types[0]
+
+    def emit(self, operator: str, operands: Sequence[Tensor | None], /, **attributes: Any) -> Tensor:
+        """Build an operator whose one result has the type of the output `Out`."""
+        return self.builder.emit_many(operator, operands, [self.result_type()], **attributes)[0]
+
+    def write(self, slot: str, *values: Tensor) -> None:
+        names = self._op.outputs.get(slot, ())
+        if names and len(names) != len(values):
+            raise Blocker(f"output {slot} holds {len(names)} variables, not {len(values)}")
+        if slot not in self.definition.unwritten:
+            for name, value in zip(names, values, strict=False):
+                self.translator.write(name, value)
+
+    def overwritten(self, slot: str) -> Tensor:
+        """Return the value that an output holds now."""
+        names = self._op.outputs.get(slot, ())
+        if len(names) != 1:
+            raise Blocker(f"output {slot} holds {len(names)} variables, not one")
+        return self.translator.read(names[0])
+
+    def warn(self, message: str, code: Code = Code.RESULTS_DIFFER) -> None:
+        self.translator.report(Problem(code, message).finding())
+
+    def overlooked(self) -> Iterator[Problem]:
+        """Name each input and attribute that the rule did not read, unless it is known to change nothing."""
+        definition = self.definition
+        amendments = self.translator.table.amendments
+        for slot in sorted(self._op.inputs.keys() - self._seen - definition.ignored):
+            yield Problem(Code.LEGACY_FORM, f"input {slot} has no translation")
+        for name in sorted(self._op.attributes.keys() - amendments.hints - self._seen - definition.ignored):
+            value = self._op.attributes[name]
+            if name not in definition.attributes and name not in definition.defaults:
+                if not name.endswith(amendments.hint_endings):
+                    message = f"attribute {name} is {shown(value)}; Paddle {LEGACY_RELEASE} does not know it"
+                    yield Problem(Code.LEGACY_UNKNOWN_ATTRIBUTE, message)
+            elif (list(value) if isinstance(value, tuple) else value) != definition.defaults.get(name):
+                yield Problem(Code.LEGACY_FORM, f"attribute {name} is {shown(value)}, which has no translation")
+
+    def _in_declared_rank(self, tensor: Tensor, name: str) -> Tensor:
+        """Before 2.5 there were no 0-D tensors. An operator that tells them from [1] gets what it was written for."""
+        if tensor.shape or self.is_pointwise or self._scope.variable(name).type.shape != (1,):
+            return tensor
+        return reshaped(tensor, (1,))
+
+    def _result_type(self, slot: str, variable: Variable | None) -> Type:
+        type = self._scope.type_of(variable) if variable else TensorType.of(DataType.FLOAT32, (DYNAMIC,))
+        if not isinstance(type, TensorType):
+            return type
+        if (dtype := self._real_dtype(slot, type.dtype)) is not type.dtype:
+            type = TensorType.of(dtype, type.shape)
+        if self.is_pointwise and type.shape == (1,) and self._reads_only_scalars():
+            return TensorType(type.element, ())
+        return type
+
+    def _real_dtype(self, slot: str, declared: DataType) -> DataType:
+        """A wrong dtype would select wrong kernels. The exporter handed it on from input to output, so we undo that."""
+        if slot in self.definition.dtypes:
+            return DataType(self.definition.dtypes[slot])
+        names = self._op.inputs.get("X") or self._op.inputs.get("Input")
+        if names and self.definition.attributes.keys().isdisjoint(("dtype", "out_dtype")):
+            variable = self._scope.variable(names[0])
+            value = self._scope.values.get(variable)
+            if value and variable.type.dtype is declared and isinstance(value.type, TensorType):
+                return value.dtype
+        return declared
+
+    def _reads_only_scalars(self) -> bool:
+        names = [*self._op.inputs.get("X", ()), *self._op.inputs.get("Y", ())]
+        return all(not self._scope.read(name).shape for name in names)
+
+
+def _of_kind(value: Tensor, kind: Kind, slot: str) -> Tensor:
+    if value.type.kind is not kind:
+        raise Blocker(f"{slot} is not a {kind.name.lower().replace('_', ' ')}")
+    return value

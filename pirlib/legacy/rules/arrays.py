@@ -1,0 +1,53 @@
+"""Tensor arrays. PIR changes one in place, as the legacy operators do."""
+
+from __future__ import annotations
+
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import Kind, TensorType
+from pirlib.legacy.blockers import require
+from pirlib.legacy.call import Call
+from pirlib.legacy.rules.registry import rule
+from pirlib.rewriting.builder import Tensor
+
+
+def is_array(value: Tensor) -> bool:
+    return value.type.kind is Kind.TENSOR_ARRAY
+
+
+def copy_of(value: Tensor) -> Tensor:
+    return value.builder.emit_many("assign_array" if is_array(value) else "assign", [value], [value.type])[0]
+
+
+def joined(op: Call, array: Tensor, axis: int, *, use_stack: bool, into: str = "Out") -> list[Tensor]:
+    """Return the members as one tensor, and the size of each along the axis."""
+    types = [op.result_type(into), TensorType.of(DataType.INT32, (-1,))]
+    return op.builder.emit_many("array_to_tensor", [array], types, axis=axis, use_stack=use_stack)
+
+
+@rule("assign")
+def assign(op: Call) -> None:
+    op.write("Out", copy_of(op.value("X")))
+
+
+@rule("write_to_array")
+def write_to_array(op: Call) -> None:
+    array = op.overwritten("Out")
+    require(is_array(array), "Out is not a tensor array")
+    op.builder.emit_many("array_write_", [array, op.input("X"), op.input("I")], [array.type])
+
+
+@rule("read_from_array")
+def read_from_array(op: Call) -> None:
+    op.write("Out", op.emit("array_read", [op.value("X", Kind.TENSOR_ARRAY), op.input("I")]))
+
+
+@rule("lod_array_length")
+def lod_array_length(op: Call) -> None:
+    op.write("Out", op.builder.emit("array_length", [op.value("X", Kind.TENSOR_ARRAY)], DataType.INT64, (1,)))
+
+
+@rule("tensor_array_to_tensor")
+def tensor_array_to_tensor(op: Call) -> None:
+    tensor, sizes = joined(op, op.value("X", Kind.TENSOR_ARRAY), op["axis"], use_stack=op["use_stack"])
+    op.write("Out", tensor)
+    op.write("OutIndex", sizes)

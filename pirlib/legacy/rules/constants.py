@@ -1,0 +1,84 @@
+"""Operators that make a tensor from numbers."""
+
+from __future__ import annotations
+
+from pirlib.ir.attributes import Attribute, AttrKind
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import TensorType
+from pirlib.legacy.blockers import require
+from pirlib.legacy.by_table import by_table, integers, number_in
+from pirlib.legacy.call import Call
+from pirlib.legacy.rules.registry import rule
+from pirlib.rewriting.formulas import filled_like
+
+_VALUE_LISTS = ("values", "bool_values", "int32_values", "int64_values", "fp16_values", "fp32_values", "fp64_values")
+_EXACT_IN_FLOAT64 = 2**53
+
+
+def listed_values(op: Call) -> Attribute:
+    """The numbers of `assign_value` and `set_value`, which stand in the one list that suits their dtype."""
+    filled = [name for name in _VALUE_LISTS if op.stated(name)]
+    require(len(filled) <= 1, f"it has both {' and '.join(filled)}")
+    if not filled:
+        return Attribute.array(AttrKind.F64, [])
+    values = op.attribute(filled[0], "f64[]")
+    if op.attribute("dtype", "dtype") is DataType.INT64 and max(map(abs, values)) >= _EXACT_IN_FLOAT64:
+        return Attribute.array(AttrKind.I64, op.attribute(filled[0], "i64[]"))
+    return Attribute.array(AttrKind.F64, values)
+
+
+def _fill_value(op: Call) -> float:
+    """`value` is rounded to float32, so the string wins."""
+    value: float = op["value"]
+    return number_in("str_value", op["str_value"]) if op["str_value"] else value
+
+
+def _dtype(op: Call) -> DataType:
+    dtype: DataType = op.attribute("dtype", "dtype")
+    require(dtype is not DataType.UNDEFINED, "it has no dtype")
+    return dtype
+
+
+@rule("fill_constant")
+def fill_constant(op: Call) -> None:
+    dtype = _dtype(op)
+    value = _fill_value(op)
+    if not op.has("ValueTensor", "ShapeTensor", "ShapeTensorList"):
+        # A loop's placeholder declares the shape of a later value.
+        shape = tuple(op["shape"])
+        require(len(shape) <= 9 and min(shape, default=0) >= 0, "no tensor has its shape")
+        op.write("Out", op.builder.constant(value, dtype, shape))
+        return
+    filler = op.input("ValueTensor") if op.has("ValueTensor") else op.builder.constant(value, dtype, (1,))
+    operands = [filler, integers(op, "shape", "ShapeTensor", "ShapeTensorList")]
+    op.write("Out", op.builder.emit("full_with_tensor", operands, dtype, op.result_type().shape, dtype=dtype))
+
+
+@rule("fill_constant_batch_size_like")
+def fill_constant_batch_size_like(op: Call) -> None:
+    by_table(op, value=_fill_value(op))
+
+
+@rule("fill_any_like")
+def fill_any_like(op: Call) -> None:
+    dtype = op.attribute("dtype", "dtype")
+    by_table(op, dtype=op.input("X").dtype if dtype is DataType.UNDEFINED else dtype)
+
+
+@rule("fill_zeros_like")
+def fill_zeros_like(op: Call) -> None:
+    op.write("Out", filled_like(op.input("X"), 0))
+
+
+@rule("assign_value")
+def assign_value(op: Call) -> None:
+    dtype = _dtype(op)
+    shape = tuple(op["shape"])
+    require(len(shape) <= 9 and min(shape, default=0) >= 0, "no tensor has its shape")
+    attributes = {"shape": shape, "dtype": dtype, "values": listed_values(op)}
+    op.write("Out", *op.builder.emit_many("assign_value", [], [TensorType.of(dtype, shape)], **attributes))
+
+
+@rule("range")
+def arange(op: Call) -> None:
+    by_table(op, dtype=op.value("Start").dtype)

@@ -1,0 +1,132 @@
+"""Blocks become regions. The outer variables that a block writes become what its region yields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import Kind, TensorType, Type
+from pirlib.legacy.blockers import Blocker, require
+from pirlib.legacy.call import Call
+from pirlib.legacy.rules.arrays import copy_of
+from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.scope import declared_type, of_any_size
+from pirlib.rewriting.builder import Tensor
+from pirlib.serde.legacy_program import LegacyBlock, Variable
+
+Branch = Callable[[], Sequence[Tensor]]
+
+_PLACEHOLDER = "undefined_var"
+"""`to_static` fills a variable of this name with a float64 mark, whatever it is to hold later."""
+
+
+@rule("conditional_block")
+def conditional_block(op: Call) -> None:
+    """An `if` whose other branch leaves the variables as they were."""
+    op.ignore("Input")
+    require(op["is_scalar_condition"], "the block runs on whether its inputs are empty, not on a condition")
+    scope = op.translator.scope
+    body = _body(op)
+    changed = scope.changed_by(body)
+    values: list[Tensor] = []
+
+    def run() -> list[Tensor]:
+        with scope.inside(body):
+            op.translator.translate_block(body)
+            values.extend(_value_or_blank(op, variable, declared_type(variable)) for variable in changed)
+        return [copy_of(value) for value in values]
+
+    def skip() -> list[Tensor]:
+        pairs = zip(changed, values, strict=True)
+        return [copy_of(_value_or_blank(op, variable, value.type)) for variable, value in pairs]
+
+    for variable, result in zip(changed, _choose(_condition(op, "Cond"), run, skip), strict=True):
+        op.translator.write(variable.name, result)
+
+
+@rule("select_input")
+def select_input(op: Call) -> None:
+    """Paddle writes it after the two blocks of an if/else, with the condition as the mask."""
+    choices = op.values("X")
+    require(len(choices) == 2, f"it selects among {len(choices)} inputs, not two")
+    condition = op.value("Mask", Kind.TENSOR).cast(DataType.BOOL)
+    op.write("Out", *_choose(condition, lambda: [copy_of(choices[1])], lambda: [copy_of(choices[0])]))
+
+
+@rule("while")
+def while_loop(op: Call) -> None:
+    """The loop carries the outer variables that its body writes, and captures those that it only reads."""
+    op.ignore("X")
+    scope = op.translator.scope
+    body = _body(op)
+    condition = _condition(op, "Condition")
+    carried = scope.changed_by(body)
+    entering = [_entering(op, variable) for variable in carried]
+    types = [value.type for value in entering]
+
+    def iterate(*arguments: Tensor) -> list[Tensor]:
+        with scope.inside(body):
+            scope.values.update(zip(carried, arguments, strict=True))
+            op.translator.translate_block(body)
+            leaving = [scope.values[variable] for variable in carried]
+            for variable, before, after in zip(carried, arguments, leaving, strict=True):
+                require(before.dtype is after.dtype, f"the loop changes the dtype of {variable.name}")
+            return [copy_of(value) for value in [_condition(op, "Condition"), *leaving]]
+
+    region = [op.builder.block(iterate, types)]
+    results = op.builder.add("pd_op.while", [copy_of(condition), *entering], types, regions=[region])
+    for variable, result in zip(carried, results, strict=True):
+        op.translator.write(variable.name, result)
+
+
+def _body(op: Call) -> LegacyBlock:
+    index: int = op["sub_block"]
+    return op.translator.program.blocks[index]
+
+
+def _condition(op: Call, slot: str) -> Tensor:
+    condition = op.value(slot, Kind.TENSOR)
+    require(condition.dtype is DataType.BOOL, f"the condition is {condition.dtype.short_name}, not bool")
+    return condition
+
+
+def _choose(condition: Tensor, then: Branch, otherwise: Branch) -> list[Tensor]:
+    builder = condition.builder
+    yielded: list[Sequence[Tensor]] = []
+
+    def recorded(branch: Branch) -> Sequence[Tensor]:
+        yielded.append(branch())
+        return yielded[-1]
+
+    regions = [[builder.block(lambda: recorded(then))], [builder.block(lambda: recorded(otherwise))]]
+    types = [_common_type(first, second) for first, second in zip(*yielded, strict=True)]
+    return builder.add("pd_op.if", [condition], types, regions=regions)
+
+
+def _common_type(first: Tensor, second: Tensor) -> Type:
+    if first.type.kind is not second.type.kind or first.dtype is not second.dtype:
+        raise Blocker(f"one branch gives {first.type} and the other {second.type}")
+    if first.shape == second.shape:
+        return first.type
+    return of_any_size(TensorType.of(first.dtype, max(first.shape, second.shape, key=len)))
+
+
+def _value_or_blank(op: Call, variable: Variable, type: Type) -> Tensor:
+    """A region must yield something even for a variable that has no value yet, and that nothing will read."""
+    value = op.translator.scope.values.get(variable)
+    if not isinstance(type, TensorType):
+        return op.translator.read(variable.name)
+    if value and (value.dtype is type.dtype or not variable.name.startswith(_PLACEHOLDER)):
+        return value
+    attributes = {"shape": (1,) * len(type.shape), "value": 0.0, "dtype": type.dtype}
+    return op.builder.emit_many("full", [], [type], **attributes)[0]
+
+
+def _entering(op: Call, variable: Variable) -> Tensor:
+    """Copy it, because the loop takes over its operands' memory. A body may change any size."""
+    type = declared_type(variable)
+    value = _value_or_blank(op, variable, type)
+    if not isinstance(type, TensorType):
+        return copy_of(value)
+    shape = value.shape if type.shape == (1,) else type.shape
+    return op.builder.emit_many("assign", [value], [of_any_size(TensorType.of(value.dtype, shape))])[0]

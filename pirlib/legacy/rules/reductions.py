@@ -1,0 +1,90 @@
+"""Reductions."""
+
+from __future__ import annotations
+
+from pirlib.diagnostics.codes import Severity
+from pirlib.diagnostics.findings import Finding
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import Shape
+from pirlib.legacy.by_table import integers
+from pirlib.legacy.call import Call
+from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.table import LEGACY_RELEASE
+from pirlib.rewriting.builder import Tensor
+
+_NAN_PASSES = Finding(
+    "nan-handling-changes",
+    Severity.INFO,
+    f"a NaN among the values makes the result NaN; Paddle {LEGACY_RELEASE} could pass over it",
+    "None is needed unless such values reach the operator.",
+)
+
+
+def _axes(op: Call) -> list[int]:
+    """No axes means all of them."""
+    axes: list[int] = op["dim"]
+    return [] if op["reduce_all"] else axes
+
+
+def _axes_operand(op: Call) -> Tensor:
+    if op["reduce_all"]:
+        op.ignore("dim")
+        return op.builder.integers([])
+    return integers(op, "dim")
+
+
+def _reduced_shape(op: Call, x: Tensor) -> Shape:
+    """Files from before 0-D tensors declare [1] where no axis is left."""
+    shape = op.result_type().shape
+    if shape != (1,) or op["keep_dim"] or op.computed("dim", ()):
+        return shape
+    return () if len(_axes(op)) in (0, x.rank) else shape
+
+
+@rule("reduce_mean", "reduce_max", "reduce_min")
+def reduce(op: Call) -> None:
+    x = op.input("X")
+    operator = op.type.removeprefix("reduce_")
+    if operator != "mean" and not x.dtype.is_integer:
+        op.translator.report(_NAN_PASSES)
+    shape = _reduced_shape(op, x)
+    op.write("Out", op.builder.emit(operator, [x, _axes_operand(op)], x.dtype, shape, keepdim=op["keep_dim"]))
+
+
+@rule("reduce_all", "reduce_any", "reduce_amax", "reduce_amin")
+def reduce_on_fixed_axes(op: Call) -> None:
+    x = op.input("X")
+    operator = op.type.removeprefix("reduce_")
+    dtype = DataType.BOOL if operator in ("all", "any") else x.dtype
+    op.write(
+        "Out", op.builder.emit(operator, [x], dtype, _reduced_shape(op, x), axis=_axes(op), keepdim=op["keep_dim"])
+    )
+
+
+@rule("reduce_prod")
+def reduce_prod(op: Call) -> None:
+    x = op.input("X")
+    attributes = {"keepdim": op["keep_dim"], "reduce_all": op["reduce_all"]}
+    op.write("Out", op.builder.emit("prod", [x, _axes_operand(op)], x.dtype, _reduced_shape(op, x), **attributes))
+
+
+@rule("reduce_sum")
+def reduce_sum(op: Call) -> None:
+    x = op.input("X")
+    dtype = op.attribute("out_dtype", "dtype")
+    if dtype is DataType.UNDEFINED:
+        dtype = DataType.INT64 if x.dtype in (DataType.BOOL, DataType.INT32) else x.dtype
+        if x.dtype is op.result_type().dtype is DataType.INT32:
+            op.warn(f"the sum stays int32, as the file declares; Paddle {LEGACY_RELEASE} makes it int64")
+            dtype = DataType.INT32
+    attributes = {"dtype": DataType.UNDEFINED if dtype is x.dtype is not DataType.INT32 else dtype}
+    operands = [x, _axes_operand(op)]
+    op.write(
+        "Out", op.builder.emit("sum", operands, dtype, _reduced_shape(op, x), keepdim=op["keep_dim"], **attributes)
+    )
+
+
+@rule("mean")
+def mean(op: Call) -> None:
+    x = op.input("X")
+    op.write("Out", op.builder.emit("mean", [x, op.builder.integers([])], x.dtype, (), keepdim=False))

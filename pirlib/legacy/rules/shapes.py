@@ -1,0 +1,91 @@
+"""Operators that move elements without changing them."""
+
+from __future__ import annotations
+
+from pirlib.legacy.blockers import require
+from pirlib.legacy.by_table import by_table, integers
+from pirlib.legacy.call import Call
+from pirlib.legacy.rules.arrays import is_array, joined
+from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.table import LEGACY_RELEASE
+from pirlib.rewriting.formulas import flattened, sizes_of, squeezed, unsqueezed
+
+
+@rule("flatten2")
+def flatten_to_matrix(op: Call) -> None:
+    x = op.input("X")
+    axis = op["axis"]
+    require(0 <= axis <= x.rank, f"axis {axis} is outside a tensor of rank {x.rank}")
+    if axis == x.rank:
+        x = unsqueezed(x, [axis])
+    if axis == 0:
+        x = unsqueezed(x, [0])
+        axis = 1
+    op.write("Out", flattened(flattened(x, axis, x.rank - 1), 0, axis - 1))
+
+
+@rule("split")
+def split(op: Call) -> None:
+    if op["num"] > 0:
+        op.ignore("sections")
+        by_table(op, "split_with_num")
+    else:
+        by_table(op)
+
+
+@rule("concat")
+def concat(op: Call) -> None:
+    if is_array(op.values("X")[0]):
+        op.write("Out", joined(op, op.value("X"), op["axis"], use_stack=False)[0])
+    else:
+        by_table(op)
+
+
+@rule("stack", "unsqueeze2")
+def add_axes(op: Call) -> None:
+    pairs = zip(op.values("X"), op.variables("X"), strict=True)
+    if all(value.shape == () and variable.type.shape == (1,) for value, variable in pairs):
+        op.warn(f"X has the shape [1], as the file declares; Paddle {LEGACY_RELEASE} makes it 0-D, and loses an axis")
+    by_table(op)
+
+
+@rule("tril_triu")
+def triangle(op: Call) -> None:
+    by_table(op, "tril" if op["lower"] else "triu")
+
+
+@rule("repeat_interleave")
+def repeat_interleave(op: Call) -> None:
+    if op.has("RepeatsTensor"):
+        op.ignore("Repeats")
+        by_table(op, "repeat_interleave_with_tensor_index", repeats=op.input("RepeatsTensor"))
+    else:
+        by_table(op)
+
+
+@rule("pad2d")
+def pad2d(op: Call) -> None:
+    """As `pad3d` of depth one, which lists the last axis first and calls the mode `edge` otherwise."""
+    x = op.input("X")
+    require(x.rank == 4 and len(op["paddings"]) == 4, "it needs an image and four paddings")
+    top, bottom, left, right = op["paddings"]
+    depth, data_format = (2, "NCDHW") if op["data_format"] == "NCHW" else (1, "NDHWC")
+    mode = "replicate" if op["mode"] == "edge" else op["mode"]
+    shape = op.result_type().shape
+    require(len(shape) == 4, "its result is no image")
+    operands = [unsqueezed(x, [depth]), op.builder.integers([left, right, top, bottom, 0, 0])]
+    attributes = {"mode": mode, "pad_value": op["pad_value"], "data_format": data_format}
+    padded = op.builder.emit("pad3d", operands, x.dtype, (*shape[:depth], 1, *shape[depth:]), **attributes)
+    op.write("Out", squeezed(padded, [depth]))
+
+
+@rule("crop")
+def crop(op: Call) -> None:
+    x = op.input("X")
+    if op.has("Y"):
+        op.ignore("shape")
+    shape = sizes_of(op.input("Y"), range(x.rank)) if op.has("Y") else integers(op, "shape")
+    offsets = (
+        integers(op, "offsets", "Offsets") if op.has("Offsets") or op["offsets"] else op.builder.integers([0] * x.rank)
+    )
+    op.write("Out", op.emit("crop", [x, shape, offsets]))

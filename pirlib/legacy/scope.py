@@ -1,0 +1,104 @@
+"""Turn variables, which any operator may overwrite, into values, which are written once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import FormatError
+from pirlib.ir.types import DYNAMIC, CompoundType, TensorType, Type, is_possible_shape
+from pirlib.legacy.blockers import Blocker
+from pirlib.rewriting.builder import Tensor
+from pirlib.serde.legacy_program import LegacyBlock, LegacyProgram, Variable, VariableKind
+
+_MAX_RANK = 9
+
+
+class Scope:
+    """The variables that the operator in hand can see, and the latest value of each."""
+
+    def __init__(self, program: LegacyProgram) -> None:
+        self.values: dict[Variable, Tensor] = {}
+        self._blocks = program.blocks
+        self._stored = {variable.name: variable for variable in program.stored_variables()}
+        self._visible = program.blocks[0].variables | self._stored
+        self._writes = Counter(
+            name for block in program.blocks for op in block.ops for names in op.outputs.values() for name in names
+        )
+        self._free_writes: dict[int, list[str]] = {}
+
+    def find(self, name: str) -> Variable | None:
+        return self._visible.get(name)
+
+    def variable(self, name: str) -> Variable:
+        if name not in self._visible:
+            raise FormatError(f"the legacy program is damaged: no block declares {name!r}", Code.LEGACY_DAMAGED)
+        return self._visible[name]
+
+    def read(self, name: str) -> Tensor:
+        value = self.values.get(self.variable(name))
+        if value is None:
+            raise Blocker(f"it reads {name}, which nothing has written")
+        return value
+
+    def type_of(self, variable: Variable) -> Type:
+        """The type for a new value of the variable. One that is reused declares the sizes of just one of its values."""
+        type = declared_type(variable)
+        if isinstance(type, TensorType) and self._writes[variable.name] > 1:
+            return of_any_size(type)
+        return type
+
+    def changed_by(self, body: LegacyBlock) -> list[Variable]:
+        """Return the visible variables to which the block, or one nested in it, gives new values."""
+        return [self._visible[name] for name in self._written_outside(body) if name in self._visible]
+
+    @contextmanager
+    def inside(self, body: LegacyBlock) -> Iterator[None]:
+        """See the block's own variables. Its writes to others are undone afterwards: a value stays in its region."""
+        values = {variable: self.values.get(variable) for variable in self.changed_by(body)}
+        own = {name: variable for name, variable in body.variables.items() if name not in self._stored}
+        hidden = {name: self._visible[name] for name in own if name in self._visible}
+        self._visible.update(own)
+        try:
+            yield
+        finally:
+            for name in own:
+                del self._visible[name]
+            self._visible.update(hidden)
+            for variable, value in values.items():
+                if value is None:
+                    self.values.pop(variable, None)
+                else:
+                    self.values[variable] = value
+
+    def _written_outside(self, block: LegacyBlock) -> list[str]:
+        if block.index not in self._free_writes:
+            names: list[str] = []
+            for op in block.ops:
+                if op.body is not None:
+                    names += self._written_outside(self._blocks[op.body])
+                elif op.type != "write_to_array":  # It changes the array in place, in PIR too.
+                    names += [name for slot in op.outputs.values() for name in slot]
+            free = [name for name in dict.fromkeys(names) if name not in block.variables or name in self._stored]
+            self._free_writes[block.index] = free
+        return self._free_writes[block.index]
+
+
+def declared_type(variable: Variable) -> Type:
+    type = variable.type
+    if type.kind not in (VariableKind.TENSOR, VariableKind.TENSOR_ARRAY) or type.dtype is None:
+        raise Blocker(f"{variable.name} is neither a dense tensor of numbers nor an array of them")
+    if len(type.shape) > _MAX_RANK or not is_possible_shape(type.shape):
+        raise Blocker(f"{variable.name} declares a shape that no tensor can have")
+    tensor = TensorType.of(type.dtype, type.shape)
+    return tensor if type.kind == VariableKind.TENSOR else array_of(tensor)
+
+
+def array_of(member: TensorType) -> Type:
+    return CompoundType("1.t_dense_tensor_array", (member.element, member.shape, member.layout))
+
+
+def of_any_size(type: TensorType) -> TensorType:
+    return TensorType(type.element, (DYNAMIC,) * len(type.shape))

@@ -1,0 +1,105 @@
+"""Translate a whole program: its weights, its inputs, its operators and its outputs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Finding, FormatError, Problem, folded
+from pirlib.ir.nodes import Program
+from pirlib.ir.types import TensorType
+from pirlib.legacy.blockers import Blocker, require
+from pirlib.legacy.scope import declared_type
+from pirlib.legacy.table import LEGACY_RELEASE, table_of
+from pirlib.legacy.translator import Translator
+from pirlib.rewriting.builder import Builder
+from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
+from pirlib.targets.releases import Releases
+
+_BLOCKING = (Code.LEGACY_OPERATOR, Code.LEGACY_FORM, Code.LEGACY_LOD)
+
+
+class Translation(NamedTuple):
+    program: Program | None
+    """A program of the oldest release, which takes the same weights file. None if there are blockers."""
+    version: int | None
+    """The legacy stamp: 2004002 for Paddle 2.4.2, 0 for a build from source."""
+    findings: list[Finding]
+    blockers: list[Finding]
+
+
+def translate(data: bytes, releases: Releases) -> Translation:
+    """Raise `FormatError` if `data` is not a sound legacy program for inference."""
+    legacy = read(data)
+    top = legacy.blocks[0]
+    if not any(op.type == "fetch" for op in top.ops):
+        raise FormatError("the program fetches nothing: it is for training, not an export", Code.TRAINING_PROGRAM)
+
+    translator = Translator(legacy, table_of(releases.folder), Builder(releases.oldest))
+    _declare_weights(translator)
+    for index in _in_column_order(top, "feed"):
+        with translator.at(top, index):
+            _feed(translator, top.ops[index])
+    translator.translate_block(top)
+    for column, index in enumerate(_in_column_order(top, "fetch")):
+        with translator.at(top, index):
+            _fetch(translator, top.ops[index], column)
+
+    findings = folded(translator.findings)
+    if blockers := [finding for finding in findings if finding.code in _BLOCKING]:
+        return Translation(None, legacy.version, [], blockers)
+    program = Program.of(translator.builder.ops, version=releases.oldest.file_version)
+    return Translation(program, legacy.version, findings, [])
+
+
+def read(data: bytes) -> LegacyProgram:
+    # Importing protobuf takes longer than converting most models.
+    from pirlib.serde.legacy_reader import read_legacy
+
+    return read_legacy(data)
+
+
+def _declare_weights(translator: Translator) -> None:
+    """Also those that nothing reads: Paddle matches the records of the weights file to them by position."""
+    for variable in translator.program.stored_variables():
+        try:
+            translator.scope.values[variable] = translator.builder.parameter(variable.name, declared_type(variable))
+        except Blocker as blocker:
+            translator.report(blocker.problem.finding())
+
+
+def _in_column_order(block: LegacyBlock, type: str) -> list[int]:
+    columns = {index: op.attributes.get("col") for index, op in enumerate(block.ops) if op.type == type}
+    numbered = [(column, index) for index, column in columns.items() if isinstance(column, int)]
+    if len(numbered) != len(columns):
+        raise FormatError(f"the legacy program is damaged: a {type} has no column", Code.LEGACY_DAMAGED)
+    return [index for _, index in sorted(numbered)]
+
+
+def _only_name(slots: dict[str, list[str]], slot: str) -> str:
+    require(len(slots.get(slot, ())) == 1, f"{slot} does not hold one variable")
+    return slots[slot][0]
+
+
+def _feed(translator: Translator, op: LegacyOp) -> None:
+    variable = translator.scope.variable(_only_name(op.outputs, "Out"))
+    type = declared_type(variable)
+    if not isinstance(type, TensorType) or variable.persistable:
+        raise Blocker(f"input {variable.name} is a tensor array or a weight")
+    if variable.type.lod_level:
+        raise Blocker(f"input {variable.name} is a LoD tensor", Code.LEGACY_LOD)
+    if variable not in translator.scope.values:  # Some exports feed a variable twice.
+        attributes = {"name": variable.name, "shape": type.shape, "dtype": type.dtype}
+        (translator.scope.values[variable],) = translator.builder.emit_many("data", [], [type], **attributes)
+
+
+def _fetch(translator: Translator, op: LegacyOp, column: int) -> None:
+    variable = translator.scope.variable(_only_name(op.inputs, "X"))
+    value = translator.read(variable.name)
+    require(isinstance(value.type, TensorType), f"output {variable.name} is a tensor array")
+    if value.shape == () and variable.type.shape == (1,):
+        message = f"output {variable.name} is 0-D, as in Paddle {LEGACY_RELEASE}; before 2.5 it had the shape [1]"
+        translator.report(Problem(Code.RESULTS_DIFFER, message).finding())
+    if variable.type.lod_level:
+        translator.report(Problem(Code.LEGACY_LOD_DROPPED, f"output {variable.name} loses its LoD").finding())
+    translator.builder.fetch(value, variable.name, column)

@@ -1,0 +1,120 @@
+"""Walk a legacy program, give each operator to its rule, and collect what there is to say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from msgspec import structs
+
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Finding, Problem
+from pirlib.ir.types import TensorType
+from pirlib.legacy.blockers import Blocker
+from pirlib.legacy.by_table import by_table
+from pirlib.legacy.call import Call
+from pirlib.legacy.rules import RULES, Rule
+from pirlib.legacy.scope import Scope, declared_type
+from pirlib.legacy.table import LEGACY_RELEASE, Table
+from pirlib.rewriting.builder import Builder, Tensor
+from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram, VariableKind
+
+INTERFACE = ("feed", "fetch")
+"""The operators that are translated together, in the order of their `col`, not where they stand."""
+
+
+class Translator:
+    """Emits into `builder`. After a blocker it goes on with stand-ins, so that it finds the others too."""
+
+    def __init__(self, program: LegacyProgram, table: Table, builder: Builder) -> None:
+        self.program = program
+        self.table = table
+        self.builder = builder
+        self.scope = Scope(program)
+        self.findings: list[Finding] = []
+        self._place: tuple[LegacyBlock, int] | None = None
+        self._weights_read: set[str] = set()
+
+    def read(self, name: str) -> Tensor:
+        value = self.scope.read(name)
+        if self.builder.is_parameter(value):
+            self._weights_read.add(name)
+        return value
+
+    def write(self, name: str, value: Tensor) -> None:
+        variable = self.scope.find(name)
+        if variable is None:
+            return
+        if (variable.type.kind == VariableKind.TENSOR) != isinstance(value.type, TensorType):
+            raise Blocker(f"{name} is not the kind of variable that the operator writes")
+        if name in self._weights_read:
+            message = f"it updates the weight {name}; the translation starts every run from the saved value"
+            self.report(Problem(Code.RESULTS_DIFFER, message).finding())
+        self.scope.values[variable] = value
+
+    def report(self, finding: Finding) -> None:
+        if self._place:
+            block, index = self._place
+            pointer = f"/blocks/{block.index}/ops/{index}"
+            finding = structs.replace(finding, operator=block.ops[index].type, pointer=pointer)
+        self.findings.append(finding)
+
+    @contextmanager
+    def at(self, block: LegacyBlock, index: int) -> Iterator[None]:
+        """Report findings, and a blocker that ends the work, at this operator."""
+        outer = self._place
+        self._place = block, index
+        try:
+            yield
+        except Blocker as blocker:
+            self.report(blocker.problem.finding())
+            self._stand_in_for(block.ops[index])
+        finally:
+            self._place = outer
+
+    def translate_block(self, block: LegacyBlock) -> None:
+        for variable in block.variables.values():
+            if variable.type.kind == VariableKind.TENSOR_ARRAY:
+                with suppress(Blocker):  # It is reported where the array is used.
+                    types = [declared_type(variable)]
+                    (array,) = self.builder.emit_many("create_array", [], types, dtype=variable.type.dtype)
+                    self.scope.values[variable] = array
+        for index, op in enumerate(block.ops):
+            if block.index != 0 or op.type not in INTERFACE:
+                with self.at(block, index):
+                    self._translate(op)
+
+    def _translate(self, op: LegacyOp) -> None:
+        rule = rule_for(op.type, self.table)
+        definition = self.table[op.type]
+        if definition.counted_by and definition.counted_by not in op.inputs:
+            raise Blocker(f"without {definition.counted_by}, it counts each image's boxes by LoD", Code.LEGACY_LOD)
+        call = Call(op, definition, self)
+        rule(call)
+        for problem in call.overlooked():
+            self.report(problem.finding())
+        if op.type not in self.table.tested:
+            call.warn(f"its translation was never compared with Paddle {LEGACY_RELEASE}", Code.LEGACY_UNTESTED)
+
+    def _stand_in_for(self, op: LegacyOp) -> None:
+        names = [name for slot in op.outputs.values() for name in slot]
+        for variable in filter(None, map(self.scope.find, names)):
+            with suppress(Blocker):
+                self.scope.values[variable] = Tensor(self.builder, 0, declared_type(variable))
+
+
+def rule_for(type: str, table: Table) -> Rule:
+    """Raise `Blocker` if the operator has no translation at all."""
+    if type.endswith("_grad") or type in table.amendments.not_for_inference:
+        raise Blocker("the operator belongs to training, or works on files or other processes", Code.LEGACY_OPERATOR)
+    if type not in table:
+        raise Blocker(
+            f"Paddle {LEGACY_RELEASE} has no such operator: it is custom, or was removed", Code.LEGACY_OPERATOR
+        )
+    if type in table.amendments.on_sequences:
+        raise Blocker("the operator works on LoD sequences", Code.LEGACY_LOD)
+    if type in RULES:
+        return RULES[type]
+    if table[type].operator is None:
+        raise Blocker("PIR has no such operator", Code.LEGACY_OPERATOR)
+    return by_table

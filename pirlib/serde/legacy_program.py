@@ -1,0 +1,106 @@
+"""A legacy program as plain records: blocks of variables, and of operators that name them."""
+
+from __future__ import annotations
+
+from enum import IntEnum, StrEnum, auto
+from typing import Any
+
+from msgspec import Struct
+
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import Shape
+
+DTYPES_BY_CODE = {dtype.weights_code: dtype for dtype in DataType if dtype.weights_code is not None and dtype.type_tag}
+BOOKKEEPING = ("op_callstack", "op_device", "op_namescope", "op_role", "op_role_var", "with_quant_attr")
+"""Attributes that Paddle writes on every operator. A call stack holds the paths of the exporter's machine."""
+
+
+class AttributeType(StrEnum):
+    """In the order of their codes in the file."""
+
+    INT = auto()
+    FLOAT = auto()
+    STRING = auto()
+    INTS = auto()
+    FLOATS = auto()
+    STRINGS = auto()
+    BOOLEAN = auto()
+    BOOLEANS = auto()
+    BLOCK = auto()
+    LONG = auto()
+    BLOCKS = auto()
+    LONGS = auto()
+    FLOAT64S = auto()
+    VAR = auto()
+    VARS = auto()
+    FLOAT64 = auto()
+    SCALAR = auto()
+    SCALARS = auto()
+
+
+class VariableKind(IntEnum):
+    """The kinds that hold data. The others hold scopes, readers, sparse tensors and the like."""
+
+    TENSOR = 7
+    TENSOR_ARRAY = 13
+
+
+class VariableType(Struct, frozen=True, gc=False):
+    kind: int
+    dtype: DataType | None
+    shape: Shape
+    lod_level: int
+
+
+class Variable(Struct, frozen=True, eq=False, gc=False):
+    """Compares by identity: two blocks may each declare a variable of one name."""
+
+    name: str
+    type: VariableType
+    persistable: bool
+
+
+class Reference(Struct, frozen=True, gc=False):
+    """An attribute whose value comes from variables, at run time."""
+
+    variables: tuple[str, ...]
+    is_list: bool
+
+
+class LegacyOp(Struct, frozen=True, gc=False):
+    """Slots map to the names of variables; empty ones are left out. An attribute's list is a tuple."""
+
+    type: str
+    inputs: dict[str, list[str]]
+    outputs: dict[str, list[str]]
+    attributes: dict[str, Any]
+
+    @property
+    def body(self) -> int | None:
+        """The index of the block that the operator runs."""
+        index = self.attributes.get("sub_block")
+        return index if isinstance(index, int) else None
+
+
+class LegacyBlock(Struct, frozen=True, gc=False):
+    index: int
+    variables: dict[str, Variable]
+    ops: list[LegacyOp]
+
+
+class LegacyProgram(Struct, frozen=True, gc=False):
+    """The bodies of its operators form a tree of limited depth, whose root is the first block."""
+
+    blocks: list[LegacyBlock]
+    version: int | None
+    """2004002 is Paddle 2.4.2. A build from source writes 0, and the oldest releases write nothing."""
+
+    def stored_variables(self) -> list[Variable]:
+        """Return those that have a record in the weights, in the order of the records."""
+        stored = {
+            variable.name: variable
+            for block in reversed(self.blocks)
+            for variable in block.variables.values()
+            if variable.persistable and variable.type.kind == VariableKind.TENSOR
+        }
+        return [stored[name] for name in sorted(stored)]
