@@ -7,6 +7,7 @@ import gc
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import pirlib
@@ -102,9 +103,10 @@ def growth(label, size, prepare, work):
 
 
 def program_growth(_scratch):
+    @cache
     def before_and_after(copies):
         old = repeated((CORPUS / "3.0.0/round_halves/inference.json").read_bytes(), copies)
-        return pirlib.loads(old), pirlib.loads(VERBS["convert"](old).data)
+        return pirlib.loads(old), pirlib.loads(pirlib.convert(old, to="3.3.1", runtime="executor").data)
 
     def downgrade(data):
         assert pirlib.convert(data, to="3.0.0").status == "converted"
