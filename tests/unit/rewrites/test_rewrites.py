@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import pirlib
-from pirlib import Attribute, AttrKind, Code, DataType
+from pirlib import Attribute, AttrKind, Code, DataType, Operand
 from tests.support import ROOT, edited, find, operator_names, saved
 from tests.unit.rewrites.cases import MODELS, int64s, normal
 from tests.unit.rewrites.evaluator import evaluate
@@ -81,8 +81,11 @@ def test_an_operand_is_not_derived_without_the_forward_operator(operands):
     assert alone.convert().data is None
 
 
-def test_an_operand_is_not_derived_from_a_damaged_forward_operator():
-    damaged = edited("3.0.0/grad_instance_norm", "pd_op.instance_norm", lambda op: setattr(op, "operands", []))
+@pytest.mark.parametrize(
+    ("operator", "operands"), [("pd_op.instance_norm", []), ("pd_op.instance_norm_grad", [Operand(999)] * 5)]
+)
+def test_an_operand_is_not_derived_from_a_damaged_or_undefined_forward_operator(operator, operands):
+    damaged = edited("3.0.0/grad_instance_norm", operator, lambda op: setattr(op, "operands", operands))
     assert replace(from_corpus("3.0.0/grad_instance_norm"), data=damaged).convert().status == "invalid"
 
 
