@@ -123,6 +123,10 @@ def sliced(x, starts, ends, *, axes, decrease_axis, **_):
     return x.squeeze(tuple(decrease_axis))
 
 
+def flatten(x, *, start_axis, stop_axis, **_):
+    return x.reshape(*x.shape[:start_axis], -1, *x.shape[stop_axis + 1 :])
+
+
 def matmul(x, y, *, transpose_x, transpose_y, **_):
     return (x.swapaxes(-1, -2) if transpose_x else x) @ (y.swapaxes(-1, -2) if transpose_y else y)
 
@@ -193,9 +197,11 @@ KERNELS = {
     "dropout": dropout,
     "expand": lambda x, shape, **_: np.broadcast_to(x, shape),
     "expand_grad": expand_grad,
+    "flatten": flatten,
     "full": lambda *, shape, value, dtype, **_: np.full(shape, value).astype(dtype.value),
     "full_int_array": lambda *, value, dtype, **_: np.array(value, dtype.value),
     "full_like": full_like,
+    "gather": lambda x, index, axis, **_: x.take(index, axis.item()),
     "gather_grad": gather_grad,
     "greater_equal": binary(np.greater_equal),
     "greater_than": binary(np.greater),
@@ -227,5 +233,6 @@ KERNELS = {
     "tile": only(WIDE, lambda x, times, **_: np.tile(x, times)),
     "transpose": lambda x, *, perm, **_: x.transpose(perm),
     "trunc": only(WIDE, unary(lambda x: np.trunc(x).astype(x.dtype))),
+    "unsqueeze": lambda x, axis, **_: np.expand_dims(x, tuple(axis)),
     "where": where,
 }

@@ -175,6 +175,7 @@ WARNINGS = {
     "aligned corners": (sized("linear_interp", (4,), (1,), align_corners=True), ()),
     "no half pixels": (sized("linear_interp", (4,), (1,), align_mode=1), ()),
     "a long axis": (sized("linear_interp", (151,), (200,)), (RESULTS,)),
+    "a long axis without half pixels": (sized("linear_interp", (151,), (200,), align_mode=1), ()),
     "the longest short axis": (sized("linear_interp", (150,), (200,)), ()),
     "a step that is a power of two": (sized("linear_interp", (151,), (604,)), ()),
     "an unknown step": (sized("linear_interp", (151,), None), ()),
