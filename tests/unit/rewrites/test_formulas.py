@@ -21,6 +21,7 @@ DECLARED = (-1, 1, 3, 4)
         (lambda x: sizes_of(x, [3, 0]), np.array([4, 2]), (2,)),
         (lambda x: squeezed(x, [1]), X[:, 0], (-1, 3, 4)),
         (lambda x: unsqueezed(x, [0, 5]), X[None, ..., None], (1, -1, 1, 3, 4, 1)),
+        (lambda x: flattened(x, 1, 2), X.reshape(2, 3, 4), (-1, 3, 4)),
         (lambda x: flattened(x, 2, 3), X.reshape(2, 1, 12), (-1, 1, 12)),
         (lambda x: flattened(x, 0, 2), X.reshape(6, 4), (-1, 4)),
         (lambda x: flattened(x, 2, 2), X, DECLARED),
