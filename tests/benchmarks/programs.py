@@ -4,6 +4,7 @@ Run as a module, it prints the peak memory of one verb on one file. Needs Linux.
 """
 
 import gc
+import statistics
 import subprocess
 import sys
 import time
@@ -96,9 +97,9 @@ def cpu_seconds(work, argument):
 
 
 def growth(label, size, prepare, work):
-    """The two sizes take turns, so that a busy machine slows both alike. Each counts with its best of five."""
+    """The two sizes take turns, so that a busy machine slows both alike. Each counts with its median of five."""
     rounds = [[cpu_seconds(work, prepare(n)) for n in (size, 10 * size)] for _ in range(5)]
-    small, large = map(min, zip(*rounds, strict=True))
+    small, large = map(statistics.median, zip(*rounds, strict=True))
     return label.format(10 * size), f"{large:.2f} s", f"{size:,}: {small:.3f} s", f"{large / small:.1f}x the time"
 
 
