@@ -1,66 +1,235 @@
-# Ways in which a sound program goes wrong in real Paddle. A hazard is reported; it never changes `exact`.
+# Ways in which a sound program goes wrong in real Paddle. A hazard is cured or reported; it never changes `exact`.
+# Groups, conditions and cures are the functions of those names in pirlib/hazards/faults/.
 #
-#   operators   where to look; without it, the rule is about the whole model
-#   dtypes      only where the operator's first result, or with `of: input` its first operand, has one of these
-#   when        only where this condition of pirlib/hazards/conditions.py holds
-#   releases    the first and last release in which it happens; without it, all
+# A hazard:
 #   runtimes    only in these; without it, wherever the model runs
-#   across      only between a source and a target on different sides of this release
+#   releases    the first and last release in which it happens; without it, all
+#   silent      the model runs, and gives wrong values
+#   remedy      what helps a model that is not cured
 #   symptoms    fragments of Paddle's error, for `pirfleet explain`
+# Each of its rules:
+#   operators   where to look, or `among` a group; with neither, the rule is about the whole model
+#   after       only where an operand comes straight from one of these operators
+#   dtypes      only where the operator's first result, or with `of: input` its first operand, has one of these
+#   when        only where this condition holds
+#   across      only between a source and a target on different sides of this release
+#   cure        what a conversion wraps the operator in
+
+# oneDNN's kernels.
 
 - code: predictor-interpolation-fails
   severity: warning
-  runtimes: [predictor]
+  runtimes: &onednn [predictor]
+  releases: ["3.3.0", "3.3.1"]
   cause: The default CPU predictor of Paddle 3.3 fails on this interpolation; the executor runs it.
-  remedy: Call `config.disable_mkldnn()`, or serve the model with 3.2.2 (`--to 3.2`).
+  remedy: &no-onednn Call `config.disable_mkldnn()`.
   symptoms: [ConvertPirAttribute2RuntimeAttribute]
-  releases: ["3.3.0", "3.3.1"]
   rules:
-    - {operators: [pd_op.nearest_interp], dtypes: [float32, float16, bfloat16, uint8]}
-    - {operators: [pd_op.bilinear_interp], dtypes: [float32, float16, bfloat16]}
-
-- code: predictor-leaky-relu-crashes
-  severity: warning
-  runtimes: [predictor]
-  cause: The default CPU predictor of Paddle 3.3 segfaults when it fuses this leaky_relu into the operator before it.
-  remedy: Call `config.disable_mkldnn()`, or serve the model with 3.2.2 (`--to 3.2`).
-  symptoms: ["FloatAttribute::data", "Segmentation fault"]
-  releases: ["3.3.0", "3.3.1"]
-  rules:
-    - {operators: [pd_op.leaky_relu, pd_op.leaky_relu_], when: fuses_into_convolution}
-    - {operators: [pd_op.leaky_relu, pd_op.leaky_relu_], when: fuses_into_matmul}
+    - {operators: [pd_op.nearest_interp], dtypes: [float32, float16, bfloat16, uint8], cure: in_float64}
+    - {operators: [pd_op.bilinear_interp], dtypes: [float32, float16, bfloat16], cure: in_float64}
 
 - code: predictor-interpolation-differs
   severity: warning
-  runtimes: [predictor]
-  cause: Before 3.3, the default CPU predictor gives other values than the executor for this interpolation.
-  remedy: Call `config.disable_mkldnn()`.
+  runtimes: *onednn
   releases: ["3.0.0", "3.2.2"]
+  silent: true
+  cause: Before 3.3, the default CPU predictor gives other values than the executor for this interpolation.
+  remedy: *no-onednn
   rules:
-    - {operators: [pd_op.nearest_interp], dtypes: [float32, uint8], when: resizes_by_a_fraction}
-    - {operators: [pd_op.bilinear_interp], dtypes: [float32], when: samples_off_pixel_centres}
+    - {operators: [pd_op.nearest_interp], dtypes: [float32, uint8], when: may_resize_by_a_fraction, cure: in_float64}
+    - {operators: [pd_op.bilinear_interp], dtypes: &f32 [float32], when: may_sample_off_pixel_centres, cure: in_float64}
+    - operators: &resizes [pd_op.nearest_interp, pd_op.bilinear_interp]
+      dtypes: [float32, uint8]
+      when: has_channels_last
+      cure: in_float64
+    - {operators: *resizes, dtypes: [float32, uint8], when: spreads_one_pixel, cure: in_float64}
+
+- code: predictor-kernel-fails
+  severity: warning
+  runtimes: *onednn
+  cause: The default CPU predictor crashes or raises an error on this use of the operator; the executor runs it.
+  remedy: *no-onednn
+  symptoms: [Layer Norm supports only last logical axis]
+  rules:
+    - {operators: [pd_op.pad], dtypes: *f32, cure: in_float64}
+    - {operators: [pd_op.layer_norm], dtypes: *f32, when: normalises_several_axes, cure: in_float64}
+    - {operators: *resizes, dtypes: [float16], cure: in_float64}
+    - {operators: [pd_op.pad3d], dtypes: *f32, when: crops, cure: in_float64}
+    - {operators: [pd_op.pool2d], dtypes: *f32, when: may_start_a_window_outside, cure: in_float64}
+    - {operators: [pd_op.flatten], dtypes: *f32, when: takes_a_scalar, cure: in_float64}
+    - {operators: [pd_op.slice], dtypes: *f32, when: may_slice_beyond_the_tensor, cure: in_float64}
+
+- code: predictor-kernel-differs
+  severity: warning
+  runtimes: *onednn
+  silent: true
+  cause: The default CPU predictor gives other values, or another shape, than the executor for this use of the operator.
+  remedy: *no-onednn
+  rules:
+    - {operators: [pd_op.layer_norm], dtypes: *f32, when: has_scale_or_bias_alone, cure: in_float64}
+    - {operators: [pd_op.pool2d], dtypes: *f32, when: averages_over_uneven_padding, cure: in_float64}
+    - operators: &norms [pd_op.batch_norm, pd_op.batch_norm_]
+      dtypes: *f32
+      when: lacks_fixed_statistics_or_weights
+      cure: in_float64
+    - {operators: [pd_op.softplus], dtypes: *f32, when: has_a_low_threshold, cure: in_float64}
+    - {operators: [pd_op.slice, pd_op.matmul], dtypes: *f32, when: gives_a_scalar, cure: in_float64}
+    - {operators: [pd_op.split], dtypes: *f32, of: input, when: infers_an_inner_section, cure: spelled_out_sections}
+    - {operators: [pd_op.split], dtypes: *f32, of: input, when: infers_a_section_before_a_computed_one}
+    - {operators: [pd_op.prelu], dtypes: *f32, when: spreads_one_slope_over_a_reshaped_tensor, cure: in_float64}
+
+- code: predictor-drops-nan
+  severity: warning
+  runtimes: *onednn
+  cause: The default CPU predictor leaves a NaN out of this reduction; the executor passes it on.
+  remedy: *no-onednn
+  rules:
+    - {operators: [pd_op.max, pd_op.min], dtypes: *f32, cure: in_float64}
+
+# Layouts and memory.
+
+- code: predictor-overwrites-operand
+  severity: warning
+  runtimes: *onednn
+  silent: true
+  cause: The default CPU predictor runs this operator in place, although its operand is read again afterwards.
+  remedy: Call `config.delete_pass("inplace_pass")`.
+  rules:
+    - {among: with_an_in_place_twin, dtypes: *f32, when: overwrites_a_live_operand, cure: on_a_plain_copy}
+
+- code: predictor-channels-last
+  severity: warning
+  runtimes: *onednn
+  silent: true
+  cause: The default CPU predictor mixes up the axes around an operator that has its channels last.
+  remedy: *no-onednn
+  symptoms: ["The number of input's channels should be equal to filter's channels"]
+  rules:
+    - operators:
+        [pd_op.conv2d, pd_op.depthwise_conv2d, pd_op.conv2d_transpose, pd_op.conv3d, pd_op.pool2d, pd_op.batch_norm,
+         pd_op.batch_norm_]
+      dtypes: *f32
+      when: has_channels_last
+      cure: with_channels_first
+    - {operators: [pd_op.pad3d, pd_op.prelu, pd_op.lrn], dtypes: *f32, when: has_channels_last, cure: in_float64}
+
+- code: predictor-misreads-layout
+  severity: warning
+  runtimes: *onednn
+  silent: true
+  cause: The default CPU predictor reads the result of a convolution in the wrong order when it multiplies it.
+  remedy: *no-onednn
+  rules:
+    - {among: products_beside_convolutions, dtypes: *f32, when: multiplies_a_blocked_tensor, cure: with_plain_factors}
+
+- code: predictor-loses-layout
+  severity: warning
+  runtimes: *onednn
+  cause: In the default CPU predictor, a tensor that leaves a branch or a loop loses its layout, and its reader fails.
+  remedy: *no-onednn
+  symptoms: [could not create a primitive descriptor for a reorder primitive]
+  rules:
+    - {operators: [cf.yield], when: yields_a_onednn_tensor, cure: in_plain_layout}
+
+# Fusions.
+
+- code: predictor-leaky-relu-crashes
+  severity: warning
+  runtimes: *onednn
+  releases: ["3.3.0", "3.3.1"]
+  cause: The default CPU predictor of Paddle 3.3 segfaults when it fuses this leaky_relu into the operator before it.
+  remedy: *no-onednn
+  symptoms: ["FloatAttribute::data", "Segmentation fault"]
+  rules:
+    - {operators: &leaky [pd_op.leaky_relu, pd_op.leaky_relu_], when: fuses_into_convolution, cure: unfused}
+    - {operators: *leaky, when: fuses_into_matmul, cure: unfused}
+
+- code: predictor-fusion-fails
+  severity: warning
+  runtimes: *onednn
+  cause: The default CPU predictor cannot load the model, because it fails to fuse this operator with those before it.
+  remedy: *no-onednn
+  symptoms: ["The drr attr [fuse_activation] is not found", "of outputs[0][0] must be equal to type"]
+  rules:
+    - operators:
+        [pd_op.abs, pd_op.clip, pd_op.gelu, pd_op.hardsigmoid, pd_op.hardswish, pd_op.leaky_relu, pd_op.mish, pd_op.relu,
+         pd_op.relu6, pd_op.sigmoid, pd_op.sqrt, pd_op.swish, pd_op.tanh]
+      after: [pd_op.concat]
+      when: follows_a_concat_of_fused_convolutions
+      cure: unfused
+    - {operators: [pd_op.transpose], after: [pd_op.squeeze], when: misdeclares_a_squeezed_tensor, cure: unfused}
+
+- code: predictor-fusion-differs
+  severity: warning
+  runtimes: *onednn
+  silent: true
+  cause: The default CPU predictor fuses this operator with those before it into one that gives other values.
+  remedy: *no-onednn
+  rules:
+    - {operators: [pd_op.scale], after: [pd_op.scale], dtypes: *f32, when: scales_a_linear_layer_again, cure: in_float64}
+    - {operators: *norms, after: [pd_op.conv2d_transpose], when: follows_a_grouped_deconvolution, cure: unfused}
+    - operators: [pd_op.add]
+      after: [pd_op.conv2d, pd_op.depthwise_conv2d, pd_op.conv2d_transpose, pd_op.conv3d]
+      dtypes: *f32
+      when: adds_a_vector_to_a_convolution
+      cure: in_float64
+    - {operators: [pd_op.add], after: [pd_op.matmul], dtypes: *f32, when: reshapes_a_product, cure: in_float64}
+    - {operators: [pd_op.divide], dtypes: *f32, when: broadcasts_the_dividend, cure: in_float64}
+    - {operators: [pd_op.reshape], after: [pd_op.transpose], dtypes: *f32, when: ends_a_near_shuffle, cure: unfused}
+
+# Constant folding and kept memory, which need no oneDNN.
 
 - code: predictor-loop-hangs
   severity: warning
-  runtimes: [predictor, predictor-no-onednn]
+  runtimes: &predictors [predictor, predictor-no-onednn]
   cause: The predictor folds this loop's counter into a constant, so the loop never ends.
-  remedy: Call `config.delete_pass("constant_folding_pass")`.
+  remedy: &no-folding Call `config.delete_pass("constant_folding_pass")`.
   rules:
-    - {operators: [pd_op.while], when: counts_in_place}
+    - {among: written_in_place, when: is_a_folded_counter, cure: unfoldable_result}
+
+- code: predictor-keeps-state
+  severity: warning
+  runtimes: *predictors
+  silent: true
+  cause: The predictor keeps a tensor that the model writes into, so one request sees what the last one left there.
+  remedy: Make a new predictor for each request, or run the model with the executor.
+  rules:
+    - {among: written_in_place, when: is_a_folded_buffer, cure: unfoldable_result}
+    - {operators: [pd_op.index_put], when: is_fetched, cure: as_an_intermediate}
+
+- code: predictor-constant-condition
+  severity: warning
+  runtimes: *predictors
+  cause: The predictor cannot load an `if` whose condition depends on no input.
+  remedy: *no-folding
+  symptoms: [of regions must be equal to 2]
+  rules:
+    - {operators: [pd_op.if], when: has_a_constant_condition, cure: unfoldable_condition}
+
+# A cure for these would change the model's outputs, weights or name.
+
+- code: predictor-complex-output
+  severity: warning
+  runtimes: *predictors
+  cause: The predictor cannot hand out a complex tensor; the executor can.
+  remedy: Export the model with `paddle.as_real` on that output, or run it with the executor.
+  symptoms: [does not match the type of data (complex]
+  rules:
+    - {operators: [pd_op.fetch], dtypes: [complex64, complex128]}
 
 - code: predictor-input-fetched
   severity: warning
-  runtimes: [predictor, predictor-no-onednn]
+  runtimes: *predictors
+  releases: ["3.1.0", "3.3.1"]
   cause: The predictor refuses a model that returns one of its inputs unchanged; the executor runs it.
   remedy: Leave that output out of the export, or run the model with the executor.
   symptoms: [More than one shadow output]
-  releases: ["3.1.0", "3.3.1"]
   rules:
-    - {operators: [pd_op.fetch], when: fetches_an_input}
+    - {among: fetching_an_input}
 
 - code: predictor-no-parameters
-  severity: info
-  runtimes: [predictor, predictor-no-onednn]
+  severity: warning
+  runtimes: *predictors
   cause: The predictor of Paddle 3.0.0 cannot load a program that has no parameters.
   remedy: Use 3.1.0 or later, `paddle.jit.load` or the executor.
   symptoms: [Load operator fail to open file, The number of variables to be saved is 0]
@@ -70,19 +239,21 @@
 
 - code: predictor-wrong-extension
   severity: warning
-  runtimes: [predictor, predictor-no-onednn]
+  runtimes: *predictors
   cause: A PIR program under a .pdmodel name, or any name that does not end in lower-case .json, crashes the predictor.
   remedy: Rename the program so that it ends in .json.
   symptoms: ["NaiveExecutor::CreateVariables", "Segmentation fault"]
   rules:
     - {when: is_not_named_json}
 
+# The exporter, and kernels that changed on edge values.
+
 - code: dropped-addition
   severity: warning
   cause: The export returns an input where the source code added a constant to it; Paddle's exporter drops that addition.
   remedy: Export again, returning `paddle.assign(x + c)`.
   rules:
-    - {operators: [pd_op.fetch], when: skips_an_addition}
+    - {among: fetching_an_input_or_parameter, when: skips_an_addition}
 
 - code: empty-reduction
   severity: warning

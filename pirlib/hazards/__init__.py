@@ -1,1 +1,1 @@
-"""Ways in which a sound program goes wrong in real Paddle."""
+"""Ways in which a sound program goes wrong in real Paddle, and their cures."""

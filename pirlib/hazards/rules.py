@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Literal
 
@@ -9,8 +10,11 @@ from msgspec import Struct
 
 from pirlib.diagnostics.codes import Severity
 from pirlib.diagnostics.findings import unknown_name
-from pirlib.hazards.conditions import MODEL_CONDITIONS, OPERATOR_CONDITIONS
+from pirlib.hazards import faults  # noqa: F401 - fills the registry
+from pirlib.hazards.registry import CONDITIONS, CURES, GROUPS, MODEL_CONDITIONS
 from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Operation
+from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
 from pirlib.targets.releases import Releases
@@ -18,27 +22,45 @@ from pirlib.targets.target import Runtime, Target
 from pirlib.yaml_source import load_yaml
 
 
-class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     operators: tuple[str, ...] = ()
+    among: str | None = None
+    after: tuple[str, ...] = ()
     dtypes: frozenset[DataType] = frozenset()
     of: Literal["input", "result"] = "result"
     when: str | None = None
     across: str | None = None
+    cure: str | None = None
 
     def __post_init__(self) -> None:
-        conditions = OPERATOR_CONDITIONS if self.operators else MODEL_CONDITIONS
-        if self.when and self.when not in conditions:
-            raise ValueError(unknown_name("condition", self.when, conditions))
+        conditions = MODEL_CONDITIONS if self.is_about_the_model else CONDITIONS
+        named = ("group", self.among, GROUPS), ("condition", self.when, conditions), ("cure", self.cure, CURES)
+        for what, name, known in named:
+            if name and name not in known:
+                raise ValueError(unknown_name(what, name, known))
+
+    @property
+    def is_about_the_model(self) -> bool:
+        return not self.operators and not self.among
+
+    def candidates(self, editor: Editor, release: Release) -> Iterable[Operation]:
+        if self.among:
+            return GROUPS[self.among](editor, release)
+        ops = [op for operator in self.operators for op in editor.index.get(operator, ())]
+        if self.after and ops:
+            made = {result.id for name in self.after for op in editor.find(name) for result in op.results}
+            return [op for op in ops if not made.isdisjoint(operand.id for operand in op.operands)] if made else []
+        return ops
 
     def matches(self, match: Match) -> bool:
         if self.dtypes:
-            tensor = match.editor.tensor_type(match.op.operands[0] if self.of == "input" else match.op.results[0])
-            if tensor is None or tensor.dtype not in self.dtypes:
+            values = match.op.operands if self.of == "input" else match.op.results
+            if not values or match.dtype(values[0]) not in self.dtypes:
                 return False
-        return self.when is None or OPERATOR_CONDITIONS[self.when](match)
+        return self.when is None or CONDITIONS[self.when](match)
 
 
-class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
+class Hazard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     code: str
     severity: Severity
     cause: str
@@ -47,6 +69,14 @@ class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
     symptoms: tuple[str, ...] = ()
     releases: tuple[str, str] | None = None
     runtimes: frozenset[Runtime] = frozenset()
+    silent: bool = False
+
+    @property
+    def cure_or_remedy(self) -> str:
+        """The advice for a model that has not been converted."""
+        if not any(rule.cure for rule in self.rules):
+            return self.remedy
+        return f"Run `pirfleet convert INPUT OUTPUT --to RELEASE`, which cures the file. Without that: {self.remedy}"
 
 
 @cache

@@ -1,20 +1,19 @@
-"""Find where the hazards of a target strike in one program."""
+"""Find where hazards strike in one program."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Severity
 from pirlib.diagnostics.findings import Finding, FormatError
-from pirlib.hazards.conditions import MODEL_CONDITIONS
-from pirlib.hazards.rules import Hazard, Rule, rules_for
+from pirlib.hazards.registry import MODEL_CONDITIONS
+from pirlib.hazards.rules import Hazard, Rule
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Operation
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
-from pirlib.targets.releases import Releases
-from pirlib.targets.target import Target
 from pirlib.verifier.forms import Form, fits
 
 
@@ -27,29 +26,31 @@ class Threat(NamedTuple):
 
     @property
     def is_a_risk(self) -> bool:
-        """Whether the target's runtime fails on the model, or gets ordinary values wrong."""
+        """Whether the runtime fails on the model, or gets it wrong."""
         return bool(self.hazard.runtimes) and self.hazard.severity is Severity.WARNING
 
-    def finding(self, locator: Locator) -> Finding:
-        finding = Finding(self.hazard.code, self.hazard.severity, self.hazard.cause, self.hazard.remedy)
+    def finding(self, locator: Locator, *, is_curable: bool = False) -> Finding:
+        hazard = self.hazard
+        remedy = hazard.cure_or_remedy if is_curable else hazard.remedy
+        finding = Finding(hazard.code, hazard.severity, hazard.cause, remedy)
         return locator.at(self.op, finding) if self.op else finding
 
 
 def find_threats(
-    editor: Editor, releases: Releases, source: Release, target: Target, file_name: str | None
+    editor: Editor, release: Release, rules: Iterable[tuple[Hazard, Rule]], file_name: str | None
 ) -> list[Threat]:
-    """The program must be one for the target's release. What is damaged in it is left to the verifier."""
+    """The program must be one for `release`. What is damaged in it is left to the verifier."""
     threats = []
-    for hazard, rule in rules_for(releases, source, target):
-        if not rule.operators and rule.when and MODEL_CONDITIONS[rule.when](editor, file_name):
+    for hazard, rule in rules:
+        if rule.is_about_the_model and rule.when and MODEL_CONDITIONS[rule.when](editor, file_name):
             threats.append(Threat(hazard, rule))
-        for operator in filter(editor.index.__contains__, rule.operators):
-            threats += [Threat(hazard, rule, op) for op in editor.index[operator] if _strikes(rule, op, editor, target)]
+        candidates = rule.candidates(editor, release)
+        threats += [Threat(hazard, rule, op) for op in candidates if _strikes(rule, Match(op, editor, release))]
     return threats
 
 
-def _strikes(rule: Rule, op: Operation, editor: Editor, target: Target) -> bool:
+def _strikes(rule: Rule, match: Match) -> bool:
     try:
-        return fits(Form.untyped(op), target.release) and rule.matches(Match(op, editor, target.release))
+        return fits(Form.untyped(match.op), match.release) and rule.matches(match)
     except FormatError:
         return False

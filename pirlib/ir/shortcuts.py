@@ -43,6 +43,12 @@ def result_dtypes(program: Program) -> set[DataType]:
     return dtypes
 
 
+def with_attribute_named(program: Program, prefix: str) -> list[Operation]:
+    """Return the operations that have an attribute whose name begins so, in the order in which they run."""
+    spelled = f'"N":"{prefix}'.encode()
+    return [op for op in program.walk() if spelled in bytes(op.raw_attributes)]
+
+
 def is_compact_parameter(op: Operation) -> bool:
     return op.raw_name == compact.TAG
 

@@ -103,8 +103,10 @@ def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Findi
         verdict = Verdict.UNKNOWN if is_unknown else Verdict.BLOCKED
         return Cell(target.release.name, verdict, codes=_codes(trial.errors), target=target.name), trial.errors
     adaptation = trial.adaptation
+    locator = model.editor.locator
     obstacles = list(_obstacles(model, trial, target.release))
-    findings = obstacles + adaptation.findings + [threat.finding(model.editor.locator) for threat in adaptation.threats]
+    obstacles += [threat.finding(locator, is_curable=True) for threat in adaptation.new_cures]
+    findings = obstacles + adaptation.findings + [threat.finding(locator) for threat in adaptation.threats]
     cell = Cell(
         target.release.name,
         Verdict.CONVERTIBLE if obstacles else Verdict.AS_IS,

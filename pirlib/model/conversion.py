@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from typing import NamedTuple
 
 from msgspec import structs
@@ -12,7 +13,7 @@ from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, i
 from pirlib.ir.locations import Locator
 from pirlib.model.files import ModelFiles, check_weights_file
 from pirlib.model.outcome import Outcome, Status, unusable
-from pirlib.model.stages import Model, adapt, load, move
+from pirlib.model.stages import Adaptation, Model, adapt, load, move
 from pirlib.model.trials import damage, survey_at_source, try_target
 from pirlib.patch.catalog import Catalog, shipped_catalog
 from pirlib.patch.chain import PatchChain
@@ -106,7 +107,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
     adaptation = adapt(model, request.target, request.own_patches)
     program = model.editor.program
     program.version = request.target.file_version
-    changes = _changes(model, request.target)
+    changes = _changes(model, request.target) + _cures(adaptation, request.target)
     in_output = Locator(program)
     return draft._replace(
         data=codec.dumps(program) if changes else request.data,
@@ -122,6 +123,12 @@ def _changes(model: Model, target: Target) -> list[Change]:
     if model.provenance.file_version != target.file_version:
         steps.append(f"stamp file version {target.file_version}")
     return model.editor.changes() + [Change(target.release.name, EVERY_OPERATOR, step) for step in steps]
+
+
+def _cures(adaptation: Adaptation, target: Target) -> list[Change]:
+    steps = [(threat.op.name, f"cure {threat.hazard.code}") for threat in adaptation.new_cures if threat.op]
+    steps += [(op.name, f"remove the cure {name}") for op, name in adaptation.spent_cures]
+    return [Change(target.release.name, *step, count) for step, count in sorted(Counter(steps).items())]
 
 
 def _verify(draft: _Draft, request: _Request) -> tuple[Status, list[Finding]]:

@@ -1,7 +1,7 @@
 """The stages that a model goes through, in a conversion and in an audit alike.
 
-    load:   read -> repair -> find the source
-    adapt:  move -> find hazards
+    load:   read -> repair -> undo cures -> find the source
+    adapt:  move -> cure
 
 A conversion then writes the program, loads it again and verifies it. An audit rolls it back for the next target.
 """
@@ -12,6 +12,9 @@ from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem
+from pirlib.hazards.curing import cure_all
+from pirlib.hazards.marks import Cured, undo_cures
+from pirlib.hazards.rules import Hazard, Rule, rules_for
 from pirlib.hazards.threats import Threat, find_threats
 from pirlib.ir.nodes import Operation
 from pirlib.model.provenance import Provenance, find_source
@@ -34,6 +37,8 @@ class Model(NamedTuple):
     file_name: str | None
     repairs: list[Problem]
     """Defects of the file that keep every release from running it. The program is free of them."""
+    had_cures: Cured
+    """The cures that the file holds. The program is free of them too."""
     provenance: Provenance
 
     @property
@@ -44,23 +49,41 @@ class Model(NamedTuple):
 
 class Adaptation(NamedTuple):
     findings: list[Finding]
-    """The refusals and warnings of the steps."""
+    """The refusals and warnings of the steps, and notes on outputs that will move."""
+    new_cures: list[Threat]
+    """The threats that were cured, and against which the file held no cure."""
+    spent_cures: Cured
+    """The cures that the file held, and that the target does not need."""
     threats: list[Threat]
+    """Those that remain."""
 
 
 def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: Release | None) -> Model:
     """Raise `FormatError` if `data` is no program."""
     program, repairs = read_repaired(data)
     editor = Editor(program)
+    had_cures = undo_cures(editor)
+    editor.commit()
     provenance = find_source(editor, catalog, claimed_source)
-    return Model(catalog, editor, file_name, repairs, provenance)
+    return Model(catalog, editor, file_name, repairs, had_cures, provenance)
 
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
     """Edit the program for the target, whether or not every step succeeds."""
+    editor = model.editor
+    source = model.provenance.source
+    rules = rules_for(model.catalog.releases, source, target)
+    at_source = _silent_rules_at_source(model, target)
+    left_behind = find_threats(editor, source, [rule for rule in at_source if rule not in rules], model.file_name)
+
     findings = move(model, target.release, own_patches)
-    threats = find_threats(model.editor, model.catalog.releases, model.provenance.source, target, model.file_name)
-    return Adaptation(findings, threats)
+    cured, threats = cure_all(editor, target.release, rules, model.file_name)
+
+    new_cures = [threat for threat in cured if _cure_of(threat, editor) not in model.had_cures]
+    spent_cures = model.had_cures - {_cure_of(threat, editor) for threat in cured}
+    misread = [threat for threat in left_behind if _cure_of(threat, editor) not in model.had_cures]
+    misread += [t for t in new_cures if (t.hazard, t.rule) in at_source and t.op and editor.original(t.op) is t.op]
+    return Adaptation(findings + _moving_outputs(misread, model), new_cures, spent_cures, threats)
 
 
 def move(model: Model, release: Release, own_patches: PatchChain | None = None) -> list[Finding]:
@@ -69,10 +92,33 @@ def move(model: Model, release: Release, own_patches: PatchChain | None = None) 
     records = _weight_records(editor) if own_patches else None
     for leg in route(model.catalog, model.provenance, release, own_patches):
         apply_steps(leg.steps, editor, leg.takes)
-    findings = editor.findings + [doubt for doubt in model.provenance.doubts if doubt not in editor.findings]
+    found = set(editor.findings)
+    findings = editor.findings + [doubt for doubt in model.provenance.doubts if doubt not in found]
     if own_patches and records != _weight_records(editor):
         message = "after the patches, the parameters no longer match the records of the weights file in name order"
         findings.append(Problem(Code.WEIGHTS_REORDERED, message).finding())
+    return findings
+
+
+def _cure_of(threat: Threat, editor: Editor) -> tuple[Operation | None, str | None]:
+    return threat.op and editor.original(threat.op), threat.rule.cure
+
+
+def _silent_rules_at_source(model: Model, target: Target) -> list[tuple[Hazard, Rule]]:
+    """Return the rules by which the source release, run in the target's way, gives wrong values without a word."""
+    source = model.provenance.source
+    rules = rules_for(model.catalog.releases, source, target._replace(name=source.name, release=source))
+    return [(hazard, rule) for hazard, rule in rules if hazard.silent]
+
+
+def _moving_outputs(misread: list[Threat], model: Model) -> list[Finding]:
+    """Whoever served the model from its source release has seen wrong outputs, and will now see right ones."""
+    findings = []
+    for threat in misread:
+        assert threat.op
+        message = f"the predictor of Paddle {model.provenance.source} can get this wrong ({threat.hazard.code})"
+        problem = Problem(Code.OUTPUTS_MOVE, message, "will serve the right outputs, which may be other ones")
+        findings.append(model.editor.locator.at(threat.op, problem))
     return findings
 
 

@@ -13,6 +13,7 @@ from pirlib.diagnostics.findings import Finding, PirError, Problem
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Block, Node, Operand, Operation, Program, Value
+from pirlib.ir.repeats import Repeats
 from pirlib.ir.shortcuts import operations_by_name, result_dtypes
 from pirlib.ir.types import TensorType
 from pirlib.ir.use_def import UseDef
@@ -54,6 +55,7 @@ class Editor:
         self._undo: dict[Node, Any] = {}
         self._splices: dict[Operation, list[Operation]] = {}
         self._graph: UseDef | None = None
+        self._repeats: Repeats | None = None
         self._ids: count[int] | None = None
         self._dtypes: set[DataType] | None = None
 
@@ -73,6 +75,12 @@ class Editor:
         return self._graph
 
     @property
+    def repeats(self) -> Repeats:
+        """The repeated expressions, as they were when the current step began."""
+        self._repeats = self._repeats or Repeats(self.program)
+        return self._repeats
+
+    @property
     def dtypes(self) -> set[DataType]:
         """The dtypes of the tensors that the program computes; cheaper than looking at operands."""
         if self._dtypes is None:
@@ -86,6 +94,10 @@ class Editor:
     def fresh_id(self) -> int:
         self._ids = self._ids or count(self.graph.fresh_id())
         return next(self._ids)
+
+    def restart_ids(self) -> None:
+        """Go on from the highest id in use, and not from the highest that was ever drawn."""
+        self._ids = None
 
     def touch(self, node: Node) -> None:
         if node not in self._undo:
@@ -116,7 +128,7 @@ class Editor:
             self._splice(block)
         self._splices = {}
         self.index = operations_by_name(self.program)
-        self._graph = None
+        self._graph = self._repeats = None
 
     def changes(self) -> list[Change]:
         return [Change(*step, count) for step, count in self.changed.items()]
@@ -133,7 +145,7 @@ class Editor:
                 setattr(node, field, getattr(original, field))
         if self.index is not self._original_index:
             self.index = self._original_index
-            self._graph = None
+            self._graph = self._repeats = None
         self._undo = {}
         self._ids = None
         self.findings = []

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from pirlib.diagnostics.codes import Code
+from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.types import Shape
 from pirlib.rewriting.editor import Editor, Refusal
@@ -18,6 +20,11 @@ def require(condition: object, reason: str) -> None:
         raise Refusal(Code.NO_REWRITE, f"the rewrite does not apply: {reason}")
 
 
+def written_operand(op: Operation) -> int:
+    """Return the operand that the operator, or its in-place twin, writes into."""
+    return 1 if op.name in ("pd_op.where", "pd_op.where_", "pd_op.assign_out_") else 0
+
+
 def constant_behind(operand: Operand, editor: Editor) -> Any:
     """Return the number that a `full` gives this operand, or None if it is not known."""
     producer = editor.graph.producer(operand)
@@ -26,7 +33,7 @@ def constant_behind(operand: Operand, editor: Editor) -> Any:
     if any(user.name.endswith("_") for user in editor.graph.users(operand)):
         return None
     value = producer.attributes.get("value")
-    return value.value if value and isinstance(value.value, int | float) else None
+    return value.value if value and isinstance(value.value, int | float) and math.isfinite(value.value) else None
 
 
 class Match:
@@ -44,6 +51,18 @@ class Match:
         """Return a tensor's declared shape; anything else has none."""
         return tensor.shape if (tensor := self.editor.tensor_type(use)) else ()
 
+    def input_shape(self, operand: int) -> Shape:
+        return self.shape(self.op.operands[operand])
+
+    def is_broadcast(self, operand: int) -> bool:
+        """Say whether the declared shapes show that the operand is smaller than the result."""
+        shape = self.input_shape(operand)
+        result = self.shape(self.op.results[0])
+        return len(shape) < len(result) or any(a == 1 and b != 1 for a, b in zip(shape, result, strict=False))
+
+    def dtype(self, use: Value | Operand) -> DataType | None:
+        return tensor.dtype if (tensor := self.editor.tensor_type(use)) else None
+
     def spatial(self, shape: Shape) -> Shape:
         """Drop the batch and the channels. Files say NCHW or NHWC at every rank."""
         return shape[2:] if self["data_format"] == "NCHW" else shape[1:-1]
@@ -53,6 +72,28 @@ class Match:
 
     def constant_behind(self, operand: int) -> Any:
         return constant_behind(self.op.operands[operand], self.editor)
+
+    def integers_behind(self, operand: int) -> list[int] | None:
+        """Return the list that a `full_int_array` gives this operand, or None if it is not known."""
+        constant = self.made_by(operand, "pd_op.full_int_array")
+        return constant["value"] if constant else None
+
+    def enclosing(self, op: Operation) -> list[Operation]:
+        """Return the operations whose regions hold `op`, the innermost first."""
+        parent = self.editor.graph.parent(op)
+        return [parent, *self.enclosing(parent)] if parent else []
+
+    def is_done_before(self, other: Operation) -> bool:
+        """Say whether `other` has run when this operation starts."""
+        graph = self.editor.graph
+        mine = {graph.block(op): op for op in (self.op, *self.enclosing(self.op))}
+        theirs = next(op for op in (other, *self.enclosing(other)) if graph.block(op) in mine)
+        return graph.position(theirs) < graph.position(mine[graph.block(theirs)])
+
+    def repeats_without(self, producer: Operation) -> bool:
+        """Say whether this operation is in a loop that `producer` is outside of."""
+        outer = self.enclosing(producer)
+        return any(op.name == "pd_op.while" and op not in outer for op in self.enclosing(self.op))
 
     def at(self, op: Operation | None) -> Match | None:
         """Move to another operation, unless it is damaged."""

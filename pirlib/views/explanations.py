@@ -23,7 +23,7 @@ def explanations() -> dict[str, Explanation]:
     """Every code, those of the hazards included."""
     codes = [Explanation(code.value, code.severity, code.cause, code.remedy, code.symptoms) for code in Code]
     known = known_hazards(shipped_releases())
-    hazards = [Explanation(h.code, h.severity, h.cause, h.remedy, h.symptoms) for h in known]
+    hazards = [Explanation(h.code, h.severity, h.cause, h.cure_or_remedy, h.symptoms) for h in known]
     return {explanation.code: explanation for explanation in codes + hazards}
 
 

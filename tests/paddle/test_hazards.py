@@ -1,20 +1,69 @@
-"""Each hazard happens in real Paddle, its near misses do not, and its workaround helps."""
+"""Each hazard happens in real Paddle, its near misses do not, and its cure and its workaround help."""
+
+import shutil
+import subprocess
 
 import pytest
 
+import pirlib
 from tests.hazard_cases import HAZARD_CASES, programs_of
-from tests.paddle.harness import in_paddle
+from tests.paddle.harness import HERE, in_paddle, paddle_python
+from tests.support import TESTS, codes
 
-CURED_BY_CONFIG = {"conv-leaky-relu", "matmul-leaky-relu", "interp-onednn-error", "interp-onednn-values", "loop-hang"}
+INCURABLE = {"fetch-of-input", "no-parameters", "wrong-extension", "dropped-addition", "complex-output"}
+# They depend on the CPU's layouts, or on memory that was never written, so one machine may get them right.
+CAN_PASS_BY_LUCK = {"fails-pad", "fails-prelu-after-squeeze", "fails-one-pixel", "fails-conv-relu", "fails-reshape-transpose"}  # fmt: skip
+RELEASES = sorted({release for _, release in HAZARD_CASES.values()})
 
 
-@pytest.mark.parametrize("folder", HAZARD_CASES)
-def test_the_rule_matches_what_fails(folder):
-    _, release = HAZARD_CASES[folder]
-    programs = programs_of(folder)
+def cases(release):
+    return {folder: programs_of(folder) for folder, (_, own) in HAZARD_CASES.items() if own == release}
 
-    verdicts = in_paddle(release, "run" if folder == "dropped-addition" else "predict", list(programs))
 
-    assert {path: verdict != "ok" for path, verdict in verdicts.items()} == programs
-    if folder in CURED_BY_CONFIG:
-        assert set(in_paddle(release, "predict-with-workarounds", list(programs)).values()) == {"ok"}
+def convert_in_place(programs, release):
+    """Return those that were written without a warning."""
+    outcomes = {path: pirlib.convert(path.read_bytes(), to=release) for path in programs}
+    for path, outcome in outcomes.items():
+        path.write_bytes(outcome.data)
+    return [path for path, outcome in outcomes.items() if not codes(outcome.diagnostics, "warning")]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_rules_match_what_fails(release):
+    programs = {path: fails for folder in cases(release).values() for path, fails in folder.items()}
+    judged = [path for path in programs if path.parent.name not in CAN_PASS_BY_LUCK]
+
+    verdicts = in_paddle(release, "predict", judged)
+
+    assert {path: verdict for path, verdict in verdicts.items() if (verdict != "ok") != programs[path]} == {}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_workarounds_help(release):
+    programs = [path for folder, paths in cases(release).items() if folder not in INCURABLE for path in paths]
+    assert set(in_paddle(release, "predict-with-workarounds", programs).values()) == {"ok"}
+
+
+@pytest.mark.parametrize("check", ["predict", "predict-with-workarounds", "run"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_cured_model_is_right_in_every_runtime(release, check, tmp_path):
+    for folder in HAZARD_CASES.keys() - INCURABLE:
+        shutil.copytree(TESTS / "hazards" / folder, tmp_path / folder)
+    programs = sorted(tmp_path.glob("*/fails-*/inference.json"))
+
+    unwarned = convert_in_place(programs, release)
+
+    assert len(unwarned) >= 0.9 * len(programs)
+    assert {path: verdict for path, verdict in in_paddle(release, check, unwarned).items() if verdict != "ok"} == {}
+
+
+@pytest.mark.parametrize(("release", "first_seed"), [("3.0.0", 5000), ("3.3.1", 5100)])
+def test_random_networks_are_right_in_the_predictor(release, first_seed, tmp_path):
+    script = HERE / "inside" / "save_networks.py"
+    subprocess.run([paddle_python("3.0.0"), script, tmp_path, str(first_seed), "80"], check=True)
+    programs = sorted(tmp_path.glob("*/inference.json"))
+
+    unwarned = convert_in_place(programs, release)
+
+    assert len(unwarned) >= 60
+    assert {path: verdict for path, verdict in in_paddle(release, "predict", unwarned).items() if verdict != "ok"} == {}

@@ -46,10 +46,10 @@ def program_with(name, release):
 @pytest.mark.parametrize(("name", "older", "newer"), CHANGED, ids=str)
 def test_each_changed_operator_goes_up_and_comes_back(name, older, newer):
     original = program_with(name, older)
-    up = pirlib.convert(original, to=newer.name)
+    up = pirlib.convert(original, to=newer.name, runtime="executor")
     assert codes(up.diagnostics, "error") == []
 
-    down = pirlib.convert(up.data, to=older.name)
+    down = pirlib.convert(up.data, to=older.name, runtime="executor")
 
     if older.lacks_kernel(name):
         assert codes(down.diagnostics, "error") == ["no-kernel"]

@@ -5,7 +5,6 @@ import pytest
 import pirlib
 from pirlib import Code, ModelFiles
 from pirlib.targets.releases import shipped_releases
-from tests.hazard_cases import HAZARD_CASES, programs_of
 from tests.support import (
     CASES,
     CORPUS,
@@ -24,9 +23,10 @@ from tests.support import (
 WEIGHTS = (CORPUS / "3.0.0/model_mlp/inference.pdiparams").read_bytes()
 
 
-def row(data):
+def row(data, runtime="executor"):
     """One letter per release: as is, convertible, blocked or unknown; upper case where not exact."""
-    return "".join(cell.verdict[0] if cell.exact else cell.verdict[0].upper() for cell in pirlib.audit(data).matrix)
+    matrix = pirlib.audit(data, runtime=runtime).matrix
+    return "".join(cell.verdict[0] if cell.exact else cell.verdict[0].upper() for cell in matrix)
 
 
 def files(weights):
@@ -36,7 +36,7 @@ def files(weights):
 def test_as_is_predicts_what_real_paddle_does():
     wrong = []
     for case, real in verdicts().items():
-        for cell in pirlib.audit(saved(case), to=real).matrix:
+        for cell in pirlib.audit(saved(case), to=real, runtime="executor").matrix:
             runs = real[cell.release] == "ok" or (real[cell.release] == "wrong-output" and not cell.exact)
             if runs != (cell.verdict == "as_is") and (cell.verdict == "as_is" or real[cell.release] == "ok"):
                 wrong.append((case, cell, real[cell.release]))
@@ -49,6 +49,7 @@ def test_the_matrix_agrees_with_what_a_conversion_then_does():
             outcome = pirlib.convert(saved(case), to=cell.release)
             assert (outcome.data is not None) == (cell.verdict in ("as_is", "convertible")), (case, cell)
             assert outcome.data is None or outcome.exact == cell.exact, (case, cell)
+            assert outcome.at_risk == cell.at_risk, (case, cell)
 
 
 @pytest.mark.parametrize(
@@ -142,16 +143,6 @@ def test_a_parameter_that_is_not_persistable_has_no_record():
     for parameter in (each for each in program.walk() if each.name == "builtin.parameter"):
         parameter.output_attributes["persistable"] = pirlib.Attribute.array(pirlib.AttrKind.BOOL, [False])
     assert pirlib.audit(pirlib.dumps(program), files=files(None)).diagnostics == []
-
-
-@pytest.mark.parametrize("folder", HAZARD_CASES)
-def test_a_hazard_matches_the_models_that_fail_and_leaves_them_exact(folder):
-    code, release = HAZARD_CASES[folder]
-    for path, fails in programs_of(folder).items():
-        outcome = pirlib.convert(path.read_bytes(), to=release, files=ModelFiles(path.name, None))
-        (cell,) = pirlib.audit(path.read_bytes(), to=release, files=ModelFiles(path.name, None)).matrix
-        assert (code in codes(outcome.diagnostics), code in cell.codes) == (fails, fails), path
-        assert outcome.exact or not fails
 
 
 def test_a_hazard_holds_only_in_its_releases():

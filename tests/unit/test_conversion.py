@@ -38,7 +38,7 @@ def test_an_upgrade_gives_the_bytes_that_the_newer_release_saves():
     "case", ["model_cnn", "kthvalue", "repeat_interleave", "pad3d_minus_inf", "grad_instance_norm", "cond_nested"]
 )
 def test_a_downgrade_gives_the_bytes_that_the_older_release_saves(case):
-    assert pirlib.convert(saved(f"3.3.1/{case}"), to="3.0.0").data == saved(f"3.0.0/{case}")
+    assert pirlib.convert(saved(f"3.3.1/{case}"), to="3.0.0", runtime="executor").data == saved(f"3.0.0/{case}")
 
 
 def test_the_changes_name_patch_operator_step_and_count():
@@ -52,7 +52,7 @@ def test_the_changes_name_patch_operator_step_and_count():
 
 
 def test_a_file_that_is_already_right_keeps_its_bytes_however_it_is_laid_out():
-    outcome = pirlib.convert(saved("3.3.1/format_readable"), to="3.3.1")
+    outcome = pirlib.convert(saved("3.3.1/format_readable"), to="3.3.1", runtime="executor")
     assert (outcome.status, outcome.data, outcome.changes) == ("unchanged", saved("3.3.1/format_readable"), [])
 
 
@@ -231,7 +231,7 @@ def test_a_pretty_file_converts_to_the_same_bytes_as_a_compact_one():
 def test_a_stamp_that_is_too_new_is_blocked_unless_the_source_is_named():
     future = stamped(saved("3.3.1/model_cnn"), 5)
     assert refusal(future, "3.3.1") == ("blocked", [Code.TOO_NEW])
-    assert pirlib.convert(future, to="3.3.1", source="3.3.1").data == saved("3.3.1/model_cnn")
+    assert pirlib.convert(future, to="3.3.1", source="3.3.1", runtime="executor").data == saved("3.3.1/model_cnn")
 
 
 @pytest.mark.parametrize(

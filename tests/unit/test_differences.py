@@ -68,7 +68,7 @@ def test_the_work_grows_in_line_with_the_length():
 def test_a_rewrite_that_recurs_shows_as_the_same_lines_each_time():
     def signs(copies):
         old = repeated(saved("3.0.0/round_halves"), copies)
-        lines = differences(pirlib.loads(old), pirlib.loads(pirlib.convert(old, to="3.3.1").data))
+        lines = differences(pirlib.loads(old), pirlib.loads(pirlib.convert(old, to="3.3.1", runtime="executor").data))
         return [line.partition(" #")[0] for line in lines][1:]
 
     assert signs(40) == signs(1) * 40

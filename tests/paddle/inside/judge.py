@@ -61,10 +61,15 @@ def predict(path, workarounds=False):
         config.delete_pass("constant_folding_pass")
     predictor = paddle.inference.create_predictor(config)
 
-    def compute(feed):
+    def serve(feed):
         for name, value in feed.items():
             predictor.get_input_handle(name).copy_from_cpu(value)
         predictor.run()
+
+    def compute(feed):
+        # A server has answered other requests before, and they must leave no trace.
+        serve({name: np.flip(value).copy() for name, value in feed.items()})
+        serve(feed)
         return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
 
     return compared(path, compute)

@@ -1,0 +1,44 @@
+"""Cure a program of its threats. Their rules are the guards, and finding none afterwards is the check."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from pirlib.diagnostics.findings import FormatError
+from pirlib.hazards.marks import CureSite
+from pirlib.hazards.registry import CURES
+from pirlib.hazards.rules import Hazard, Rule
+from pirlib.hazards.threats import Threat, find_threats
+from pirlib.ir.nodes import Operation
+from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.targets.release import Release
+
+
+class Treatment(NamedTuple):
+    cured: list[Threat]
+    remaining: list[Threat]
+
+
+def cure_all(editor: Editor, release: Release, rules: list[tuple[Hazard, Rule]], file_name: str | None) -> Treatment:
+    """Go on until no cure applies: one can uncover another threat, and an operation takes one cure a round."""
+    editor.restart_ids()  # The same program gets the same cures, however it was arrived at.
+    cured: list[Threat] = []
+    tried: set[tuple[Operation, str]] = set()
+    while True:
+        threats = find_threats(editor, release, rules, file_name)
+        wrapped = set()
+        for threat in threats:
+            op = threat.op
+            name = threat.rule.cure
+            if op and name and op not in wrapped and (op, name) not in tried:
+                tried.add((op, name))
+                with suppress(Refusal, FormatError):  # The threat then remains, and is reported.
+                    site = CureSite(op, editor, release, name)
+                    CURES[name](site)
+                    site.finish()
+                    wrapped.add(op)
+                    cured.append(threat)
+        if not wrapped:
+            return Treatment(cured, threats)
+        editor.end_step()

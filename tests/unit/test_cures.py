@@ -1,0 +1,174 @@
+"""Hazards are found where real Paddle fails (tests/paddle/test_hazards.py shows that it does), cured, and uncured."""
+
+import re
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pirlib
+from pirlib import Code, ConfigError, ModelFiles
+from pirlib.hazards.registry import CURES
+from pirlib.hazards.rules import known_hazards
+from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
+from tests.hazard_cases import HAZARD_CASES, programs_of
+from tests.support import CORPUS, RELEASES, TESTS, codes, operator_names, saved
+
+HAZARDS = {hazard.code: hazard for hazard in known_hazards(shipped_releases())}
+RUNTIMES = ("predictor", "predictor-no-onednn", "executor")
+PROGRAMS = sorted([*TESTS.glob("hazards/*/*/inference.json"), *CORPUS.glob("*/*/inference.json")])
+AT_RISK = [path for path in PROGRAMS if path.parent.name.startswith("fails")]
+
+programs = st.sampled_from(AT_RISK) | st.sampled_from(PROGRAMS)
+releases = st.sampled_from(RELEASES)
+
+
+def hazard_case(name):
+    return (TESTS / "hazards" / name / "inference.json").read_bytes()
+
+
+def cures(outcome):
+    return [change.step.removeprefix("cure ") for change in outcome.changes if change.step.startswith("cure ")]
+
+
+def cell(data, release, **options):
+    return pirlib.audit(data, to=release, **options).matrix[0]
+
+
+@pytest.mark.parametrize("folder", HAZARD_CASES)
+def test_what_fails_is_cured_or_reported_and_its_near_misses_are_left_alone(folder):
+    code, release = HAZARD_CASES[folder]
+    is_curable = any(rule.cure for rule in HAZARDS[code].rules)
+    for path, fails in programs_of(folder).items():
+        files = ModelFiles(path.name, None)
+        outcome = pirlib.convert(path.read_bytes(), to=release, files=files)
+        audited = cell(path.read_bytes(), release, files=files)
+
+        assert (code in audited.codes) == fails, path
+        assert (code in cures(outcome)) == (fails and is_curable), path
+        assert (code in codes(outcome.diagnostics)) == (fails and not is_curable), path
+        if fails and is_curable:
+            assert (audited.verdict, outcome.status, outcome.exact) == ("convertible", "converted", True), path
+            assert cell(outcome.data, release).verdict == "as_is", path
+
+
+def test_every_hazard_of_a_predictor_and_every_cure_has_a_case():
+    assert {code for code, _ in HAZARD_CASES.values()} >= {code for code, hazard in HAZARDS.items() if hazard.runtimes}
+    written = b"".join(
+        pirlib.convert(path.read_bytes(), to=release).data
+        for folder, (_, release) in HAZARD_CASES.items()
+        for path in programs_of(folder)
+    )
+    assert [name for name in CURES if f'"{name}"'.encode() not in written] == []
+
+
+def test_the_code_of_a_hazard_says_whether_it_is_a_predictors():
+    assert all(code.startswith("predictor-") == bool(hazard.runtimes) for code, hazard in HAZARDS.items())
+
+
+@settings(max_examples=400)
+@given(programs, releases)
+def test_a_second_conversion_changes_nothing(path, release):
+    if once := pirlib.convert(path.read_bytes(), to=release).data:
+        twice = pirlib.convert(once, to=release)
+        assert (twice.status, twice.data, twice.changes) == ("unchanged", once, [])
+        assert Code.OUTPUTS_MOVE not in codes(twice.diagnostics)
+
+
+@settings(max_examples=400)
+@given(programs, releases, st.sampled_from([*RELEASES, "paddle2onnx-2.1"]), st.sampled_from(RUNTIMES))
+def test_a_cured_model_converts_as_its_original_would(path, release, target, runtime):
+    cured = pirlib.convert(path.read_bytes(), to=release)
+    if cures(cured):
+        plain = pirlib.convert(path.read_bytes(), to=release, runtime="executor").data
+        assert pirlib.convert(cured.data, to=release, runtime="executor").data == pirlib.dumps(pirlib.loads(plain))
+        onward, expected = (pirlib.convert(data, to=target, runtime=runtime).data for data in (cured.data, plain))
+        assert (onward and str(pirlib.loads(onward))) == (expected and str(pirlib.loads(expected)))
+
+
+@pytest.mark.parametrize("path", AT_RISK, ids=lambda path: path.parent.name)
+def test_a_cure_keeps_the_inputs_outputs_and_weights_and_survives_new_ids(path):
+    def interface(data):
+        edges = ("pd_op.data", "pd_op.fetch", "builtin.parameter")
+        return [(dict(op.attributes), op.results[0].type) for op in pirlib.loads(data).walk() if op.name in edges]
+
+    def renumbered(data):
+        return re.sub(rb'"%":([1-9]\d*)', lambda match: b'"%%":%d' % (9000 - int(match[1])), data)
+
+    cured, plain = (pirlib.convert(path.read_bytes(), to="3.3.1", runtime=r).data for r in ("predictor", "executor"))
+    assert interface(cured) == interface(plain)
+    assert pirlib.convert(renumbered(cured), to="3.3.1", runtime="executor").data == renumbered(plain)
+
+
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [("interp-onednn-error/fails-nearest", [True, False, False]), ("loop-hang/fails-inplace-counter", [True, True, False])],
+)  # fmt: skip
+def test_a_runtime_gets_only_the_cures_that_it_needs(case, expected):
+    assert [bool(cures(pirlib.convert(hazard_case(case), to="3.3.1", runtime=r))) for r in RUNTIMES] == expected
+
+
+def test_a_model_that_is_at_its_target_already_is_cured():
+    outcome = pirlib.convert(saved("3.3.1/model_unet"), to="3.3.1")
+    assert (outcome.status, "predictor-interpolation-fails" in cures(outcome)) == ("converted", True)
+
+
+def test_what_our_own_rewrite_emits_is_cured():
+    outcome = pirlib.convert(saved("3.0.0/round_decimals"), to="3.3.1")
+    assert cures(outcome) == ["predictor-overwrites-operand"]
+
+
+def test_a_cure_that_the_next_target_does_not_need_is_removed():
+    cured = pirlib.convert(hazard_case("conv-leaky-relu/fails-conv"), to="3.3.1").data
+    outcome = pirlib.convert(cured, to="3.0.0")
+    assert outcome.data == hazard_case("conv-leaky-relu/fails-conv")
+    assert pirlib.Change("3.0.0", "pd_op.leaky_relu", "remove the cure unfused") in outcome.changes
+
+
+def test_a_fault_without_a_cure_is_written_with_a_warning_and_is_at_risk():
+    data = hazard_case("fetch-of-input/fails-passthrough")
+    outcome = pirlib.convert(data, to="3.3.1")
+    assert (outcome.status, outcome.exact, outcome.at_risk) == ("converted", True, True)
+    assert codes(outcome.diagnostics, "warning") == ["predictor-input-fetched"]
+    assert [cell(data, "3.3.1", runtime=runtime).at_risk for runtime in RUNTIMES] == [True, True, False]
+
+
+def test_a_cure_whose_guard_fails_leaves_the_warning_and_the_program():
+    program = pirlib.loads(hazard_case("constant-condition/fails-constant"))
+    (data,) = [op for op in program.block.ops if op.name == "pd_op.data"]
+    data.name = "pd_op.feed"
+    data.attributes["col"] = pirlib.Attribute(pirlib.AttrKind.I32, 0)
+    outcome = pirlib.convert(pirlib.dumps(program), to="3.3.1")
+    assert (codes(outcome.diagnostics), outcome.at_risk) == (["predictor-constant-condition"], True)
+    assert "pd_op.numel" not in operator_names(outcome.data)
+
+
+@pytest.mark.parametrize(
+    ("case", "to", "runtime", "moves"),
+    [
+        ("interp-onednn-values/fails-bilinear-align-corners", "3.3.1", "predictor", True),
+        ("interp-onednn-values/fails-bilinear-align-corners", "3.0.0", "predictor", True),
+        ("interp-onednn-values/fails-bilinear-align-corners", "3.3.1", "executor", False),
+        ("interp-onednn-values/passes-bilinear-half-pixel", "3.3.1", "predictor", False),
+        ("overwritten-operand/fails-rms-norm", "3.3.1", "predictor", True),
+        ("conv-leaky-relu/fails-conv", "3.3.1", "predictor", False),
+    ],
+)
+def test_a_note_says_when_the_source_served_wrong_outputs(case, to, runtime, moves):
+    outcome = pirlib.convert(hazard_case(case), to=to, runtime=runtime, exact=True)
+    assert (Code.OUTPUTS_MOVE in codes(outcome.diagnostics, "info")) == moves
+    assert (Code.OUTPUTS_MOVE in cell(hazard_case(case), to, runtime=runtime).codes) == moves
+
+
+def test_an_unknown_runtime_is_a_config_error():
+    with pytest.raises(ConfigError, match="use one of: predictor, predictor-no-onednn, executor"):
+        pirlib.convert(b"", to="3.3.1", runtime="gpu")
+
+
+@pytest.mark.parametrize("name", ["with_an_in_place_twin", "gives_a_scalar", "unfoldable_result"])
+def test_a_misspelled_name_in_the_rules_is_refused_on_loading(tmp_path, name):
+    rules = shutil.copytree(SHIPPED, tmp_path / "patches") / "hazards.yaml"
+    rules.write_text(rules.read_text().replace(name, name + "s"))
+    with pytest.raises(ConfigError, match=rf"hazards.yaml:\d+: unknown \w+ '{name}s'"):
+        known_hazards(Releases(rules.parent))
