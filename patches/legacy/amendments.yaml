@@ -4,20 +4,29 @@
 hints: [
   use_mkldnn, use_cudnn, use_quantizer, use_addto, use_xpu, force_cpu, place_type, mkldnn_data_type, exhaustive_search,
   workspace_size_MB, is_test, skip_eager_deletion_vars, x_data_format, y_data_format, inplace, name, struct_name,
-  # Oldest spellings of the int8 settings of oneDNN.
+  # The int8 settings of oneDNN.
   Scale_in, Scale_in_eltwise, Scale_out, Scale_weights, Scale_x, Scale_y, scale_out, scale_x, scale_y,
   # PaddleSlim's notes for an int8 engine.
-  out_threshold, quantization_type, skip_quant, bit_length, weight_bits, activation_bits, enable_int8,
+  quantization_type, skip_quant, bit_length, weight_bits, activation_bits, enable_int8,
 ]
-hint_endings: ["0_threshold", "1_threshold", "_quant_scale", "@ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE@", "@ENABLE_CACHE_RUNTIME_CONTEXT@"]
+hint_endings: [_threshold, "@ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE@", "@ENABLE_CACHE_RUNTIME_CONTEXT@"]
+
+# Attributes that older releases write and 2.6.2 no longer declares, with the value at which they do nothing.
+retired: {
+  act: "", fuse_activation: "", fuse_activation_type: "", fuse_alpha: 0.0, fuse_beta: 0.0, fuse_brelu: false,
+  fuse_activation_alpha: 0.0, fuse_activation_beta: 0.0, fuse_activation_scale: 1.0, force_fp32_output: false,
+  fuse_relu: false, fuse_relu_before_depthwise_conv: false, fuse_residual_connection: false,
+  fused_reshape_Out: [], fused_reshape_X: [], fused_reshape_Y: [],
+  fused_transpose_Out: [], fused_transpose_X: [], fused_transpose_Y: [],
+}
 
 # Operators that read the LoD of their input.
 on_sequences: [
-  add_position_encoding, array_to_lod_tensor, attention_lstm, beam_search, beam_search_decode, box_clip, chunk_eval,
-  crf_decoding, ctc_align, cvm, fused_embedding_fc_lstm, fused_embedding_seq_pool, fused_seqpool_cvm, fusion_gru,
+  array_to_lod_tensor, attention_lstm, beam_search, beam_search_decode, box_clip, chunk_eval,
+  fused_embedding_fc_lstm, fused_embedding_seq_pool, fused_seqpool_cvm, fusion_gru,
   fusion_lstm, fusion_seqconv_eltadd_relu, fusion_seqexpand_concat_fc, fusion_seqpool_concat, fusion_seqpool_cvm_concat,
   gru, hash, im2sequence, linear_chain_crf, lod_rank_table, lod_reset, lod_tensor_to_array, lstm, match_matrix_tensor,
-  max_sequence_len, merge_lod_tensor, pyramid_hash, reorder_lod_tensor_by_rank, row_conv, sequence_concat,
+  max_sequence_len, merge_lod_tensor, pyramid_hash, reorder_lod_tensor_by_rank, sequence_concat,
   sequence_conv, sequence_enumerate, sequence_erase, sequence_expand, sequence_expand_as, sequence_pad, sequence_pool,
   sequence_reshape, sequence_reverse, sequence_scatter, sequence_slice, sequence_softmax, shrink_rnn_memory,
   split_lod_tensor,
@@ -43,6 +52,9 @@ pointwise: [
   rsqrt, scale, sigmoid, sin, sqrt, square, tanh,
 ]
 
+# Operators whose result has another shape for a 0-D input than for one of shape [1].
+rank_sensitive: [fill_any_like, gather, shape, stack, unsqueeze2, where]
+
 # Additions to the entries of `operators.json`. Beside `operator`, `names` and `tensor_slots`:
 #   added        PIR attributes that the legacy operator lacks, with the value that it behaves as if it had
 #   ignored      attributes and inputs that do not bear on the results
@@ -56,24 +68,34 @@ operators:
   bilinear_interp: {operator: bilinear_interp, names: *interpolation}
   cast: {names: {dtype: out_dtype}, ignored: [in_dtype]}
   collect_fpn_proposals: {counted_by: MultiLevelRoIsNum}
+  crf_decoding: {counted_by: Length, dtypes: {ViterbiPath: int64}}
+  ctc_align: {counted_by: InputLength}
   cumprod: {added: {exclusive: false, reverse: false}}
   dequantize_linear: {ignored: [ZeroPoint, InAccum, InState, round_type, moving_rate]}
   distribute_fpn_proposals: {counted_by: RoisNum}
+  edit_distance: {counted_by: HypsLength, dtypes: {SequenceNum: int64}}
   expand: {operator: tile, names: {repeat_times: expand_times}, tensor_slots: {repeat_times: [ExpandTimes, expand_times_tensor]}}
   fake_quantize_dequantize_moving_average_abs_max: &observer {unwritten: [OutScale, OutState, OutAccum]}
   fake_quantize_moving_average_abs_max: *observer
   fake_quantize_range_abs_max: {unwritten: [OutScale, OutScales]}
+  fetch: {operator: null}
+  fetch_v2: {operator: null}
+  fill: {operator: null}
+  gather: {ignored: [overwrite]}
+  hierarchical_sigmoid: {unwritten: [W_Out]}
   histogram: {added: {density: false}}
   increment: {names: {value: step}}
+  isinf: {operator: null}
+  isnan: {operator: null}
   kldiv_loss: {added: {log_target: false}}
+  kthvalue: {dtypes: {Indices: int64}}
   linear_interp: {names: *interpolation}
   lookup_table: {added: {sparse: false}, ignored: &gradient_of_table [is_sparse, remote_prefetch, grad_inplace]}
   lookup_table_v2: {added: {sparse: false}, ignored: *gradient_of_table}
   max_pool2d_with_index: {added: {ceil_mode: false}, dtypes: {Mask: int32}}
   max_pool3d_with_index: {added: {ceil_mode: false}, dtypes: {Mask: int32}}
-  moving_average_abs_max_scale: *observer
-  multiclass_nms: &nms {operator: multiclass_nms3, names: {bboxes: BBoxes, scores: Scores, out: Out, index: Index}}
-  multiclass_nms2: *nms
+  mode: {dtypes: {Indices: int64}}
+  moving_average_abs_max_scale: {ignored: [InAccum, InState, moving_rate]}
   nanmedian: {added: {mode: avg}}
   nearest_interp: {operator: nearest_interp, names: *interpolation}
   one_hot_v2: {names: {num_classes: depth}, tensor_slots: {num_classes: [depth_tensor]}}
@@ -88,12 +110,16 @@ operators:
   set_value: {ignored: [dtype]}
   shape: {dtypes: {Out: int32}}
   size: {dtypes: {Out: int64}}
+  softmax: {ignored: [data_format]}
   split: {tensor_slots: {sections: [SectionsTensorList], axis: [AxisTensor]}}
   thresholded_relu: {added: {value: 0.0}}
   top_k: {operator: topk, added: {axis: -1, largest: true, sorted: true}, dtypes: {Indices: int64}}
   top_k_v2: {dtypes: {Indices: int64}}
-  transpose: {names: {x: X, perm: axis, out: Out}}
+  transpose: {names: {x: X, perm: axis, out: Out}, ignored: [data_format]}
+  transpose2: {ignored: [data_format]}
   tril_triu: {names: {x: X, out: Out}}
   trilinear_interp: {names: *interpolation}
+  truncated_gaussian_random: {added: {a: -2.0, b: 2.0}}
+  unpool: {ignored: [unpooling_type]}
   viterbi_decode: {dtypes: {Scores: float32, Path: int64}}
   where_index: {dtypes: {Out: int64}}

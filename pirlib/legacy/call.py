@@ -118,6 +118,12 @@ class Call:
             for name, value in zip(names, values, strict=False):
                 self.translator.write(name, value)
 
+    def write_placeholder(self, slot: str, value: Tensor) -> None:
+        """Say that the output has no value yet. An array has one from the start."""
+        self._scope.placeholders.add(value)
+        if all(type.kind is Kind.TENSOR for type in self.result_types(slot)):
+            self.write(slot, value)
+
     def overwritten(self, slot: str) -> Tensor:
         """Return the value that an output holds now."""
         names = self._op.outputs.get(slot, ())
@@ -136,17 +142,21 @@ class Call:
             yield Problem(Code.LEGACY_FORM, f"input {slot} has no translation")
         for name in sorted(self._op.attributes.keys() - amendments.hints - self._seen - definition.ignored):
             value = self._op.attributes[name]
-            if name not in definition.attributes and name not in definition.defaults:
-                if not name.endswith(amendments.hint_endings):
-                    message = f"attribute {name} is {shown(value)}; Paddle {LEGACY_RELEASE} does not know it"
-                    yield Problem(Code.LEGACY_UNKNOWN_ATTRIBUTE, message)
-            elif (list(value) if isinstance(value, tuple) else value) != definition.defaults.get(name):
+            idle = definition.defaults.get(name, amendments.retired.get(name))
+            if idle == (list(value) if isinstance(value, tuple) else value):
+                continue
+            if idle is not None or name in definition.attributes:
                 yield Problem(Code.LEGACY_FORM, f"attribute {name} is {shown(value)}, which has no translation")
+            elif not name.endswith(amendments.hint_endings):
+                message = f"attribute {name} is {shown(value)}; Paddle {LEGACY_RELEASE} does not know it"
+                yield Problem(Code.LEGACY_UNKNOWN_ATTRIBUTE, message)
 
     def _in_declared_rank(self, tensor: Tensor, name: str) -> Tensor:
         """Before 2.5 there were no 0-D tensors. An operator that tells them from [1] gets what it was written for."""
         if tensor.shape or self.is_pointwise or self._scope.variable(name).type.shape != (1,):
             return tensor
+        if self.type in self.translator.table.amendments.rank_sensitive:
+            self.warn(f"an input has the shape [1], as the file declares; in Paddle {LEGACY_RELEASE} it is 0-D")
         return reshaped(tensor, (1,))
 
     def _result_type(self, slot: str, variable: Variable | None) -> Type:

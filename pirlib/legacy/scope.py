@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError
-from pirlib.ir.types import DYNAMIC, CompoundType, TensorType, Type, is_possible_shape
+from pirlib.ir.types import DYNAMIC, CompoundType, Shape, TensorType, Type, is_possible_shape
 from pirlib.legacy.blockers import Blocker
 from pirlib.rewriting.builder import Tensor
 from pirlib.serde.legacy_program import LegacyBlock, LegacyProgram, Variable, VariableKind
@@ -21,6 +21,8 @@ class Scope:
 
     def __init__(self, program: LegacyProgram) -> None:
         self.values: dict[Variable, Tensor] = {}
+        self.placeholders: set[Tensor] = set()
+        """The values that stand for "no value yet". Their dtype and shape say nothing."""
         self._blocks = program.blocks
         self._stored = {variable.name: variable for variable in program.stored_variables()}
         self._visible = program.blocks[0].variables | self._stored
@@ -90,10 +92,14 @@ def declared_type(variable: Variable) -> Type:
     type = variable.type
     if type.kind not in (VariableKind.TENSOR, VariableKind.TENSOR_ARRAY) or type.dtype is None:
         raise Blocker(f"{variable.name} is neither a dense tensor of numbers nor an array of them")
-    if len(type.shape) > _MAX_RANK or not is_possible_shape(type.shape):
+    if not is_writable(type.shape):
         raise Blocker(f"{variable.name} declares a shape that no tensor can have")
     tensor = TensorType.of(type.dtype, type.shape)
     return tensor if type.kind == VariableKind.TENSOR else array_of(tensor)
+
+
+def is_writable(shape: Shape) -> bool:
+    return len(shape) <= _MAX_RANK and is_possible_shape(shape)
 
 
 def array_of(member: TensorType) -> Type:

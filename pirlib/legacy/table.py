@@ -49,9 +49,11 @@ class Amendments(Struct, frozen=True, forbid_unknown_fields=True):
 
     hints: frozenset[str]
     hint_endings: tuple[str, ...]
+    retired: dict[str, Any]
     on_sequences: frozenset[str]
     not_for_inference: frozenset[str]
     pointwise: frozenset[str]
+    rank_sensitive: frozenset[str]
     operators: dict[str, dict[str, Any]]
 
 

@@ -41,9 +41,10 @@ def translate(data: bytes, releases: Releases) -> Translation:
         with translator.at(top, index):
             _feed(translator, top.ops[index])
     translator.translate_block(top)
+    fetched: set[str] = set()
     for column, index in enumerate(_in_column_order(top, "fetch")):
         with translator.at(top, index):
-            _fetch(translator, top.ops[index], column)
+            _fetch(translator, top.ops[index], column, fetched)
 
     findings = folded(translator.findings)
     if blockers := [finding for finding in findings if finding.code in _BLOCKING]:
@@ -93,7 +94,7 @@ def _feed(translator: Translator, op: LegacyOp) -> None:
         (translator.scope.values[variable],) = translator.builder.emit_many("data", [], [type], **attributes)
 
 
-def _fetch(translator: Translator, op: LegacyOp, column: int) -> None:
+def _fetch(translator: Translator, op: LegacyOp, column: int, fetched: set[str]) -> None:
     variable = translator.scope.variable(_only_name(op.inputs, "X"))
     value = translator.read(variable.name)
     require(isinstance(value.type, TensorType), f"output {variable.name} is a tensor array")
@@ -102,4 +103,9 @@ def _fetch(translator: Translator, op: LegacyOp, column: int) -> None:
         translator.report(Problem(Code.RESULTS_DIFFER, message).finding())
     if variable.type.lod_level:
         translator.report(Problem(Code.LEGACY_LOD_DROPPED, f"output {variable.name} loses its LoD").finding())
-    translator.builder.fetch(value, variable.name, column)
+    if variable.name in fetched:
+        # PIR finds an output by its name, and hands it out only once.
+        translator.builder.fetch(value.then("assign"), f"{variable.name}.{column}", column)
+    else:
+        translator.builder.fetch(value, variable.name, column)
+    fetched.add(variable.name)

@@ -88,7 +88,7 @@ class Translator:
         rule = rule_for(op.type, self.table)
         definition = self.table[op.type]
         if definition.counted_by and definition.counted_by not in op.inputs:
-            raise Blocker(f"without {definition.counted_by}, it counts each image's boxes by LoD", Code.LEGACY_LOD)
+            raise Blocker(f"without {definition.counted_by}, it reads the LoD of its input", Code.LEGACY_LOD)
         call = Call(op, definition, self)
         rule(call)
         for problem in call.overlooked():

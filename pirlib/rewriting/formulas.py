@@ -30,6 +30,10 @@ def is_nan(x: Tensor) -> Tensor:
     return x.builder.emit("isnan", [x], DataType.BOOL, x.shape)
 
 
+def equals(x: Tensor, value: float) -> Tensor:
+    return x.builder.emit("equal", [x, x.builder.constant(value, x.dtype)], DataType.BOOL, x.shape)
+
+
 def shape_of(x: Tensor) -> Tensor:
     if is_static(x.shape):
         return x.builder.integers(x.shape)
@@ -73,6 +77,15 @@ def flattened(x: Tensor, first: int, last: int) -> Tensor:
     merged = x.shape[first : last + 1]
     shape = (*x.shape[:first], math.prod(merged) if is_static(merged) else DYNAMIC, *x.shape[last + 1 :])
     return x.builder.emit("flatten", [x], x.dtype, shape, start_axis=first, stop_axis=last)
+
+
+def concatenated(parts: Sequence[Tensor]) -> Tensor:
+    """Join along the first axis."""
+    first = parts[0]
+    lengths = tuple(part.shape[0] for part in parts)
+    shape = (sum(lengths) if is_static(lengths) else DYNAMIC, *first.shape[1:])
+    operands = [first.builder.combine(parts), first.builder.constant(0, DataType.INT32, (1,), on_cpu=True)]
+    return first.builder.emit("concat", operands, first.dtype, shape)
 
 
 def transposed(x: Tensor, order: Sequence[int]) -> Tensor:

@@ -4,6 +4,7 @@ from pirlib.legacy.rules import (  # noqa: F401
     arrays,
     constants,
     control_flow,
+    detection,
     elementwise,
     interpolation,
     layers,

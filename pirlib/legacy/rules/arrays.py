@@ -26,7 +26,11 @@ def joined(op: Call, array: Tensor, axis: int, *, use_stack: bool, into: str = "
 
 @rule("assign")
 def assign(op: Call) -> None:
-    op.write("Out", copy_of(op.value("X")))
+    value = op.value("X")
+    if value in op.translator.scope.placeholders:
+        op.write_placeholder("Out", value)
+    else:
+        op.write("Out", copy_of(value))
 
 
 @rule("write_to_array")

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import TensorType
+from pirlib.ir.floats import to_float32
+from pirlib.ir.types import Shape
 from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table, integers, number_in
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.registry import rule
-from pirlib.rewriting.formulas import filled_like
+from pirlib.legacy.scope import is_writable
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.formulas import filled_like, is_static
 
 _VALUE_LISTS = ("values", "bool_values", "int32_values", "int64_values", "fp16_values", "fp32_values", "fp64_values")
 _EXACT_IN_FLOAT64 = 2**53
+_NO_VALUE_MARKS = (1.77113e27, to_float32(1.77113e27), 1.77113e279)
+"""`to_static` fills a variable with one of these until a branch or a loop gives it a value."""
 
 
 def listed_values(op: Call) -> Attribute:
@@ -39,15 +44,27 @@ def _dtype(op: Call) -> DataType:
     return dtype
 
 
+def _shape(op: Call) -> Shape:
+    """The attribute, because a variable of a loop declares the shape of a later value."""
+    shape = tuple(op["shape"])
+    require(is_writable(shape) and is_static(shape), "no tensor has its shape")
+    return shape
+
+
+def _write_constant(op: Call, constant: Tensor, values: list[float]) -> None:
+    if len(values) == 1 and values[0] in _NO_VALUE_MARKS:
+        op.write_placeholder("Out", constant)
+    else:
+        op.write("Out", constant)
+
+
 @rule("fill_constant")
 def fill_constant(op: Call) -> None:
     dtype = _dtype(op)
     value = _fill_value(op)
     if not op.has("ValueTensor", "ShapeTensor", "ShapeTensorList"):
-        # A loop's placeholder declares the shape of a later value.
-        shape = tuple(op["shape"])
-        require(len(shape) <= 9 and min(shape, default=0) >= 0, "no tensor has its shape")
-        op.write("Out", op.builder.constant(value, dtype, shape))
+        shape = _shape(op)
+        _write_constant(op, op.builder.constant(value, dtype, shape), [value])
         return
     filler = op.input("ValueTensor") if op.has("ValueTensor") else op.builder.constant(value, dtype, (1,))
     operands = [filler, integers(op, "shape", "ShapeTensor", "ShapeTensorList")]
@@ -73,10 +90,10 @@ def fill_zeros_like(op: Call) -> None:
 @rule("assign_value")
 def assign_value(op: Call) -> None:
     dtype = _dtype(op)
-    shape = tuple(op["shape"])
-    require(len(shape) <= 9 and min(shape, default=0) >= 0, "no tensor has its shape")
-    attributes = {"shape": shape, "dtype": dtype, "values": listed_values(op)}
-    op.write("Out", *op.builder.emit_many("assign_value", [], [TensorType.of(dtype, shape)], **attributes))
+    shape = _shape(op)
+    values = listed_values(op)
+    constant = op.builder.emit("assign_value", [], dtype, shape, shape=shape, dtype=dtype, values=values)
+    _write_constant(op, constant, values.unwrap())
 
 
 @rule("range")

@@ -16,9 +16,6 @@ from pirlib.serde.legacy_program import LegacyBlock, Variable
 
 Branch = Callable[[], Sequence[Tensor]]
 
-_PLACEHOLDER = "undefined_var"
-"""`to_static` fills a variable of this name with a float64 mark, whatever it is to hold later."""
-
 
 @rule("conditional_block")
 def conditional_block(op: Call) -> None:
@@ -28,29 +25,35 @@ def conditional_block(op: Call) -> None:
     scope = op.translator.scope
     body = _body(op)
     changed = scope.changed_by(body)
-    values: list[Tensor] = []
+    values: dict[Variable, Tensor] = {}
 
     def run() -> list[Tensor]:
         with scope.inside(body):
             op.translator.translate_block(body)
-            values.extend(_value_or_blank(op, variable, declared_type(variable)) for variable in changed)
-        return [copy_of(value) for value in values]
+            values.update((variable, scope.values[variable]) for variable in changed if _has_value(op, variable))
+        return [copy_of(value) for value in values.values()]
 
     def skip() -> list[Tensor]:
-        pairs = zip(changed, values, strict=True)
-        return [copy_of(_value_or_blank(op, variable, value.type)) for variable, value in pairs]
+        return [copy_of(_value_or_blank(op, variable, value.type)) for variable, value in values.items()]
 
-    for variable, result in zip(changed, _choose(_condition(op, "Cond"), run, skip), strict=True):
+    results = _choose(_condition(op, "Cond"), run, skip)
+    for variable, result in zip(values, results, strict=True):
         op.translator.write(variable.name, result)
 
 
 @rule("select_input")
 def select_input(op: Call) -> None:
     """Paddle writes it after the two blocks of an if/else, with the condition as the mask."""
-    choices = op.values("X")
-    require(len(choices) == 2, f"it selects among {len(choices)} inputs, not two")
-    condition = op.value("Mask", Kind.TENSOR).cast(DataType.BOOL)
-    op.write("Out", *_choose(condition, lambda: [copy_of(choices[1])], lambda: [copy_of(choices[0])]))
+    variables = op.variables("X")
+    require(len(variables) == 2, f"it selects among {len(variables)} inputs, not two")
+    mask = op.value("Mask", Kind.TENSOR)
+    match [op.translator.read(variable.name) for variable in variables if _has_value(op, variable)]:
+        case [if_false, if_true]:
+            op.write("Out", *_choose(mask.cast(DataType.BOOL), lambda: [copy_of(if_true)], lambda: [copy_of(if_false)]))
+        case [only]:
+            op.write("Out", copy_of(only))
+        case _:
+            op.write_placeholder("Out", mask.then("assign"))
 
 
 @rule("while")
@@ -68,7 +71,7 @@ def while_loop(op: Call) -> None:
         with scope.inside(body):
             scope.values.update(zip(carried, arguments, strict=True))
             op.translator.translate_block(body)
-            leaving = [scope.values[variable] for variable in carried]
+            leaving = [_value_or_blank(op, variable, type) for variable, type in zip(carried, types, strict=True)]
             for variable, before, after in zip(carried, arguments, leaving, strict=True):
                 require(before.dtype is after.dtype, f"the loop changes the dtype of {variable.name}")
             return [copy_of(value) for value in [_condition(op, "Condition"), *leaving]]
@@ -111,13 +114,15 @@ def _common_type(first: Tensor, second: Tensor) -> Type:
     return of_any_size(TensorType.of(first.dtype, max(first.shape, second.shape, key=len)))
 
 
+def _has_value(op: Call, variable: Variable) -> bool:
+    scope = op.translator.scope
+    return variable in scope.values and scope.values[variable] not in scope.placeholders
+
+
 def _value_or_blank(op: Call, variable: Variable, type: Type) -> Tensor:
     """A region must yield something even for a variable that has no value yet, and that nothing will read."""
-    value = op.translator.scope.values.get(variable)
-    if not isinstance(type, TensorType):
+    if _has_value(op, variable) or not isinstance(type, TensorType):
         return op.translator.read(variable.name)
-    if value and (value.dtype is type.dtype or not variable.name.startswith(_PLACEHOLDER)):
-        return value
     attributes = {"shape": (1,) * len(type.shape), "value": 0.0, "dtype": type.dtype}
     return op.builder.emit_many("full", [], [type], **attributes)[0]
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import string
 
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import DYNAMIC, VectorType
+from pirlib.ir.types import DYNAMIC
 from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table
 from pirlib.legacy.call import Call
@@ -58,13 +59,26 @@ def _as_rows(x: Tensor, kept_axes: int) -> Tensor:
 @rule("einsum")
 def einsum(op: Call) -> None:
     """Its two other results are lists as long as the operands, for the gradient."""
-    operands = op.builder.combine(op.inputs("Operands"))
-    assert isinstance(operands.type, VectorType)
+    tensors = op.inputs("Operands")
+    operands = op.builder.combine(tensors)
     types = [op.result_type(), operands.type, operands.type]
-    out, *caches = op.builder.emit_many("einsum", [operands], types, equation=op["equation"])
+    out, *caches = op.builder.emit_many("einsum", [operands], types, equation=_spelled_out(op["equation"], tensors))
     for cache in caches:
         op.builder.split(cache)
     op.write("Out", out)
+
+
+def _spelled_out(equation: str, operands: list[Tensor]) -> str:
+    """Give letters to the axes behind `...`, on which PIR's operator crashes."""
+    inputs, arrow, output = equation.partition("->")
+    terms = inputs.split(",")
+    require(arrow and len(terms) == len(operands), "its equation does not fit its operands")
+    counts = [x.rank - len(term.replace("...", "")) for term, x in zip(terms, operands, strict=True)]
+    unused = [letter for letter in string.ascii_lowercase if letter not in equation]
+    require(min(counts) >= 0 and max(counts) <= len(unused), "its equation does not fit its operands")
+    letters = "".join(unused[: max(counts)])
+    terms = [term.replace("...", letters[len(letters) - count :]) for term, count in zip(terms, counts, strict=True)]
+    return f"{','.join(terms)}->{output.replace('...', letters)}"
 
 
 @rule("lookup_table")
@@ -77,3 +91,11 @@ def lookup_table(op: Call) -> None:
 @rule("rnn")
 def rnn(op: Call) -> None:
     by_table(op, dropout_state_in=op.builder.constant(0, DataType.UINT8))
+
+
+@rule("matrix_rank")
+def matrix_rank(op: Call) -> None:
+    if op.has("TolTensor"):
+        by_table(op, "matrix_rank_tol", atol_tensor=op.input("TolTensor"))
+    else:
+        by_table(op)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pirlib.ir.types import DYNAMIC, NULL_TYPE
 from pirlib.legacy.blockers import require
+from pirlib.legacy.by_table import by_table
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.registry import rule
 from pirlib.rewriting.formulas import reshaped
@@ -44,3 +45,16 @@ def dequantize_linear(op: Call) -> None:
     if axis != _PER_TENSOR:
         scale = reshaped(scale, (DYNAMIC,) + (1,) * (x.rank - axis - 1))
     op.write("Y", x.then("multiply", scale) / qmax)
+
+
+@rule("moving_average_abs_max_scale")
+def observe_scale(op: Call) -> None:
+    """In inference it only hands its input on, and PIR's operator fails without its state."""
+    require(op["is_test"], "it updates its scale, as in training")
+    op.write("Out", op.input("X").then("assign"))
+
+
+@rule("fake_channel_wise_quantize_abs_max")
+def quantize_by_channel(op: Call) -> None:
+    require(not op["is_test"], "it reads its scales from its own output")
+    by_table(op)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pirlib.diagnostics.codes import Severity
 from pirlib.diagnostics.findings import Finding
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import Shape
+from pirlib.ir.types import Shape, TensorType
 from pirlib.legacy.by_table import integers
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.registry import rule
@@ -72,16 +72,13 @@ def reduce_prod(op: Call) -> None:
 def reduce_sum(op: Call) -> None:
     x = op.input("X")
     dtype = op.attribute("out_dtype", "dtype")
-    if dtype is DataType.UNDEFINED:
-        dtype = DataType.INT64 if x.dtype in (DataType.BOOL, DataType.INT32) else x.dtype
-        if x.dtype is op.result_type().dtype is DataType.INT32:
-            op.warn(f"the sum stays int32, as the file declares; Paddle {LEGACY_RELEASE} makes it int64")
-            dtype = DataType.INT32
-    attributes = {"dtype": DataType.UNDEFINED if dtype is x.dtype is not DataType.INT32 else dtype}
+    if dtype is DataType.UNDEFINED and x.dtype is DataType.INT32 and op.result_type().dtype is DataType.INT32:
+        op.warn(f"the sum stays int32, as the file declares; Paddle {LEGACY_RELEASE} makes it int64")
+        dtype = DataType.INT32
+    widened = DataType.INT64 if x.dtype in (DataType.BOOL, DataType.INT32) else x.dtype
+    type = TensorType.of(widened if dtype is DataType.UNDEFINED else dtype, _reduced_shape(op, x))
     operands = [x, _axes_operand(op)]
-    op.write(
-        "Out", op.builder.emit("sum", operands, dtype, _reduced_shape(op, x), keepdim=op["keep_dim"], **attributes)
-    )
+    op.write("Out", *op.builder.emit_many("sum", operands, [type], dtype=dtype, keepdim=op["keep_dim"]))
 
 
 @rule("mean")

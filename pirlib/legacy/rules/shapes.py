@@ -7,7 +7,6 @@ from pirlib.legacy.by_table import by_table, integers
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.arrays import is_array, joined
 from pirlib.legacy.rules.registry import rule
-from pirlib.legacy.table import LEGACY_RELEASE
 from pirlib.rewriting.formulas import flattened, sizes_of, squeezed, unsqueezed
 
 
@@ -41,14 +40,6 @@ def concat(op: Call) -> None:
         by_table(op)
 
 
-@rule("stack", "unsqueeze2")
-def add_axes(op: Call) -> None:
-    pairs = zip(op.values("X"), op.variables("X"), strict=True)
-    if all(value.shape == () and variable.type.shape == (1,) for value, variable in pairs):
-        op.warn(f"X has the shape [1], as the file declares; Paddle {LEGACY_RELEASE} makes it 0-D, and loses an axis")
-    by_table(op)
-
-
 @rule("tril_triu")
 def triangle(op: Call) -> None:
     by_table(op, "tril" if op["lower"] else "triu")
@@ -61,6 +52,12 @@ def repeat_interleave(op: Call) -> None:
         by_table(op, "repeat_interleave_with_tensor_index", repeats=op.input("RepeatsTensor"))
     else:
         by_table(op)
+
+
+@rule("unique")
+def unique(op: Call) -> None:
+    require(op["is_sorted"], "it keeps the order of first appearance, and PIR's operator always sorts")
+    by_table(op)
 
 
 @rule("pad2d")

@@ -1,4 +1,4 @@
-"""Reading and writing slices."""
+"""Reading and writing slices. PIR reads their bounds as Python does; the legacy operators do not quite."""
 
 from __future__ import annotations
 
@@ -11,47 +11,22 @@ from pirlib.legacy.rules.arrays import is_array
 from pirlib.legacy.rules.constants import listed_values
 from pirlib.legacy.rules.registry import rule
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import filled_like, reshaped, sizes_of, squeezed, where
+from pirlib.rewriting.formulas import concatenated, equals, filled_like, reshaped, sizes_of, squeezed, where
 
-_BEFORE_THE_START = -(2**31)
-
-
-def _bounds(op: Call, name: str) -> Tensor:
-    return integers(op, name, *slots_for(op, name))
-
-
-def _fixed(op: Call, name: str) -> list[int] | None:
-    return None if op.computed(name, slots_for(op, name)) else op.attribute(name, "i64[]")
-
-
-def _vector(op: Call, name: str) -> Tensor:
-    """The bounds as one int64 tensor, to compute with."""
-    computed = op.computed(name, slots_for(op, name))
-    if computed is None:
-        return op.builder.integers(op.attribute(name, "i64[]"))
-    if isinstance(computed, Tensor):
-        return reshaped(computed.cast(DataType.INT64), (len(op["axes"]),))
-    members = op.builder.combine([reshaped(member.cast(DataType.INT64), (1,)) for member in computed])
-    axis = op.builder.constant(0, DataType.INT32, (1,), on_cpu=True)
-    return op.builder.emit("concat", [members, axis], DataType.INT64, (len(computed),))
-
-
-def _checked_axes(x: Tensor, axes: list[int]) -> list[int]:
-    require(all(-x.rank <= axis < x.rank for axis in axes), f"the axes {axes} do not fit a tensor of rank {x.rank}")
-    return [axis % x.rank for axis in axes]
+_BEFORE_THE_FIRST = -(2**31)
+_AFTER_THE_LAST = 2**31 - 1
 
 
 @rule("slice")
 def slice_(op: Call) -> None:
-    x = op.value("Input")
-    if is_array(x):
-        _slice_array(op, x)
+    if is_array(op.value("Input")):
+        _slice_array(op, op.value("Input"))
         return
     x = op.input("Input")
     # Files from before 0-D tensors declare [1] where no axis is left.
     shape = () if len(op["decrease_axis"]) == x.rank else op.result_type().shape
     attributes = {name: op[name] for name in ("axes", "infer_flags", "decrease_axis")}
-    operands = [x, _bounds(op, "starts"), _bounds(op, "ends")]
+    operands = [x, _operand(op, "starts"), _operand(op, "ends")]
     op.write("Out", op.builder.emit("slice", operands, x.dtype, shape, **attributes))
 
 
@@ -70,38 +45,74 @@ def _slice_array(op: Call, array: Tensor) -> None:
 def strided_slice(op: Call) -> None:
     op.ignore("infer_flags")
     x = op.input("Input")
-    axes = _checked_axes(x, op["axes"])
-    dropped = _checked_axes(x, op["decrease_axis"])
-    shape = [DYNAMIC if axis in axes else size for axis, size in enumerate(x.shape)]
-    operands = [x, _bounds(op, "starts"), _ends(op, x, axes), _bounds(op, "strides")]
+    axes = _axes(op, x, "axes")
+    dropped = _axes(op, x, "decrease_axis")
+    operands = [x, *_bounds(op, x, "strides", dropped), _operand(op, "strides")]
     if dropped:
-        op.write("Out", squeezed(op.builder.emit("strided_slice", operands, x.dtype, tuple(shape), axes=axes), dropped))
+        shape = tuple(DYNAMIC if axis in axes else size for axis, size in enumerate(x.shape))
+        op.write("Out", squeezed(op.builder.emit("strided_slice", operands, x.dtype, shape, axes=axes), dropped))
     else:
         op.write("Out", op.emit("strided_slice", operands, axes=axes))
 
 
-def _ends(op: Call, x: Tensor, axes: list[int]) -> Tensor:
-    """Going backwards, the legacy end -1 means "through element 0", and every lower end stops before that element."""
-    fixed_ends = _fixed(op, "ends")
-    fixed_strides = _fixed(op, "strides")
-    if fixed_strides and min(fixed_strides) > 0:
-        return _bounds(op, "ends")
-    if fixed_strides and fixed_ends:
-        require(len(fixed_ends) == len(fixed_strides), "its ends and strides differ in number")
-        pairs = list(zip(fixed_ends, fixed_strides, strict=True))
-        if all(end >= -1 or stride > 0 for end, stride in pairs):
-            return op.builder.integers([_BEFORE_THE_START if end == -1 and step < 0 else end for end, step in pairs])
-    ends = _vector(op, "ends")
-    from_the_front = (ends + sizes_of(x, axes)).then("maximum", filled_like(ends, 0))
-    backwards = where(ends >= -1, filled_like(ends, _BEFORE_THE_START), from_the_front)
-    return where((ends >= 0) | (_vector(op, "strides") >= 0), ends, backwards)
-
-
 @rule("set_value")
 def set_value(op: Call) -> None:
+    x = op.input("Input")
+    starts, ends = _bounds(op, x, "steps", dropped=[])
     values = listed_values(op)
     if op.has("ValueTensor"):
         op.ignore("shape")
-        by_table(op, "set_value_with_tensor", values=op.input("ValueTensor"))
+        by_table(op, "set_value_with_tensor", x=x, starts=starts, ends=ends, values=op.input("ValueTensor"))
     else:
-        by_table(op, values=values)
+        by_table(op, x=x, starts=starts, ends=ends, values=values)
+
+
+def _bounds(op: Call, x: Tensor, steps_name: str, dropped: list[int]) -> tuple[Tensor, Tensor]:
+    """Return the starts and ends for PIR. Going backwards, the legacy end -1 means "through the first element"."""
+    starts, ends, steps = (_fixed(op, name) for name in ("starts", "ends", steps_name))
+    if steps and min(steps) > 0 and (ends or not dropped):
+        return _operand(op, "starts"), _operand(op, "ends")
+    if starts and ends and steps:
+        require(len(starts) == len(ends) == len(steps), "its starts, ends and steps differ in number")
+        if all(step > 0 or min(start, end) >= -1 for start, end, step in zip(starts, ends, steps, strict=True)):
+            ends = [_BEFORE_THE_FIRST if end == -1 and step < 0 else end for end, step in zip(ends, steps, strict=True)]
+            return op.builder.integers(starts), op.builder.integers(ends)
+    return _computed_bounds(op, x, _vector(op, steps_name), dropped)
+
+
+def _computed_bounds(op: Call, x: Tensor, steps: Tensor, dropped: list[int]) -> tuple[Tensor, Tensor]:
+    axes = _axes(op, x, "axes")
+    first = sizes_of(x, axes) * -1
+    starts = _vector(op, "starts").then("maximum", first)
+    ends = _vector(op, "ends")
+    # With a lower end still, `strided_slice` stops before the first element, and `set_value` after it.
+    limited = ends.then("maximum", first) if op.type == "strided_slice" else ends
+    backwards = where(equals(ends, -1), filled_like(ends, _BEFORE_THE_FIRST), limited)
+    # `x[i]` is `x[i : i + 1]`, also for the last element.
+    open_ends = op.builder.integers([_AFTER_THE_LAST if axis in dropped else 0 for axis in axes])
+    forwards = where(equals(ends, 0), open_ends, ends)
+    return starts, where(steps >= 0, forwards, backwards)
+
+
+def _axes(op: Call, x: Tensor, name: str) -> list[int]:
+    axes: list[int] = op[name]
+    require(all(-x.rank <= axis < x.rank for axis in axes), f"{name} {axes} does not fit a tensor of rank {x.rank}")
+    return [axis % x.rank for axis in axes]
+
+
+def _operand(op: Call, name: str) -> Tensor:
+    return integers(op, name, *slots_for(op, name))
+
+
+def _fixed(op: Call, name: str) -> list[int] | None:
+    return None if op.computed(name, slots_for(op, name)) else op.attribute(name, "i64[]")
+
+
+def _vector(op: Call, name: str) -> Tensor:
+    """The bounds as one int64 tensor, to compute with."""
+    computed = op.computed(name, slots_for(op, name))
+    if computed is None:
+        return op.builder.integers(op.attribute(name, "i64[]"))
+    if isinstance(computed, Tensor):
+        return reshaped(computed.cast(DataType.INT64), (len(op["axes"]),))
+    return concatenated([reshaped(member.cast(DataType.INT64), (1,)) for member in computed])
