@@ -78,15 +78,10 @@ operators:
   fake_quantize_dequantize_moving_average_abs_max: &observer {unwritten: [OutScale, OutState, OutAccum]}
   fake_quantize_moving_average_abs_max: *observer
   fake_quantize_range_abs_max: {unwritten: [OutScale, OutScales]}
-  fetch: {operator: null}
-  fetch_v2: {operator: null}
-  fill: {operator: null}
   gather: {ignored: [overwrite]}
   hierarchical_sigmoid: {unwritten: [W_Out]}
   histogram: {added: {density: false}}
   increment: {names: {value: step}}
-  isinf: {operator: null}
-  isnan: {operator: null}
   kldiv_loss: {added: {log_target: false}}
   kthvalue: {dtypes: {Indices: int64}}
   linear_interp: {names: *interpolation}
@@ -112,6 +107,7 @@ operators:
   size: {dtypes: {Out: int64}}
   softmax: {ignored: [data_format]}
   split: {tensor_slots: {sections: [SectionsTensorList], axis: [AxisTensor]}}
+  tdm_sampler: {names: {layer_offset: layer_offset_lod}}
   thresholded_relu: {added: {value: 0.0}}
   top_k: {operator: topk, added: {axis: -1, largest: true, sorted: true}, dtypes: {Indices: int64}}
   top_k_v2: {dtypes: {Indices: int64}}
@@ -123,3 +119,18 @@ operators:
   unpool: {ignored: [unpooling_type]}
   viterbi_decode: {dtypes: {Scores: float32, Path: int64}}
   where_index: {dtypes: {Out: int64}}
+
+  # PIR has an operator of the same name, but with other parts or another meaning.
+  feed: &namesake {operator: null}
+  fetch: *namesake
+  fetch_v2: *namesake
+  fill: *namesake
+  fused_rotary_position_embedding: *namesake
+  isinf: *namesake
+  isnan: *namesake
+  memcpy_h2d: *namesake
+  multi_encoder_xpu: *namesake
+  top_p_sampling: *namesake
+  weight_dequantize: *namesake
+  weight_only_linear: *namesake
+  weight_quantize: *namesake

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from pirlib.authoring.legacy_checking import check_legacy_table
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.patch.actions import attributes as attrs
 from pirlib.patch.actions import values
@@ -34,7 +35,8 @@ def check_catalog(catalog: Catalog) -> list[str]:
     problems = [
         p for older, newer in pairwise(catalog.releases) for p in check_patch(catalog.patches[newer], older, newer)
     ]
-    return problems + list(check_meanings([step for steps in catalog.patches.values() for step in steps]))
+    problems += check_meanings([step for steps in catalog.patches.values() for step in steps])
+    return problems + list(check_legacy_table(catalog.releases))
 
 
 def coverage(catalog: Catalog) -> Coverage:

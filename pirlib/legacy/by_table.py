@@ -27,9 +27,9 @@ def by_table(op: Call, operator: str | None = None, /, **given: Any) -> None:
     operator = operator or op.definition.operator
     signature = op.builder.release.signatures[f"pd_op.{operator}"]
     operands = [given[slot.name] if slot.name in given else _operand(op, slot) for slot in signature.inputs]
-    attributes = {
-        slot.name: given[slot.name] if slot.name in given else _attribute(op, slot) for slot in signature.attributes
-    }
+    attributes = {slot.name: given[slot.name] for slot in signature.attributes if slot.name in given}
+    unnamed = [slot for slot in signature.attributes if slot.name not in given]
+    attributes |= op.once((operator, *attributes), lambda: {slot.name: _attribute(op, slot) for slot in unnamed})
     types = [_result_type(op, slot) for slot in signature.outputs]
     results = op.builder.emit_many(str(operator), operands, types, **attributes)
     for slot, result in zip(signature.outputs, results, strict=True):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
@@ -19,6 +19,9 @@ from pirlib.serde.legacy_program import LegacyOp, Reference, Variable
 if TYPE_CHECKING:
     from pirlib.legacy.translator import Translator
 
+_T = TypeVar("_T")
+_UNUSED_RESULT = TensorType.of(DataType.FLOAT32, (DYNAMIC,))
+
 
 class Call:
     """`op["axis"]` is an attribute, `op.input("X")` the value in a slot, and `op.write("Out", y)` gives the result."""
@@ -32,6 +35,7 @@ class Call:
         self._op = op
         self._scope = translator.scope
         self._seen: set[str] = set()
+        self._misdeclared = self._scope.misdeclared(op.inputs.get("X") or op.inputs.get("Input") or ())
 
     def __getitem__(self, name: str) -> Any:
         return self.attribute(name, PLAIN_TYPES[self.definition.attributes[name]])
@@ -49,13 +53,26 @@ class Call:
         self._seen.add(name)
         return self._op.attributes.get(name)
 
+    def once(self, key: Hashable, read: Callable[[], _T]) -> _T:
+        """Return what `read` makes of the attributes alone. Programs repeat few lists of them, so it is remembered."""
+        readings = self.translator.readings
+        key = self.type, id(self._op.attributes), key
+        if key not in readings:
+            seen = self._seen
+            self._seen = set()
+            readings[key] = read(), self._seen
+            self._seen = seen
+        result: _T = readings[key][0]
+        self._seen |= readings[key][1]
+        return result
+
     def ignore(self, *names: str) -> None:
         """Say that these attributes and inputs do not bear on the result."""
         self._seen.update(names)
 
     def has(self, *slots: str) -> bool:
         """Say whether any of these inputs is given."""
-        return any(slot in self._op.inputs for slot in slots)
+        return not self._op.inputs.keys().isdisjoint(slots)
 
     def variables(self, slot: str) -> list[Variable]:
         self._seen.add(slot)
@@ -69,13 +86,16 @@ class Call:
         return [self.translator.read(name) for name in self._op.inputs[slot]]
 
     def value(self, slot: str, kind: Kind | None = None) -> Tensor:
-        values = self.values(slot)
-        if len(values) != 1:
-            raise Blocker(f"input {slot} holds {len(values)} variables, not one")
-        return _of_kind(values[0], kind, slot) if kind else values[0]
+        self._seen.add(slot)
+        names = self._op.inputs.get(slot, ())
+        if len(names) != 1:
+            raise Blocker(f"input {slot} holds {len(names)} variables, not one")
+        value = self.translator.read(names[0])
+        return _of_kind(value, kind, slot) if kind else value
 
     def input(self, slot: str) -> Tensor:
-        return self._in_declared_rank(self.value(slot, Kind.TENSOR), self._op.inputs[slot][0])
+        tensor = self.value(slot, Kind.TENSOR)
+        return tensor if tensor.shape else self._in_declared_rank(tensor, self._op.inputs[slot][0])
 
     def inputs(self, slot: str) -> list[Tensor]:
         tensors = [_of_kind(value, Kind.TENSOR, slot) for value in self.values(slot)]
@@ -101,10 +121,11 @@ class Call:
         return [self._result_type(slot, self._scope.find(name)) for name in self._op.outputs.get(slot, ())]
 
     def result_type(self, slot: str = "Out") -> TensorType:
-        types = self.result_types(slot) or [self._result_type(slot, None)]
-        if len(types) != 1 or not isinstance(types[0], TensorType):
+        names = self._op.outputs.get(slot, ())
+        type = self._result_type(slot, self._scope.find(names[0]) if names else None)
+        if len(names) > 1 or not isinstance(type, TensorType):
             raise Blocker(f"output {slot} is not one tensor")
-        return types[0]
+        return type
 
     def emit(self, operator: str, operands: Sequence[Tensor | None], /, **attributes: Any) -> Tensor:
         """Build an operator whose one result has the type of the output `Out`."""
@@ -160,26 +181,17 @@ class Call:
         return reshaped(tensor, (1,))
 
     def _result_type(self, slot: str, variable: Variable | None) -> Type:
-        type = self._scope.type_of(variable) if variable else TensorType.of(DataType.FLOAT32, (DYNAMIC,))
+        type = self._scope.type_of(variable) if variable else _UNUSED_RESULT
         if not isinstance(type, TensorType):
             return type
-        if (dtype := self._real_dtype(slot, type.dtype)) is not type.dtype:
-            type = TensorType.of(dtype, type.shape)
+        if slot in self.definition.dtypes:
+            type = TensorType.of(DataType(self.definition.dtypes[slot]), type.shape)
+        elif self._misdeclared and type.dtype in self._misdeclared and not self.definition.names_its_dtype:
+            # A wrong dtype would select wrong kernels. The exporter handed it on from input to output.
+            type = TensorType.of(self._misdeclared[type.dtype], type.shape)
         if self.is_pointwise and type.shape == (1,) and self._reads_only_scalars():
             return TensorType(type.element, ())
         return type
-
-    def _real_dtype(self, slot: str, declared: DataType) -> DataType:
-        """A wrong dtype would select wrong kernels. The exporter handed it on from input to output, so we undo that."""
-        if slot in self.definition.dtypes:
-            return DataType(self.definition.dtypes[slot])
-        names = self._op.inputs.get("X") or self._op.inputs.get("Input")
-        if names and self.definition.attributes.keys().isdisjoint(("dtype", "out_dtype")):
-            variable = self._scope.variable(names[0])
-            value = self._scope.values.get(variable)
-            if value and variable.type.dtype is declared and isinstance(value.type, TensorType):
-                return value.dtype
-        return declared
 
     def _reads_only_scalars(self) -> bool:
         names = [*self._op.inputs.get("X", ()), *self._op.inputs.get("Y", ())]

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError
+from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, CompoundType, Shape, TensorType, Type, is_possible_shape
 from pirlib.legacy.blockers import Blocker
 from pirlib.rewriting.builder import Tensor
-from pirlib.serde.legacy_program import LegacyBlock, LegacyProgram, Variable, VariableKind
+from pirlib.serde.legacy_program import LegacyBlock, LegacyProgram, Variable, VariableKind, VariableType
 
 _MAX_RANK = 9
 
@@ -52,6 +54,14 @@ class Scope:
             return of_any_size(type)
         return type
 
+    def misdeclared(self, names: Sequence[str]) -> dict[DataType | None, DataType]:
+        """Map the dtype that the first of these variables declares to that of its value, if the two differ."""
+        variable = self.find(names[0]) if names else None
+        value = self.values.get(variable) if variable else None
+        if variable and value and value.dtype not in (variable.type.dtype, DataType.UNDEFINED):
+            return {variable.type.dtype: value.dtype}
+        return {}
+
     def changed_by(self, body: LegacyBlock) -> list[Variable]:
         """Return the visible variables to which the block, or one nested in it, gives new values."""
         return [self._visible[name] for name in self._written_outside(body) if name in self._visible]
@@ -89,21 +99,24 @@ class Scope:
 
 
 def declared_type(variable: Variable) -> Type:
-    type = variable.type
-    if type.kind not in (VariableKind.TENSOR, VariableKind.TENSOR_ARRAY) or type.dtype is None:
-        raise Blocker(f"{variable.name} is neither a dense tensor of numbers nor an array of them")
-    if not is_writable(type.shape):
-        raise Blocker(f"{variable.name} declares a shape that no tensor can have")
+    type = _in_pir(variable.type)
+    if type is None:
+        raise Blocker(f"{variable.name} is neither a dense tensor of a possible shape nor an array of such")
+    return type
+
+
+@lru_cache(maxsize=4096)
+def _in_pir(type: VariableType) -> Type | None:
+    if type.kind not in list(VariableKind) or type.dtype is None or not is_writable(type.shape):
+        return None
     tensor = TensorType.of(type.dtype, type.shape)
-    return tensor if type.kind == VariableKind.TENSOR else array_of(tensor)
+    if type.kind == VariableKind.TENSOR:
+        return tensor
+    return CompoundType("1.t_dense_tensor_array", (tensor.element, tensor.shape, tensor.layout))
 
 
 def is_writable(shape: Shape) -> bool:
     return len(shape) <= _MAX_RANK and is_possible_shape(shape)
-
-
-def array_of(member: TensorType) -> Type:
-    return CompoundType("1.t_dense_tensor_array", (member.element, member.shape, member.layout))
 
 
 def of_any_size(type: TensorType) -> TensorType:

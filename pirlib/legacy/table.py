@@ -40,6 +40,10 @@ class Definition(Struct, frozen=True, forbid_unknown_fields=True):
     dtypes: dict[str, str] = {}
     counted_by: str | None = None
 
+    @property
+    def names_its_dtype(self) -> bool:
+        return "dtype" in self.attributes or "out_dtype" in self.attributes
+
     def legacy_name(self, name: str) -> str:
         return self.names.get(name, name)
 
@@ -75,6 +79,9 @@ class Table(Mapping[str, Definition]):
                 fields[field] = {**fields.get(field, {}), **value} if isinstance(value, dict) else value
             self._definitions[type] = msgspec.convert(fields, Definition)
         return self._definitions[type]
+
+    def __contains__(self, type: object) -> bool:
+        return type in self._entries
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from msgspec import structs
 
@@ -32,6 +33,8 @@ class Translator:
         self.builder = builder
         self.scope = Scope(program)
         self.findings: list[Finding] = []
+        self.readings: dict[Hashable, tuple[Any, set[str]]] = {}
+        """For `Call.once`: what was made of a list of attributes, and which of them that took."""
         self._place: tuple[LegacyBlock, int] | None = None
         self._weights_read: set[str] = set()
 
@@ -116,5 +119,5 @@ def rule_for(type: str, table: Table) -> Rule:
     if type in RULES:
         return RULES[type]
     if table[type].operator is None:
-        raise Blocker("PIR has no such operator", Code.LEGACY_OPERATOR)
+        raise Blocker("PIR has no operator that does the same", Code.LEGACY_OPERATOR)
     return by_table

@@ -7,18 +7,20 @@ from itertools import count, zip_longest
 from typing import Any
 
 from pirlib.ir.attributes import Attribute, AttrKind, Place
-from pirlib.ir.dialects import PARAMETER
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation, Value
+from pirlib.ir.templates import instance_of, stored_parameter, value_of
 from pirlib.ir.types import DYNAMIC, Shape, TensorType, Type, VectorType
+from pirlib.memo import BoundedDict
 from pirlib.targets.release import Release
 
 _CPU = Place(1)
 _ANYWHERE = Place(0)
+_TEMPLATE_SIZE = 1000
 _YES = Attribute.array(AttrKind.BOOL, [True])
-_NO = Attribute.array(AttrKind.BOOL, [False])
-_PARAMETER_FLAGS = {"is_distributed": _NO, "is_parameter": _YES, "need_clip": _YES}
-_PARAMETER_OUTPUT_FLAGS = {"persistable": _YES, "stop_gradient": _NO, "trainable": _YES}
+
+# Programs repeat a few forms of operator, and spelling their attributes costs far more than the rest.
+_templates: BoundedDict[tuple[Any, ...], Operation] = BoundedDict(lambda key: _TEMPLATE_SIZE + 8 * len(key[0]))
 
 
 class Tensor:
@@ -27,12 +29,17 @@ class Tensor:
     A vec or a tensor array is one too, with no dtype and no shape.
     """
 
+    __slots__ = ("builder", "id", "shape", "type")
+
     def __init__(self, builder: Builder, id: int, type: Type) -> None:
         self.builder = builder
         self.id = id
         self.type = type
-        self.dtype = type.dtype if isinstance(type, TensorType) else DataType.UNDEFINED
         self.shape = type.shape if isinstance(type, TensorType) else ()
+
+    @property
+    def dtype(self) -> DataType:
+        return self.type.dtype if isinstance(self.type, TensorType) else DataType.UNDEFINED
 
     @property
     def operand(self) -> Operand:
@@ -103,15 +110,19 @@ class Builder:
 
         An attribute that is undeclared, or left out without a default, is the caller's bug: `TypeError`.
         """
-        name = f"pd_op.{operator}"
-        declared = {slot.name: slot.type for slot in self.release.signatures[name].attributes}
-        if unknown := attributes.keys() - declared.keys():
-            raise TypeError(f"{name} has no attribute {', '.join(sorted(unknown))} in Paddle {self.release}")
-        typed = {
-            key: _typed(attributes[key], type) if key in attributes else self._default(name, key, type)
-            for key, type in declared.items()
-        }
-        return self.add(name, operands, types, typed)
+        results = [Tensor(self, self._fresh_id(), type) for type in types]
+        common = self._common_attributes()
+        outputs = self._output_attributes(operands, results)
+        # Unlike equality, the text tells 0.0 from -0.0 and 1 from True.
+        key = (repr(attributes), operator, self.release, *common.items(), *outputs.items())
+        template = _templates.get(key)
+        if template is None:
+            name = f"pd_op.{operator}"
+            typed = {**self._typed_attributes(name, attributes), **common}
+            template = _templates.remember(key, Operation.of(name, attributes=typed, output_attributes=outputs))
+        uses = [Operand(operand.id if operand else 0) for operand in operands]
+        self.ops.append(instance_of(template, uses, [value_of(result.id, result.type) for result in results]))
+        return results
 
     def add(
         self,
@@ -146,9 +157,7 @@ class Builder:
     def parameter(self, name: str, type: Type) -> Tensor:
         """A value that has a record in the weights file."""
         result = Tensor(self, self._fresh_id(), type)
-        attributes = {**_PARAMETER_FLAGS, "parameter_name": Attribute(AttrKind.STR, name)}
-        results = [Value.of(result.id, type)]
-        self.ops.append(Operation.of(PARAMETER, [], results, attributes, output_attributes=_PARAMETER_OUTPUT_FLAGS))
+        self.ops.append(stored_parameter(name, value_of(result.id, type)))
         self._parameters.add(result.id)
         return result
 
@@ -179,6 +188,15 @@ class Builder:
         finally:
             self.ops = outer
 
+    def _typed_attributes(self, name: str, attributes: Mapping[str, Any]) -> dict[str, Attribute]:
+        declared = {slot.name: slot.type for slot in self.release.signatures[name].attributes}
+        if unknown := attributes.keys() - declared.keys():
+            raise TypeError(f"{name} has no attribute {', '.join(sorted(unknown))} in Paddle {self.release}")
+        return {
+            key: _typed(attributes[key], type) if key in attributes else self._default(name, key, type)
+            for key, type in declared.items()
+        }
+
     def _default(self, operator: str, attribute: str, type: str) -> Attribute:
         if type == "place":
             return _typed(_ANYWHERE, type)
@@ -192,7 +210,7 @@ class Builder:
         return {}
 
     def _output_attributes(self, operands: Sequence[Input], results: Sequence[Tensor]) -> Mapping[str, Attribute]:
-        return {"stop_gradient": Attribute.array(AttrKind.BOOL, [True] * len(results))}
+        return {"stop_gradient": Attribute(AttrKind.ARRAY, _YES.value * len(results))}
 
 
 def _typed(value: Any, type: str) -> Attribute:

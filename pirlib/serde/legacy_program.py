@@ -45,7 +45,9 @@ class VariableKind(IntEnum):
     TENSOR_ARRAY = 13
 
 
-class VariableType(Struct, frozen=True, gc=False):
+class VariableType(Struct, frozen=True, eq=False, gc=False):
+    """Compares by identity, which is quick; the reader shares one among the variables that are alike."""
+
     kind: int
     dtype: DataType | None
     shape: Shape
@@ -68,7 +70,10 @@ class Reference(Struct, frozen=True, gc=False):
 
 
 class LegacyOp(Struct, frozen=True, gc=False):
-    """Slots map to the names of variables; empty ones are left out. An attribute's list is a tuple."""
+    """Slots map to the names of variables; empty ones are left out. An attribute's list is a tuple.
+
+    Operators with equal attributes share one dict.
+    """
 
     type: str
     inputs: dict[str, list[str]]

@@ -97,8 +97,8 @@ def _op(encoded: bytes) -> LegacyOp:
     op = MESSAGES["Op"].FromString(encoded)
     if not op.type:
         raise _damaged("an operator has no type")
-    attributes = [_attributes[entry] for entry in op.attributes[:] if not entry.startswith(_BOOKKEEPING_STARTS)]
-    return LegacyOp(op.type, _slots(op.inputs), _slots(op.outputs), dict(attributes))
+    attributes = tuple([entry for entry in op.attributes[:] if not entry.startswith(_BOOKKEEPING_STARTS)])
+    return LegacyOp(op.type, _slots(op.inputs), _slots(op.outputs), _attribute_lists[attributes])
 
 
 def _slots(slots: Any) -> dict[str, list[str]]:
@@ -156,3 +156,6 @@ def _check_nesting(blocks: list[LegacyBlock], block: LegacyBlock, taken: set[int
 
 _variable_types: Memo[bytes, VariableType] = Memo(_variable_type)
 _attributes: Memo[bytes, tuple[str, Any]] = Memo(_attribute)
+_attribute_lists: Memo[tuple[bytes, ...], dict[str, Any]] = Memo(
+    lambda entries: dict(map(_attributes.__getitem__, entries)), lambda entries: sum(len(e) + 64 for e in entries)
+)

@@ -1,0 +1,36 @@
+"""Translations of legacy programs give the outputs that Paddle 2.6.2 gave, or say why not."""
+
+import shutil
+
+import pytest
+
+import pirlib
+from pirlib.authoring.legacy_tables import store_legacy_tables
+from pirlib.targets.releases import SHIPPED
+from tests.legacy.samples import DIFFERENT, REFUSED, case_file, cases
+from tests.legacy.writing import translated
+from tests.paddle.harness import in_paddle, paddle_python
+
+
+@pytest.mark.parametrize(("target", "changed_later"), [("3.0.0", set()), ("3.3.1", {"cast_float16"})])
+def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_path):
+    paths = []
+    for case in sorted(set(cases()) - REFUSED):
+        data = pirlib.dumps(translated(case_file(case)).program)
+        folder = tmp_path / case
+        folder.mkdir()
+        paths.append(folder / "inference.json")
+        paths[-1].write_bytes(pirlib.convert(data, to=target, source="3.0.0", runtime="executor").data)
+        for name in ("inference.pdiparams", "io.npz"):
+            if content := case_file(case, name):
+                (folder / name).write_bytes(content)
+
+    verdicts = in_paddle(target, "run", paths)
+
+    wrong = {path.parent.name: verdict.partition(":")[0] for path, verdict in verdicts.items() if verdict != "ok"}
+    assert wrong == dict.fromkeys(DIFFERENT | changed_later, "differs")
+
+
+def test_the_shipped_table_is_what_the_wheels_say(tmp_path):
+    catalog = shutil.copytree(SHIPPED, tmp_path / "catalog")
+    assert store_legacy_tables(paddle_python("2.6.2"), paddle_python("3.0.0"), catalog) == []
