@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Container, Sequence
+from typing import Any, NamedTuple
 
 from pirlib.ir.attributes import Attribute, AttrKind, Place
 from pirlib.ir.dtypes import DataType
@@ -12,6 +12,7 @@ from pirlib.legacy.attribute_values import converted
 from pirlib.legacy.blockers import Blocker
 from pirlib.legacy.call import Call
 from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.formulas import concatenated, reshaped
 from pirlib.serde.legacy_program import AttributeType
 from pirlib.targets.signatures import Slot
 
@@ -22,27 +23,52 @@ _SCALAR_DTYPES = {
 }
 
 
+class _Plan(NamedTuple):
+    """What all operators of one type and with equal attributes have in common. The names are the legacy ones."""
+
+    operator: str
+    inputs: list[tuple[Slot, str]]
+    attributes: dict[str, Any]
+    outputs: list[tuple[str, bool]]
+
+
 def by_table(op: Call, operator: str | None = None, /, **given: Any) -> None:
     """Translate to `operator`, by default the table's. A rule passes the operands and attributes that it has made."""
-    operator = operator or op.definition.operator
+    plan = op.once((operator, *given), lambda: _plan(op, operator or str(op.definition.operator), given))
+    operands = [given.pop(slot.name) if slot.name in given else _operand(op, slot, name) for slot, name in plan.inputs]
+    types = [_list_type(op, name) if is_list else op.result_type(name) for name, is_list in plan.outputs]
+    results = op.builder.emit_many(plan.operator, operands, types, **plan.attributes, **given)
+    for (name, is_list), result in zip(plan.outputs, results, strict=True):
+        if is_list:
+            op.write(name, *op.builder.split(result))
+        else:
+            op.write(name, result)
+
+
+def _plan(op: Call, operator: str, given: Container[str]) -> _Plan:
     signature = op.builder.release.signatures[f"pd_op.{operator}"]
-    operands = [given[slot.name] if slot.name in given else _operand(op, slot) for slot in signature.inputs]
-    attributes = {slot.name: given[slot.name] for slot in signature.attributes if slot.name in given}
-    unnamed = [slot for slot in signature.attributes if slot.name not in given]
-    attributes |= op.once((operator, *attributes), lambda: {slot.name: _attribute(op, slot) for slot in unnamed})
-    types = [_result_type(op, slot) for slot in signature.outputs]
-    results = op.builder.emit_many(str(operator), operands, types, **attributes)
-    for slot, result in zip(signature.outputs, results, strict=True):
-        members = op.builder.split(result) if isinstance(result.type, VectorType) else [result]
-        op.write(op.definition.legacy_name(slot.name), *members)
+    legacy_name = op.definition.legacy_name
+    return _Plan(
+        operator,
+        [(slot, legacy_name(slot.name)) for slot in signature.inputs],
+        {slot.name: _attribute(op, slot) for slot in signature.attributes if slot.name not in given},
+        [(legacy_name(slot.name), slot.type == "tensor[]") for slot in signature.outputs],
+    )
 
 
 def integers(op: Call, attribute: str, *slots: str) -> Tensor:
-    """Make an `intarray` operand. A list stays one: unlike `stack`, it takes 0-D and [1] members together."""
+    """Make an `intarray` operand. A list is never stacked: its members may be 0-D and [1] together."""
     computed = op.computed(attribute, slots)
     if computed is None:
         return op.builder.integers(op.attribute(attribute, "i64[]"))
-    return op.builder.combine(computed) if isinstance(computed, list) else computed
+    if isinstance(computed, Tensor):
+        return computed
+    # Operators that have a slot for a list take it in oneDNN too; the others fail there.
+    return op.builder.combine(computed) if op.has(*slots) else as_vector(computed)
+
+
+def as_vector(members: list[Tensor]) -> Tensor:
+    return concatenated([reshaped(member.cast(DataType.INT64), (1,)) for member in members])
 
 
 def scalar(op: Call, attribute: str, *slots: str) -> Tensor:
@@ -74,8 +100,7 @@ def slots_for(op: Call, operand: str) -> Sequence[str]:
     return [slot for slot in candidates if slot in definition.inputs]
 
 
-def _operand(op: Call, slot: Slot) -> Tensor | None:
-    name = op.definition.legacy_name(slot.name)
+def _operand(op: Call, slot: Slot, name: str) -> Tensor | None:
     if slot.type == "intarray":
         return integers(op, name, *slots_for(op, slot.name))
     if slot.type == "scalar":
@@ -95,13 +120,12 @@ def _attribute(op: Call, slot: Slot) -> Any:
     if slot.type == "scalar":
         # The predictor's fusions read these as the float32 that a native export has.
         return Attribute(AttrKind.F32, op.attribute(name, "f32"))
-    return op.attribute(name, "i64[]" if slot.type == "intarray" else slot.type)
+    value = op.attribute(name, "i64[]" if slot.type == "intarray" else slot.type)
+    # Paddle 1.x says this for NCHW. Kernels still read it so, but fusions and patches know only the two layouts.
+    return "NCHW" if slot.name == "data_format" and value == "AnyLayout" else value
 
 
-def _result_type(op: Call, slot: Slot) -> Type:
-    name = op.definition.legacy_name(slot.name)
-    if slot.type != "tensor[]":
-        return op.result_type(name)
+def _list_type(op: Call, name: str) -> Type:
     vector = VectorType(tuple(op.result_types(name)))
     if vector.kind is not Kind.TENSOR_LIST:
         raise Blocker(f"output {name} is not a list of tensors")

@@ -94,8 +94,10 @@ class Call:
         return _of_kind(value, kind, slot) if kind else value
 
     def input(self, slot: str) -> Tensor:
-        tensor = self.value(slot, Kind.TENSOR)
-        return tensor if tensor.shape else self._in_declared_rank(tensor, self._op.inputs[slot][0])
+        value = self.value(slot)
+        if value.shape:  # Only a tensor has one.
+            return value
+        return self._in_declared_rank(_of_kind(value, Kind.TENSOR, slot), self._op.inputs[slot][0])
 
     def inputs(self, slot: str) -> list[Tensor]:
         tensors = [_of_kind(value, Kind.TENSOR, slot) for value in self.values(slot)]
@@ -157,20 +159,30 @@ class Call:
 
     def overlooked(self) -> Iterator[Problem]:
         """Name each input and attribute that the rule did not read, unless it is known to change nothing."""
+        if not self._seen.issuperset(self._op.inputs):
+            for slot in sorted(self._op.inputs.keys() - self._seen - self.definition.ignored):
+                yield Problem(Code.LEGACY_FORM, f"input {slot} has no translation")
+        for name, problem in self.once("overlooked", self._problems_if_unread).items():
+            if name not in self._seen:
+                yield problem
+
+    def _problems_if_unread(self) -> dict[str, Problem]:
         definition = self.definition
         amendments = self.translator.table.amendments
-        for slot in sorted(self._op.inputs.keys() - self._seen - definition.ignored):
-            yield Problem(Code.LEGACY_FORM, f"input {slot} has no translation")
-        for name in sorted(self._op.attributes.keys() - amendments.hints - self._seen - definition.ignored):
+        problems = {}
+        for name in sorted(self._op.attributes.keys() - amendments.hints - definition.ignored):
             value = self._op.attributes[name]
             idle = definition.defaults.get(name, amendments.retired.get(name))
             if idle == (list(value) if isinstance(value, tuple) else value):
                 continue
             if idle is not None or name in definition.attributes:
-                yield Problem(Code.LEGACY_FORM, f"attribute {name} is {shown(value)}, which has no translation")
+                problems[name] = Problem(
+                    Code.LEGACY_FORM, f"attribute {name} is {shown(value)}, which has no translation"
+                )
             elif not name.endswith(amendments.hint_endings):
                 message = f"attribute {name} is {shown(value)}; Paddle {LEGACY_RELEASE} does not know it"
-                yield Problem(Code.LEGACY_UNKNOWN_ATTRIBUTE, message)
+                problems[name] = Problem(Code.LEGACY_UNKNOWN_ATTRIBUTE, message)
+        return problems
 
     def _in_declared_rank(self, tensor: Tensor, name: str) -> Tensor:
         """Before 2.5 there were no 0-D tensors. An operator that tells them from [1] gets what it was written for."""

@@ -42,10 +42,10 @@ class Scope:
         return self._visible[name]
 
     def read(self, name: str) -> Tensor:
-        value = self.values.get(self.variable(name))
-        if value is None:
-            raise Blocker(f"it reads {name}, which nothing has written")
-        return value
+        try:
+            return self.values[self._visible[name]]
+        except KeyError:
+            raise Blocker(f"it reads {self.variable(name).name}, which nothing has written") from None
 
     def type_of(self, variable: Variable) -> Type:
         """The type for a new value of the variable. One that is reused declares the sizes of just one of its values."""
@@ -58,7 +58,9 @@ class Scope:
         """Map the dtype that the first of these variables declares to that of its value, if the two differ."""
         variable = self.find(names[0]) if names else None
         value = self.values.get(variable) if variable else None
-        if variable and value and value.dtype not in (variable.type.dtype, DataType.UNDEFINED):
+        if not variable or not value or value.type is _in_pir(variable.type):
+            return {}
+        if value.dtype not in (variable.type.dtype, DataType.UNDEFINED):
             return {variable.type.dtype: value.dtype}
         return {}
 
@@ -91,7 +93,7 @@ class Scope:
             for op in block.ops:
                 if op.body is not None:
                     names += self._written_outside(self._blocks[op.body])
-                elif op.type != "write_to_array":  # It changes the array in place, in PIR too.
+                else:
                     names += [name for slot in op.outputs.values() for name in slot]
             free = [name for name in dict.fromkeys(names) if name not in block.variables or name in self._stored]
             self._free_writes[block.index] = free

@@ -64,6 +64,8 @@ class Amendments(Struct, frozen=True, forbid_unknown_fields=True):
 class Table(Mapping[str, Definition]):
     """The amended definitions by legacy operator. Each is parsed when it is first needed."""
 
+    __hash__ = object.__hash__
+
     def __init__(self, folder: Path) -> None:
         path = definitions_path(folder)
         self._entries = msgspec.json.decode(path.read_bytes(), type=dict[str, msgspec.Raw])

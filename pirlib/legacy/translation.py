@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
@@ -38,13 +39,11 @@ def translate(data: bytes, releases: Releases) -> Translation:
     translator = Translator(legacy, table_of(releases.folder), Builder(releases.oldest))
     _declare_weights(translator)
     for index in _in_column_order(top, "feed"):
-        with translator.at(top, index):
-            _feed(translator, top.ops[index])
+        translator.attempt(top, index, partial(_feed, translator))
     translator.translate_block(top)
     fetched: set[str] = set()
     for column, index in enumerate(_in_column_order(top, "fetch")):
-        with translator.at(top, index):
-            _fetch(translator, top.ops[index], column, fetched)
+        translator.attempt(top, index, partial(_fetch, translator, column=column, fetched=fetched))
 
     findings = folded(translator.findings)
     if blockers := [finding for finding in findings if finding.code in _BLOCKING]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from msgspec import structs
@@ -16,7 +17,7 @@ from pirlib.legacy.by_table import by_table
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules import RULES, Rule
 from pirlib.legacy.scope import Scope, declared_type
-from pirlib.legacy.table import LEGACY_RELEASE, Table
+from pirlib.legacy.table import LEGACY_RELEASE, Definition, Table
 from pirlib.rewriting.builder import Builder, Tensor
 from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram, VariableKind
 
@@ -36,13 +37,11 @@ class Translator:
         self.readings: dict[Hashable, tuple[Any, set[str]]] = {}
         """For `Call.once`: what was made of a list of attributes, and which of them that took."""
         self._place: tuple[LegacyBlock, int] | None = None
-        self._weights_read: set[str] = set()
+        self._names_read: set[str] = set()
 
     def read(self, name: str) -> Tensor:
-        value = self.scope.read(name)
-        if self.builder.is_parameter(value):
-            self._weights_read.add(name)
-        return value
+        self._names_read.add(name)
+        return self.scope.read(name)
 
     def write(self, name: str, value: Tensor) -> None:
         variable = self.scope.find(name)
@@ -50,7 +49,7 @@ class Translator:
             return
         if (variable.type.kind == VariableKind.TENSOR) != isinstance(value.type, TensorType):
             raise Blocker(f"{name} is not the kind of variable that the operator writes")
-        if name in self._weights_read:
+        if variable.persistable and name in self._names_read and self.builder.is_parameter(self.scope.read(name)):
             message = f"it updates the weight {name}; the translation starts every run from the saved value"
             self.report(Problem(Code.RESULTS_DIFFER, message).finding())
         self.scope.values[variable] = value
@@ -62,13 +61,12 @@ class Translator:
             finding = structs.replace(finding, operator=block.ops[index].type, pointer=pointer)
         self.findings.append(finding)
 
-    @contextmanager
-    def at(self, block: LegacyBlock, index: int) -> Iterator[None]:
-        """Report findings, and a blocker that ends the work, at this operator."""
+    def attempt(self, block: LegacyBlock, index: int, translate: Callable[[LegacyOp], None]) -> None:
+        """Translate one operator. Findings, and a blocker that ends the work, are reported at its place."""
         outer = self._place
         self._place = block, index
         try:
-            yield
+            translate(block.ops[index])
         except Blocker as blocker:
             self.report(blocker.problem.finding())
             self._stand_in_for(block.ops[index])
@@ -84,12 +82,10 @@ class Translator:
                     self.scope.values[variable] = array
         for index, op in enumerate(block.ops):
             if block.index != 0 or op.type not in INTERFACE:
-                with self.at(block, index):
-                    self._translate(op)
+                self.attempt(block, index, self._translate)
 
     def _translate(self, op: LegacyOp) -> None:
-        rule = rule_for(op.type, self.table)
-        definition = self.table[op.type]
+        rule, definition = _rule_and_definition(op.type, self.table)
         if definition.counted_by and definition.counted_by not in op.inputs:
             raise Blocker(f"without {definition.counted_by}, it reads the LoD of its input", Code.LEGACY_LOD)
         call = Call(op, definition, self)
@@ -104,6 +100,11 @@ class Translator:
         for variable in filter(None, map(self.scope.find, names)):
             with suppress(Blocker):
                 self.scope.values[variable] = Tensor(self.builder, 0, declared_type(variable))
+
+
+@lru_cache(maxsize=2048)
+def _rule_and_definition(type: str, table: Table) -> tuple[Rule, Definition]:
+    return rule_for(type, table), table[type]
 
 
 def rule_for(type: str, table: Table) -> Rule:

@@ -137,7 +137,7 @@ class Builder:
         op = Operation.of(
             name,
             [Operand(operand.id if operand else 0) for operand in operands],
-            [Value.of(result.id, result.type) for result in results],
+            [value_of(result.id, result.type) for result in results],
             {**(attributes or {}), **self._common_attributes()},
             output_attributes=self._output_attributes(operands, results),
             regions=regions,

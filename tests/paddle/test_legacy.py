@@ -11,6 +11,9 @@ from tests.legacy.samples import DIFFERENT, REFUSED, case_file, cases
 from tests.legacy.writing import translated
 from tests.paddle.harness import in_paddle, paddle_python
 
+RETURN_LOD = {"collect_fpn", "distribute_fpn_proposals"}
+"""The executor refuses to hand their outputs to NumPy."""
+
 
 @pytest.mark.parametrize(("target", "changed_later"), [("3.0.0", set()), ("3.3.1", {"cast_float16"})])
 def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_path):
@@ -25,7 +28,9 @@ def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_pa
             if content := case_file(case, name):
                 (folder / name).write_bytes(content)
 
-    verdicts = in_paddle(target, "run", paths)
+    with_lod = [path for path in paths if path.parent.name in RETURN_LOD]
+    verdicts = in_paddle(target, "run", [path for path in paths if path not in with_lod])
+    verdicts |= in_paddle(target, "predict", with_lod)
 
     wrong = {path.parent.name: verdict.partition(":")[0] for path, verdict in verdicts.items() if verdict != "ok"}
     assert wrong == dict.fromkeys(DIFFERENT | changed_later, "differs")

@@ -57,3 +57,13 @@ def test_a_list_goes_into_a_vec_and_comes_out_again():
     members = [b.constant(1, DataType.FLOAT32, (2,)), b.constant(1, DataType.INT64)]
     assert [part.type for part in b.split(b.combine(members))] == [member.type for member in members]
     assert pirlib.verify(program_of(*b.ops), release="3.3.1") == []
+
+
+def test_operators_that_are_built_alike_stay_apart():
+    builder = Builder(shipped_releases().oldest)
+    for value in (0.0, -0.0, 0.0):
+        builder.constant(value, DataType.FLOAT32)
+    del builder.ops[0].attributes["place"]
+
+    assert [str(op.attributes["value"]) for op in builder.ops] == ["0", "-0", "0"]
+    assert ["place" in op.attributes for op in builder.ops] == [False, True, True]

@@ -1,4 +1,4 @@
-"""Tensor arrays. PIR changes one in place, as the legacy operators do."""
+"""Tensor arrays. Each write gives a new value: the predictor drops a branch that changes an array only in place."""
 
 from __future__ import annotations
 
@@ -14,13 +14,9 @@ def is_array(value: Tensor) -> bool:
     return value.type.kind is Kind.TENSOR_ARRAY
 
 
-def copy_of(value: Tensor) -> Tensor:
-    return value.builder.emit_many("assign_array" if is_array(value) else "assign", [value], [value.type])[0]
-
-
-def joined(op: Call, array: Tensor, axis: int, *, use_stack: bool, into: str = "Out") -> list[Tensor]:
+def joined(op: Call, array: Tensor, axis: int, *, use_stack: bool) -> list[Tensor]:
     """Return the members as one tensor, and the size of each along the axis."""
-    types = [op.result_type(into), TensorType.of(DataType.INT32, (-1,))]
+    types = [op.result_type(), TensorType.of(DataType.INT32, (-1,))]
     return op.builder.emit_many("array_to_tensor", [array], types, axis=axis, use_stack=use_stack)
 
 
@@ -30,14 +26,14 @@ def assign(op: Call) -> None:
     if value in op.translator.scope.placeholders:
         op.write_placeholder("Out", value)
     else:
-        op.write("Out", copy_of(value))
+        op.write("Out", *op.builder.emit_many("assign_array" if is_array(value) else "assign", [value], [value.type]))
 
 
 @rule("write_to_array")
 def write_to_array(op: Call) -> None:
     array = op.overwritten("Out")
     require(is_array(array), "Out is not a tensor array")
-    op.builder.emit_many("array_write_", [array, op.input("X"), op.input("I")], [array.type])
+    op.write("Out", *op.builder.emit_many("array_write_", [array, op.input("X"), op.input("I")], [array.type]))
 
 
 @rule("read_from_array")

@@ -8,7 +8,7 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Kind, TensorType, Type
 from pirlib.legacy.blockers import Blocker, require
 from pirlib.legacy.call import Call
-from pirlib.legacy.rules.arrays import copy_of
+from pirlib.legacy.rules.arrays import is_array
 from pirlib.legacy.rules.registry import rule
 from pirlib.legacy.scope import declared_type, of_any_size
 from pirlib.rewriting.builder import Tensor
@@ -31,10 +31,10 @@ def conditional_block(op: Call) -> None:
         with scope.inside(body):
             op.translator.translate_block(body)
             values.update((variable, scope.values[variable]) for variable in changed if _has_value(op, variable))
-        return [copy_of(value) for value in values.values()]
+        return [_handed_over(value) for value in values.values()]
 
     def skip() -> list[Tensor]:
-        return [copy_of(_value_or_blank(op, variable, value.type)) for variable, value in values.items()]
+        return [_handed_over(_value_or_blank(op, variable, value.type)) for variable, value in values.items()]
 
     results = _choose(_condition(op, "Cond"), run, skip)
     for variable, result in zip(values, results, strict=True):
@@ -49,9 +49,12 @@ def select_input(op: Call) -> None:
     mask = op.value("Mask", Kind.TENSOR)
     match [op.translator.read(variable.name) for variable in variables if _has_value(op, variable)]:
         case [if_false, if_true]:
-            op.write("Out", *_choose(mask.cast(DataType.BOOL), lambda: [copy_of(if_true)], lambda: [copy_of(if_false)]))
+            op.write(
+                "Out",
+                *_choose(mask.cast(DataType.BOOL), lambda: [_handed_over(if_true)], lambda: [_handed_over(if_false)]),
+            )
         case [only]:
-            op.write("Out", copy_of(only))
+            op.write("Out", _handed_over(only))
         case _:
             op.write_placeholder("Out", mask.then("assign"))
 
@@ -74,12 +77,17 @@ def while_loop(op: Call) -> None:
             leaving = [_value_or_blank(op, variable, type) for variable, type in zip(carried, types, strict=True)]
             for variable, before, after in zip(carried, arguments, leaving, strict=True):
                 require(before.dtype is after.dtype, f"the loop changes the dtype of {variable.name}")
-            return [copy_of(value) for value in [_condition(op, "Condition"), *leaving]]
+            return [_handed_over(value) for value in [_condition(op, "Condition"), *leaving]]
 
     region = [op.builder.block(iterate, types)]
-    results = op.builder.add("pd_op.while", [copy_of(condition), *entering], types, regions=[region])
+    results = op.builder.add("pd_op.while", [_handed_over(condition), *entering], types, regions=[region])
     for variable, result in zip(carried, results, strict=True):
         op.translator.write(variable.name, result)
+
+
+def _handed_over(value: Tensor) -> Tensor:
+    """A region takes over the memory of what enters or leaves it, so a tensor is copied. An array has one owner."""
+    return value if is_array(value) else value.then("assign")
 
 
 def _body(op: Call) -> LegacyBlock:
@@ -128,10 +136,10 @@ def _value_or_blank(op: Call, variable: Variable, type: Type) -> Tensor:
 
 
 def _entering(op: Call, variable: Variable) -> Tensor:
-    """Copy it, because the loop takes over its operands' memory. A body may change any size."""
+    """A copy of any size, because the body may change every one."""
     type = declared_type(variable)
     value = _value_or_blank(op, variable, type)
     if not isinstance(type, TensorType):
-        return copy_of(value)
+        return _handed_over(value)
     shape = value.shape if type.shape == (1,) else type.shape
     return op.builder.emit_many("assign", [value], [of_any_size(TensorType.of(value.dtype, shape))])[0]

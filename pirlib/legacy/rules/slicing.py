@@ -5,13 +5,13 @@ from __future__ import annotations
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.legacy.blockers import require
-from pirlib.legacy.by_table import by_table, integers, slots_for
+from pirlib.legacy.by_table import as_vector, by_table, integers, slots_for
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.arrays import is_array
 from pirlib.legacy.rules.constants import listed_values
 from pirlib.legacy.rules.registry import rule
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import concatenated, equals, filled_like, reshaped, sizes_of, squeezed, where
+from pirlib.rewriting.formulas import equals, filled_like, reshaped, sizes_of, squeezed, where
 
 _BEFORE_THE_FIRST = -(2**31)
 _AFTER_THE_LAST = 2**31 - 1
@@ -96,7 +96,8 @@ def _computed_bounds(op: Call, x: Tensor, steps: Tensor, dropped: list[int]) -> 
 
 def _axes(op: Call, x: Tensor, name: str) -> list[int]:
     axes: list[int] = op[name]
-    require(all(-x.rank <= axis < x.rank for axis in axes), f"{name} {axes} does not fit a tensor of rank {x.rank}")
+    fits = len(axes) <= x.rank and all(-x.rank <= axis < x.rank for axis in axes)
+    require(fits, f"attribute {name} does not fit a tensor of rank {x.rank}")
     return [axis % x.rank for axis in axes]
 
 
@@ -115,4 +116,4 @@ def _vector(op: Call, name: str) -> Tensor:
         return op.builder.integers(op.attribute(name, "i64[]"))
     if isinstance(computed, Tensor):
         return reshaped(computed.cast(DataType.INT64), (len(op["axes"]),))
-    return concatenated([reshaped(member.cast(DataType.INT64), (1,)) for member in computed])
+    return as_vector(computed)

@@ -53,6 +53,7 @@ def test_an_operand_lines_up_at_the_axis(other, expected):
         ([IMAGE, Y], op("nearest_interp", "X=x", "Out=y", scale=1.5), ["scale"], "nearest_interp(x, cast(multiply(cast(gather(shape64(x), [2, 3], 0.0)), 1.5)), _, _, scale=[])"),
         ([IMAGE, Y], op("pad2d", "X=x", "Out=y", paddings=[1, 2, 3, 4], mode="edge"), ["mode"], "squeeze(pad3d(unsqueeze(x, [2]), [3, 4, 1, 2, 0, 0], mode=replicate), [2])"),
         ([IMAGE, Y], op("dequantize_linear", "X=x Scale=x", "Y=y", quant_axis=1), [], "divide(multiply(x, reshape(x, [-1, 1, 1])), 127.0)"),
+        ([IMAGE, Y], op("conv2d", "Input=x Filter=x", "Output=y", data_format="AnyLayout"), ["data_format"], "conv2d(x, x, data_format=NCHW)"),
         (ROW, op("increment", "X=x", "Out=y", step=3.0), ["value"], "increment(x, value=3.0)"),
         (ROW, op("round", "X=x", "Out=y"), ["decimals"], "round(x, decimals=0)"),
         (ROW, op("round", "X=x", "Out=y", decimals=2), ["decimals"], "round(x, decimals=2)"),
