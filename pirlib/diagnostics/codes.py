@@ -64,8 +64,9 @@ class Code(StrEnum):
     )  # fmt: skip
     LEGACY_MODEL = (
         "legacy-model", _WARNING,
-        "The model is in the legacy protobuf format (.pdmodel), which pirfleet does not read.",
-        "Keep running it as it is, or export it again with Paddle 3 to get a .json program.",
+        "The model is in the legacy protobuf format (.pdmodel), which Paddle 3's `load_inference_model` and `jit.load` "
+        "do not open.",
+        _CONVERT,
         "UnicodeDecodeError",
     )  # fmt: skip
     ARCHIVED_MODEL = (

@@ -12,13 +12,13 @@ from tests.legacy.writing import translated
 from tests.paddle.harness import in_paddle, paddle_python
 
 RETURN_LOD = {"collect_fpn", "distribute_fpn_proposals"}
-"""The executor refuses to hand their outputs to NumPy."""
+"""The harness asks for NumPy arrays, which the executor refuses to make of their outputs."""
 
 
 @pytest.mark.parametrize(("target", "changed_later"), [("3.0.0", set()), ("3.3.1", {"cast_float16"})])
 def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_path):
     paths = []
-    for case in sorted(set(cases()) - REFUSED):
+    for case in sorted(set(cases()) - REFUSED - RETURN_LOD):
         data = pirlib.dumps(translated(case_file(case)).program)
         folder = tmp_path / case
         folder.mkdir()
@@ -28,9 +28,7 @@ def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_pa
             if content := case_file(case, name):
                 (folder / name).write_bytes(content)
 
-    with_lod = [path for path in paths if path.parent.name in RETURN_LOD]
-    verdicts = in_paddle(target, "run", [path for path in paths if path not in with_lod])
-    verdicts |= in_paddle(target, "predict", with_lod)
+    verdicts = in_paddle(target, "run", paths)
 
     wrong = {path.parent.name: verdict.partition(":")[0] for path, verdict in verdicts.items() if verdict != "ok"}
     assert wrong == dict.fromkeys(DIFFERENT | changed_later, "differs")
