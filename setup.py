@@ -31,7 +31,7 @@ setup(
         "rich>=13.7",
     ],
     extras_require={
-        "gcp": [BEAM.format("[gcp]")],
+        "gcp": [BEAM.format("[gcp]"), "google-cloud-storage>=3"],
         "aws": [BEAM.format("[aws]")],
         "yaml": [BEAM.format("[yaml]")],
         "test": ["hypothesis", "pytest", "pytest-xdist"],

@@ -29,7 +29,8 @@ class _WholeJob(beam.PTransform):
         self, work: Any, input: str, report: str | None, include: Sequence[str], exclude: Sequence[str]
     ) -> None:
         super().__init__()
-        self._work, self._find = work, FindModels(input, include=include, exclude=exclude)
+        self._find = FindModels(input, include=include, exclude=exclude)
+        self._work = work
         self._write = WriteReport(report) if report else None
 
     def expand(self, begin: Any) -> Any:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import pipelines
 from pipelines import Job, Record, Summary
+from pipelines.jobs.running import run_here
+from tests.support import codes
 
 
 class Ran(NamedTuple):
@@ -15,12 +17,34 @@ class Ran(NamedTuple):
     def statuses(self):
         return {path: record.status for path, record in self.records.items()}
 
+    @property
+    def errors(self):
+        found = {path: codes(record.diagnostics, "error") for path, record in self.records.items()}
+        return {path: errors for path, errors in found.items() if errors}
+
+    @property
+    def left_behind(self):
+        return {reason: left.paths for reason, left in self.summary.left_behind.items()}
+
+    @property
+    def moved(self):
+        return {movement: paths for movement, paths in self.summary.baseline.items() if paths}
+
 
 def run(home, mode="convert", **fields):
     """By default `home`/in goes to `home`/out, with the report in `home`/report, in this process."""
+    return _ran(pipelines.run, home, mode, fields)
+
+
+def run_steps(home, mode="convert", **fields):
+    """The same steps without Beam, which takes a second to build a pipeline. It reads no list and finds nothing stale."""
+    return _ran(run_here, home, mode, fields)
+
+
+def _ran(runner, home, mode, fields):
     defaults = {"input": home / "in", "report": home / "report", "workers": 1}
     job = Job(mode=mode, **defaults | ({"output": home / "out"} if mode == "convert" else {}) | fields)
-    summary = pipelines.run(job)
+    summary = runner(job)
     records = list(pipelines.read_records(job.report))
     assert len(records) == len({record.path for record in records}) == summary.models
     return Ran(summary, {record.path: record for record in records})
@@ -28,3 +52,11 @@ def run(home, mode="convert", **fields):
 
 def summary_in(report):
     return json.loads((report / "summary.json").read_text())
+
+
+def write_files(folder, files):
+    """None makes an empty folder, as `tree` gives it."""
+    for name, data in files.items():
+        (folder / name if data is None else (folder / name).parent).mkdir(parents=True, exist_ok=True)
+        if data is not None:
+            (folder / name).write_bytes(data)

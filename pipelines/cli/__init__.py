@@ -2,34 +2,49 @@
 
 from __future__ import annotations
 
-import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from pipelines.cli.arguments import parse
-from pipelines.cli.terminal import say
-from pipelines.jobs.errors import RunError
+from pipelines.cli.terminal import warn
+from pipelines.jobs.errors import RunError, StillRunningError
 from pirlib import PirError
 
-_BAD_USAGE, _UNFINISHED = 2, 3
+_BAD_USAGE = 2
+_UNFINISHED = 3
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
-        status: int = arguments.command(arguments)
-        sys.stdout.flush()
+        with _sigterm_as_ctrl_c():
+            return int(arguments.command(arguments))
+    except StillRunningError as error:
+        warn(f"pirfleet: {error}.", "It may still be running. Stop it, or let it end, before you start another.")
+        return _UNFINISHED
     except (RunError, KeyboardInterrupt) as error:
         cause = str(error) or "interrupted"
-        say(
-            f"pirfleet: the run did not finish: {cause}\nRun the same command again; finished work is kept.", sys.stderr
-        )
+        warn(f"pirfleet: the run did not finish: {cause}", "Run the same command again; finished work is kept.")
+        return _UNFINISHED
+    except MemoryError:
+        warn("pirfleet: out of memory; run it again with more")
         return _UNFINISHED
     except PirError as error:
-        say(f"pirfleet: {error}", sys.stderr)
+        warn(f"pirfleet: {error}")
         return _BAD_USAGE
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    return status
+
+
+@contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # Only that one may handle signals.
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

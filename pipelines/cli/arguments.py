@@ -10,8 +10,9 @@ from typing import Any
 from pipelines.cli import authoring, jobs, viewing
 from pipelines.jobs.job import DEFAULT_REPORT
 from pipelines.report.policy import FAIL_ON
-from pipelines.work.tasks import DEFAULT_MAX_PROGRAM_MB
+from pipelines.work.options import DEFAULT_MAX_PROGRAM_MB, DEFAULT_RUNTIME
 from pirlib.targets.releases import SHIPPED
+from pirlib.targets.target import Runtime
 
 _EXIT_STATUS = "Exit status: 0 no findings; 1 findings; 2 bad usage, job or patch, or no program found; 3 unfinished."
 
@@ -43,11 +44,12 @@ def _parser() -> ArgumentParser:
     convert.add_argument("output", metavar="OUTPUT", help="the folder or bucket prefix that will mirror INPUT")
     convert.add_argument("--to", dest="target", action="append", help="a release, series or consumer (default: newest)")
     convert.add_argument("--exact", action="store_true", help="refuse models whose outputs may differ")
+    convert.add_argument("--only-needed", action="store_true", help="copy a model that runs as it is, byte for byte")
     convert.add_argument("--dry-run", action="store_true", help="write the report, but no model")
     convert.add_argument("--patches", metavar="DIR", help="your own N.yaml patches, on top of the shipped ones")
     convert.add_argument("--verify-with", metavar="PYTHON", help="also ask the verifier of this interpreter's Paddle")
     _job_flags(convert)
-    audit = _job_verb(verbs, "audit", "Say how each model fares in each release.")
+    audit = _job_verb(verbs, "audit", "Say how each model fares in each target.")
     audit.add_argument("--to", dest="target", action="append", help="a release, series or consumer; may be repeated")
     _job_flags(audit)
     _verb(verbs, "run", jobs.run_file, "Run a job file.").add_argument("job", metavar="JOB.yaml")
@@ -82,10 +84,13 @@ def _job_verb(verbs: Any, mode: str, summary: str) -> ArgumentParser:
 
 def _job_flags(verb: ArgumentParser) -> None:
     flag = verb.add_argument
+    runtimes = [runtime.value for runtime in Runtime]
+    flag("--runtime", choices=runtimes, help=f"how Paddle will run the models (default: {DEFAULT_RUNTIME})")
     flag("--from", dest="source", metavar="RELEASE", help="the release that saved the files that leave it in doubt")
     flag("--report", metavar="DIR", help=f"where the report goes (default: {DEFAULT_REPORT})")
     flag("--baseline", metavar="DIR", help="an earlier report: show what changed, and fail only on what is new")
     flag("--fail-on", choices=FAIL_ON, help="the least severity that gives exit status 1 (default: error)")
+    flag("--models", metavar="FILE", help="take only the programs that this file lists, one a line, from INPUT")
     flag("--include", metavar="PATTERN", action="append", help="take only these paths; may be repeated")
     flag("--exclude", metavar="PATTERN", action="append", help="leave these paths out; may be repeated")
     flag("--include-hidden", action="store_true", help="also enter folders such as .cache")

@@ -15,7 +15,7 @@ def check(arguments: Namespace) -> int:
 
     catalog = Catalog(arguments.catalog)
     if problems := check_catalog(catalog):
-        say("\n".join(problems))
+        say(*"\n".join(problems).split("\n"))
         return 1
     changed, added, removed = coverage(catalog)
     say(f"{len(catalog.patches)} patches explain all {changed} changed, {added} added and {removed} removed operators.")
@@ -29,7 +29,7 @@ def draft(arguments: Namespace) -> int:
     older, newer = releases.named(arguments.older), releases.named(arguments.newer)
     if not older < newer:
         raise ConfigError(f"{older} is not older than {newer}; a patch is written upwards, and serves both ways")
-    say(draft_patch(older, newer).removesuffix("\n"))
+    say(*draft_patch(older, newer).splitlines())
     return 0
 
 

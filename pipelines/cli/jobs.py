@@ -5,10 +5,15 @@ from __future__ import annotations
 import logging
 from argparse import Namespace
 
-from pipelines.cli.terminal import progress_bar, say, show_summary
+from pipelines.cli.terminal import OutputError, progress_bar, say, show_summary, warn
 from pipelines.jobs.job import Job
 from pipelines.jobs.job_file import load_job
-from pipelines.jobs.running import run
+from pipelines.jobs.running import run_watched
+
+
+class _ToTheTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 def job_from_flags(arguments: Namespace) -> Job:
@@ -24,15 +29,26 @@ def run_file(arguments: Namespace) -> int:
 
 
 def _run(job: Job) -> int:
+    _set_up_logging()
+    with progress_bar(job.mode) as progress:
+        summary = run_watched(job, progress)
+    if summary is None:
+        say("Beam built the pipeline and, as its options asked, did not run it.")
+        return 0
+    try:
+        show_summary(summary, job)
+    except OutputError as error:  # The report is written, and the exit status is its verdict.
+        warn(f"pirfleet: {error}")
+    return summary.exit_status
+
+
+def _set_up_logging() -> None:
+    ours = logging.getLogger("pirfleet")
+    ours.setLevel(logging.INFO)
+    ours.handlers = [_ToTheTerminal()]
+    ours.propagate = False
     # Beam logs a traceback for each failure that it also raises, and we word those ourselves.
     for logger in ("apache_beam.runners.common", "apache_beam.runners.worker"):
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     # Without its gcp extra, importing Beam warns about BigQuery, which no job uses.
-    logging.getLogger().addFilter(lambda record: "bigquery" not in record.getMessage().lower())
-    with progress_bar(job.mode):
-        summary = run(job)
-    if summary is None:
-        say("Beam built the pipeline and, as its options asked, did not run it.")
-        return 0
-    show_summary(summary, job)
-    return summary.exit_status
+    logging.getLogger().addFilter(lambda record: not record.module.startswith("bigquery"))

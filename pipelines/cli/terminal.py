@@ -1,87 +1,126 @@
-"""What the command prints. Text from users' files is never markup, and cannot drive the terminal."""
+"""What the command prints. Text from users' files is never markup, and cannot drive the terminal or begin a line."""
 
 from __future__ import annotations
 
+import os
+import re
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
-from msgspec import structs
-
 from pipelines.jobs.job import Job
+from pipelines.jobs.progress import Progress
+from pipelines.report.folder import PAGE_FILE
 from pipelines.report.summary import Summary
-from pipelines.report.text import printable, printable_lines
+from pipelines.report.text import printable
 from pipelines.storage import paths
-from pipelines.work.progress import progress
-from pirlib import Severity
+from pirlib import PirError, Severity
 
 _MAX_FINDINGS = 5
 _QUIET_SECONDS = 0.5
 """A run that ends sooner shows no bar, and does not pay for importing one."""
+_CI_COMMAND = re.compile(r"^(\s*):(?=:)")
+"""GitHub Actions obeys a line that begins with `::`, even after spaces."""
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
-    encoding = stream.encoding or "utf-8"
-    print(printable_lines(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+class OutputError(PirError):
+    """Standard output takes no more."""
+
+
+def say(*lines: str) -> None:
+    """Print each text as one line. A reader that has gone, such as `head`, is no error."""
+    try:
+        _print(lines, sys.stdout)
+    except OSError as error:
+        # Python flushes once more on its way out, and would change the exit status if that failed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise OutputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def warn(*lines: str) -> None:
+    try:
+        _print(lines, sys.stderr)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def _print(lines: Sequence[str], stream: TextIO | None) -> None:
+    if stream is not None:  # It is None if the command was started with it closed.
+        text = "\n".join(_CI_COMMAND.sub(r"\1\\x3a", printable(line)) for line in lines)
+        encoding = stream.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 def say_columns(rows: Sequence[Sequence[str]]) -> None:
     cells = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    say(*("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in cells))
 
 
 def show_summary(summary: Summary, job: Job) -> None:
-    if summary.mode == "convert":
-        counts = [(status, f"{count:,}") for status, count in summary.statuses.items()]
-        say_columns(
-            [("target", job.releases[0]), *counts, *[("not exact", f"{summary.inexact:,}")] * bool(summary.inexact)]
-        )
-    else:
-        rows = [(release, *map("{:,}".format, structs.astuple(totals))) for release, totals in summary.releases.items()]
-        say_columns([("release", "as is", "convertible", "blocked", "unknown", "not exact"), *rows])
+    say_columns(_conversion_rows(summary) if summary.mode == "convert" else _audit_rows(summary))
     findings = [f for f in summary.findings if f.severity is not Severity.INFO and f.waived < f.models]
     for f in findings[:_MAX_FINDINGS]:
         others = f" and {f.models - 1:,} more" if f.models > 1 else ""
         message = f"{f.operator}: {f.message}" if f.operator else f.message
-        say("\n" + "\n  ".join(map(printable, (f"{f.severity}[{f.code}] {f.examples[0]}{others}", message, f.remedy))))
+        say("", f"{f.severity}[{f.code}] {f.examples[0]}{others}", f"  {message}", f"  {f.remedy}")
     say("")
     if len(findings) > _MAX_FINDINGS:
         say(f"{len(findings) - _MAX_FINDINGS} more kinds of finding are in the report.")
+    if summary.mode == "audit":
+        say(f"Runtime: {summary.runtime}.")
     if summary.baseline is not None:
         say("Since the baseline: " + ", ".join(f"{len(p):,} {m.label}" for m, p in summary.baseline.items()) + ".")
-    for note in summary.notes():
-        say(printable(note))
-    say(f"{summary.headline()}. Report: {paths.join(job.report, 'index.html')}")
+    say(*summary.notes(), f"{summary.headline()}. Report: {paths.join(job.report, PAGE_FILE)}")
+
+
+def _conversion_rows(summary: Summary) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = [("target", *summary.targets)]
+    counts = summary.statuses | {"not exact": summary.inexact, "at risk": summary.at_risk}
+    rows += [(label, f"{count:,}") for label, count in counts.items() if count]
+    if summary.runtime:
+        rows.append(("runtime", summary.runtime))
+    return rows
+
+
+def _audit_rows(summary: Summary) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = [("target", "as is", "convertible", "at risk", "blocked", "unknown", "not exact")]
+    rows += [
+        (name, *(f"{count:,}" for count in totals.labelled().values())) for name, totals in summary.targets.items()
+    ]
+    return rows
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[None]:
+def progress_bar(label: str) -> Iterator[Progress | None]:
     """Show a bar on a terminal while the block runs. On a remote runner it can only show that time passes."""
-    finished = threading.Event()
-    drawer = threading.Thread(target=_draw_bar, args=(label, finished), daemon=True)
-    drawer.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        drawer.join()
-
-
-def _draw_bar(label: str, finished: threading.Event) -> None:
-    if not sys.stderr.isatty() or finished.wait(_QUIET_SECONDS):
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield None
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+    with tempfile.TemporaryDirectory(prefix="pirfleet-") as folder:
+        progress = Progress.kept_in(folder)
+        finished = threading.Event()
+        drawer = threading.Thread(target=_draw_bar, args=(label, progress, finished), daemon=True)
+        drawer.start()
+        try:
+            yield progress
+        finally:
+            finished.set()
+            drawer.join()
 
-    columns = label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
-    ) as bar:
+
+def _draw_bar(label: str, progress: Progress, finished: threading.Event) -> None:
+    if finished.wait(_QUIET_SECONDS):
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = label, rich.BarColumn(), rich.MofNCompleteColumn(), rich.TimeElapsedColumn()
+    with rich.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
         while not finished.wait(0.1):
-            bar.update(task, total=progress.found or None, completed=progress.done)
+            bar.update(task, total=progress.found.read() or None, completed=progress.done.read())

@@ -10,13 +10,16 @@ from contextlib import contextmanager
 
 import pirlib
 from pipelines.cli.terminal import say, say_columns
-from pipelines.fleet.discovery import describe, single_model
-from pipelines.storage import Storage, paths
+from pipelines.fleet.discovery import single_model
+from pipelines.fleet.weights import model_files
+from pipelines.storage import Storage, describe, paths
 from pirlib import ConfigError, FormatError, TensorType
-from pirlib.serde.weights import Parameter, check_weights
+from pirlib.serde.weights import Parameter, check_separate_weights, check_weights
 from pirlib.targets.releases import shipped_releases
+from pirlib.targets.target import Target
 from pirlib.views import explanations
-from pirlib.views.inspection import differences, overview
+from pirlib.views.differences import differences
+from pirlib.views.inspection import overview
 
 
 @contextmanager
@@ -38,7 +41,7 @@ def inspect(arguments: Namespace) -> int:
     program = _load(arguments.file)
     with _reading(arguments.file):
         if arguments.ir:
-            say(str(program).removesuffix("\n"))
+            say(*str(program).removesuffix("\n").split("\n"))
             return 0
         found = overview(program)
         weights = _describe_weights(paths.normalised(arguments.file), found.parameters)
@@ -52,9 +55,11 @@ def inspect(arguments: Namespace) -> int:
         "weights": [weights],
         "operators": [f"{found.operators.total():,} in all"] + [f"{count:>6,}  {name}" for name, count in counts],
     }
-    say_columns(
-        [(title * (i == 0), line) for title, lines in sections.items() for i, line in enumerate(lines or ["none"])]
-    )
+    rows = []
+    for title, lines in sections.items():
+        first, *rest = lines or ["none"]
+        rows += [(title, first), *(("", line) for line in rest)]
+    say_columns(rows)
     return 0
 
 
@@ -63,21 +68,31 @@ def _describe_weights(path: str, parameters: list[Parameter]) -> str:
         return "none"
     tensors = [parameter.type for parameter in parameters if isinstance(parameter.type, TensorType)]
     size = sum(abs(math.prod(tensor.shape)) * tensor.dtype.itemsize for tensor in tensors)
+    return f"{len(parameters):,} parameters, {size:,} bytes; {_state_of_weights(path, parameters)}"
+
+
+def _state_of_weights(path: str, parameters: list[Parameter]) -> str:
     storage = Storage()
-    model, state = single_model(storage, path), "the .pdiparams file is missing"
-    if model.weights and storage.size(model.beside(model.weights)) is not None:
-        with storage.open(model.beside(model.weights)) as stream:
+    if not storage.is_file(path):
+        return "a program from a pipe has no file of them"
+    model = single_model(storage, path)
+    files, _ = model_files(storage, model)
+    if files.open_weights:
+        with files.open_weights() as stream:
             problem = check_weights(stream, parameters)
-        state = problem.message if problem else f"{model.weights} matches"
-    return f"{len(parameters):,} parameters, {size:,} bytes; {state}"
+        return problem.message if problem else f"{model.weights} matches"
+    if files.open_parameter:
+        problem = check_separate_weights(files.open_parameter, parameters)
+        return problem.message if problem else "the file of each matches"
+    return "the .pdiparams file is missing"
 
 
 def diff(arguments: Namespace) -> int:
-    old, new = _load(arguments.old), _load(arguments.new)
+    old = _load(arguments.old)
+    new = _load(arguments.new)
     with _reading(f"{arguments.old} or {arguments.new}"):
         lines = list(differences(old, new))
-    for line in lines or ["The programs are the same."]:
-        say_columns([(line,)])
+    say(*lines or ["The programs are the same."])
     return int(bool(lines))
 
 
@@ -86,7 +101,8 @@ def explain(arguments: Namespace) -> int:
     found = explanations.explain(text)
     if not found:
         raise ConfigError("that is no code of ours, and no Paddle error that we know; try `pirfleet audit MODEL`")
-    say("\n\n".join(f"{e.code} ({e.severity})\n  Cause:  {e.cause}\n  Remedy: {e.remedy}" for e in found))
+    paragraphs = (f"{e.code} ({e.severity})\n  Cause:  {e.cause}\n  Remedy: {e.remedy}" for e in found)
+    say(*"\n\n".join(paragraphs).split("\n"))
     return 0
 
 
@@ -94,6 +110,12 @@ def releases(_: Namespace) -> int:
     known = shipped_releases()
     rows = [("target", "file version", "operators")]
     rows += [(r.name, str(r.file_version), f"{len(r.signatures):,}") for r in known]
-    rows += [(name, str(r.file_version), f"as {r}") for name, r in known.consumers.items()]
+    rows += [(name, str(target.file_version), _operators_of(target)) for name, target in known.consumers.items()]
     say_columns(rows)
     return 0
+
+
+def _operators_of(consumer: Target) -> str:
+    if consumer.operators is None:
+        return f"as {consumer.release}"
+    return f"{len(consumer.operators):,} of those of {consumer.release}"

@@ -1,179 +1,257 @@
-"""Find the models in a folder tree: which files are programs, and which other files go with each."""
+"""Search the input a folder at a time. Each file comes out once: in a model, loose, or left behind."""
 
 from __future__ import annotations
 
-import re
-import tarfile
-import zipfile
-import zlib
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from fnmatch import fnmatchcase
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
 
-from pipelines.storage import STAGING, Storage, paths, with_retries
-from pipelines.storage.store import Folder
-from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff, stamped_version
+from msgspec import structs
 
-_PROGRAM_SUFFIXES = (".json", ".pdmodel")
-_ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".zip")
-_WEIGHTS_SUFFIX = ".pdiparams"
-_USUAL_PROGRAMS = ("inference.json", "model.json")
-_USUAL_COMPANIONS = re.compile(r"config|tokeni[sz]er|vocab|token|label|result|meta|index|summary")
-_PARALLEL_READS = 32
+from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile, Reason
+from pipelines.fleet.patterns import Selection
+from pipelines.fleet.programs import (
+    PARALLEL_REQUESTS,
+    SEPARATE_PARAMETERS,
+    WEIGHTS_SUFFIX,
+    Folder,
+    find_programs,
+    has_usual_program,
+    map_requests,
+    with_own_files,
+)
+from pipelines.storage import STAGING, Storage, describe, paths, with_retries
+from pipelines.storage.store import Entry, Kind
+from pirlib import Code
+from pirlib.diagnostics.findings import Problem
+from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff
 
+T = TypeVar("T")
+Found = FoundModel | LooseFile | LeftBehind
 
-class FoundModel(NamedTuple):
-    """A program, or a file that stands where one should. Beam moves these, never a model's bytes."""
-
-    root: str
-    path: str
-    """Relative to `root`."""
-    file_version: int | None = None
-    kind: FileKind = FileKind.PROGRAM
-    weights: str | None = None
-    companions: tuple[str, ...] = ()
-    """The names of the other files that are deployed with it, the weights among them."""
-    error: str | None = None
-    """Why it could not be read."""
-
-    def beside(self, name: str) -> str:
-        return paths.join(self.root, paths.split(self.path)[0], name)
+_MAX_FILES_BELOW_A_MODEL = 10_000
+"""More is a data set, which is spread over the workers in place of travelling with one model."""
 
 
-class HiddenFolder(NamedTuple):
-    path: str
+class Visit(NamedTuple, Generic[T]):
+    found: list[T]
+    subfolders: list[Folder]
+    """Those that are still to be visited, by any worker."""
 
 
-class Selection(NamedTuple):
-    """Which programs of the input to take. In a pattern `*` also crosses folders, and a folder means all below it."""
-
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    include_hidden: bool = False
-    skip_folders: tuple[str, ...] = ()
-    """The job's own output, should a link in the input lead to it."""
-
-    def takes(self, path: str) -> bool:
-        return (not self.include or matches(path, self.include)) and not matches(path, self.exclude)
-
-    def hides(self, folder: str) -> bool:
-        """A hidden folder is entered only if an `include` pattern spells it with its dot."""
-        name = paths.split(folder)[1]
-        named = (part.startswith(".") and fnmatchcase(name, part) for glob in self.include for part in glob.split("/"))
-        return name.startswith(".") and not self.include_hidden and not any(named)
+def walk(visit: Callable[[Folder], Visit[T]], folders: Iterable[Folder]) -> Iterator[T]:
+    """Visit the folders and all below them."""
+    pending = list(folders)
+    while pending:
+        batch = pending[-PARALLEL_REQUESTS:]
+        del pending[-PARALLEL_REQUESTS:]
+        for found, subfolders in map_requests(visit, batch, batch[0].root):
+            yield from found
+            pending += subfolders
 
 
-def matches(path: str, patterns: Sequence[str]) -> bool:
-    for pattern in (pattern.removeprefix("./").rstrip("/") for pattern in patterns):
-        if paths.contains(pattern, path):
-            return True
-        for glob in (pattern, pattern.replace("**/", "")):
-            if fnmatchcase(path, glob) or fnmatchcase(path, glob + "/*"):
-                return True
-    return False
-
-
-def list_folders(storage: Storage, root: str, selection: Selection) -> Iterator[Folder | HiddenFolder]:
-    hidden: list[HiddenFolder] = []
-    # A folder that holds the whole input is not in its way.
-    skipped = [f for f in map(paths.resolved, selection.skip_folders) if not paths.contains(f, paths.resolved(root))]
-
-    def enter(folder: str, real_path: str) -> bool:
-        if paths.split(folder)[1] == STAGING or any(paths.contains(other, real_path) for other in skipped):
-            return False
-        if selection.hides(folder):
-            hidden.append(HiddenFolder(folder))
-        return not selection.hides(folder)
-
-    yield from with_retries(lambda: storage.walk(root, enter))
-    yield from hidden
+def start_at(storage: Storage, path: str) -> Folder:
+    """Return where to search for a job's input, which is a folder or one program."""
+    if with_retries(lambda: storage.is_file(path)):
+        root, name = paths.split(path)
+        return Folder(root, named=(name,), is_shallow=True)
+    return Folder(path)
 
 
 def single_model(storage: Storage, path: str) -> FoundModel:
-    """A file that the user names is a program, whatever it is called and holds."""
-    root, name = paths.split(path)
-    folder = Folder("", tuple(with_retries(lambda: storage.store(root).files(root))))
-    return next(model for model in models_in(storage, root, folder, named=name) if model.path == name)
+    folder = start_at(storage, path)
+    found = Search(storage, Selection()).visit(folder).found
+    return next(item for item in found if isinstance(item, FoundModel) and item.name in folder.named)
 
 
-def models_in(storage: Storage, root: str, folder: Folder, named: str | None = None) -> Iterator[FoundModel]:
-    """Programs are told by content. Files of a program's stem go with it, and all others with every program."""
-    if folder.error:
-        yield FoundModel(root, folder.path or ".", error=f"cannot list the folder: {folder.error}")
-        return
-    weights = {stem(name): name for name in folder.files if name.lower().endswith(_WEIGHTS_SUFFIX)}
-
-    is_one_model = any(name.lower() in _USUAL_PROGRAMS for name in folder.files)
-
-    def examine(name: str) -> FoundModel | None:
-        expected = name == named or name.lower() in _USUAL_PROGRAMS or stem(name) in weights
-        possible = not is_one_model and not _USUAL_COMPANIONS.search(name.lower())
-        return _examine(storage, FoundModel(root, paths.join(folder.path, name)), expected=expected, possible=possible)
-
-    suffixes = _PROGRAM_SUFFIXES + _ARCHIVE_SUFFIXES
-    names = [n for n in folder.files if n == named or (n.lower().endswith(suffixes) and not n.startswith("._"))]
-    if paths.scheme(root) and len(names) > _PARALLEL_READS:
-        with ThreadPoolExecutor(_PARALLEL_READS) as pool:
-            examined = list(pool.map(examine, names))
-    else:
-        examined = list(map(examine, names))
-    models = {name: model for name, model in zip(names, examined, strict=True) if model}
-
-    stems = {stem(name) for name in models}
-    companions = defaultdict(list)
-    for name in folder.files:
-        if name not in models:
-            companions[_owner(name, stems)].append(name)
-    for name, model in models.items():
-        yield model._replace(weights=weights.get(stem(name)), companions=(*companions[stem(name)], *companions[None]))
+def listed_again(storage: Storage, model: FoundModel) -> FoundModel:
+    """Return the model with its files as they are now."""
+    entries = (model.entry, *model.companions)
+    now = storage.look_up(paths.join(model.root, model.folder), [entry.name for entry in entries])
+    if model.name not in now:
+        return not_found(model.root, model.path, f"{model.file(model.entry).path} has vanished")
+    program, *companions = (
+        structs.replace(now[entry.name], real_path=entry.real_path) if entry.name in now else entry
+        for entry in entries
+        if entry.name in now or entry.kind is Kind.FOLDER
+    )
+    return model._replace(
+        kind=sniff(storage.head(model.file(program), HEAD_SIZE)),
+        entry=program,
+        weights=model.weights if model.weights in now else None,
+        companions=tuple(companions),
+    )
 
 
-def stem(name: str) -> str:
-    return name.rpartition(".")[0] or name
+def not_found(root: str, path: str, message: str) -> FoundModel:
+    return FoundModel(root, path, problem=Problem(Code.MODEL_NOT_FOUND, message))
 
 
-def _owner(name: str, stems: set[str]) -> str | None:
-    """Return the longest stem that begins the name: `a.b.pdiparams.info` goes with `a.b.json` before `a.json`."""
-    while "." in name[1:]:
-        if (name := stem(name)) in stems:
-            return name
-    return None
+@dataclass
+class _Contents:
+    """One folder, sorted."""
+
+    models: list[FoundModel] = field(default_factory=list)
+    others: list[Entry] = field(default_factory=list)
+    """The files of no program's stem."""
+    subfolders: list[Folder] = field(default_factory=list)
+    left: list[LeftBehind] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    """The names that were asked for, and are not there."""
+    is_empty: bool = False
 
 
-def _examine(storage: Storage, model: FoundModel, *, expected: bool, possible: bool) -> FoundModel | None:
-    """Return None for a file that only lies beside models. The flags say if a program belongs under this name."""
-    path, name = paths.join(model.root, model.path), paths.split(model.path)[1].lower()
-    try:
-        head = with_retries(lambda: storage.read(path, HEAD_SIZE))
-        kind = sniff(head)
-        if name.endswith(_ARCHIVE_SUFFIXES):
-            is_model = expected or (kind is FileKind.ARCHIVE and with_retries(lambda: _archives_a_model(storage, path)))
-        elif kind in (FileKind.PROGRAM, FileKind.LEGACY) or expected or name.endswith(".pdmodel"):
-            is_model = True
-        else:  # An empty file or an LFS pointer may have been a program.
-            is_model = possible and kind is not FileKind.OTHER_JSON
-    except OSError as error:
-        return model._replace(error=describe(error))
-    return model._replace(kind=kind, file_version=stamped_version(head)) if is_model else None
+class Search(NamedTuple):
+    storage: Storage
+    selection: Selection
 
+    def visit(self, folder: Folder) -> Visit[Found]:
+        contents = self._read(folder)
+        self._attach_others(folder, contents)
+        if folder.named:
+            return self._named_part(folder, contents)
+        found: list[Found] = list(contents.left)
+        for model in contents.models:
+            found += self._selected(model)
+        # The files that several programs share go wherever one of those does.
+        is_wanted = any(self.selection.takes(model.path) for model in contents.models)
+        for loose in _loose(folder, contents):
+            is_taken = is_wanted or self.selection.takes(loose.path)
+            found.append(loose if is_taken else LeftBehind(loose.path, Reason.EXCLUDED))
+        return Visit(_each_once(found), contents.subfolders)
 
-def _archives_a_model(storage: Storage, path: str) -> bool:
-    def is_model_file(member: str) -> bool:
-        return member.lower().endswith((_WEIGHTS_SUFFIX, ".pdmodel")) or paths.split(member)[1] in _USUAL_PROGRAMS
+    def _named_part(self, folder: Folder, contents: _Contents) -> Visit[Found]:
+        """Take the programs that were named with their methods, and the subfolders that were named."""
+        named = set(folder.named)
+        exports = {paths.stem(name) for name in named if name.endswith(".json")}
+        found: list[Found] = []
+        for model in contents.models:
+            if model.name in named or (model.export in exports and model.export != paths.stem(model.name)):
+                found += self._selected(model)
+        if any(isinstance(item, FoundModel) for item in found):
+            found += [*_loose(folder, contents), *contents.left]
+        else:
+            found += [left for left in contents.left if paths.name_of(left.path) in named]
+        for name in contents.missing:
+            path = paths.join(folder.path, name)
+            found += self._selected(not_found(folder.root, path, f"{paths.join(folder.root, path)} does not exist"))
+        subfolders = [subfolder for subfolder in contents.subfolders if paths.name_of(subfolder.path) in named]
+        return Visit(_each_once(found), subfolders)
 
-    with storage.open(path) as stream:
+    def _selected(self, model: FoundModel) -> Sequence[Found]:
+        if self.selection.takes(model.path):
+            return [model]
+        names = (model.name, *(entry.name for entry in model.companions))
+        return [LeftBehind(paths.join(model.folder, name), Reason.EXCLUDED) for name in names]
+
+    def _attach_others(self, folder: Folder, contents: _Contents) -> None:
+        """A folder that holds one export and no other program is that export's, with its subfolders."""
+        owners = [model for model in contents.models if model.kind is not FileKind.ARCHIVE] or contents.models
+        is_sole = len({model.export for model in owners}) == 1
+        if folder.is_shallow:
+            owners = contents.models
+        elif is_sole and (below := self._without_programs(folder, contents.subfolders)):
+            contents.others += below.others
+            contents.left += below.left
+            contents.subfolders = []
+        else:
+            owners = [model for model in owners if model.name == SEPARATE_PARAMETERS and not model.weights]
+        if owners and contents.others:
+            names = {model.name for model in owners}
+            contents.models = [
+                model._replace(companions=(*model.companions, *contents.others)) if model.name in names else model
+                for model in contents.models
+            ]
+            contents.others = []
+
+    def _without_programs(self, top: Folder, subfolders: list[Folder]) -> _Contents | None:
+        """Return all that lies in the subfolders, named from `top`; or None as soon as a program does."""
+        below = _Contents()
+        pending = list(subfolders)
+        while pending:
+            folder = pending.pop()
+            contents = self._read(folder)
+            if contents.models or len(below.others) + len(contents.others) > _MAX_FILES_BELOW_A_MODEL:
+                return None
+            for loose in _loose(folder, contents):
+                below.others.append(structs.replace(loose.entry, name=loose.path[len(top.path) :].lstrip("/")))
+            below.left += contents.left
+            pending += contents.subfolders
+        return below
+
+    def _read(self, folder: Folder) -> _Contents:
         try:
-            if path.lower().endswith(".zip"):
-                with zipfile.ZipFile(stream) as zipped:
-                    return any(map(is_model_file, zipped.namelist()))
-            with tarfile.open(fileobj=stream) as tarred:
-                return any(is_model_file(member.name) for member in tarred)
-        except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError):
-            return False
+            entries = self._entries(folder)
+        except OSError as error:
+            if isinstance(error, FileNotFoundError) and not folder.path:
+                return _Contents([not_found(folder.root, folder.root, describe(error))])
+            problem = Problem(Code.STORAGE_ERROR, f"cannot list the folder {describe(error)}")
+            lost = [paths.join(folder.path, name) for name in folder.named] or [folder.path or "."]
+            return _Contents([FoundModel(folder.root, path, problem=problem) for path in lost])
+        files = [entry for entry in entries if entry.kind in (Kind.FILE, Kind.STRAY)]
+        models = find_programs(self.storage, folder, files, self.selection)
+        # Weights that a list names by mistake must still go with their program.
+        programs = {model.entry.name for model in models if not model.name.endswith(WEIGHTS_SUFFIX)}
+        contents = _Contents(is_empty=not entries)
+        usable = []
+        is_in_model = folder.is_in_model or has_usual_program(files)
+        for entry in entries:
+            path = paths.join(folder.path, entry.name)
+            if entry.name in programs:
+                continue
+            if entry.kind is Kind.FOLDER and (entry.name == STAGING or folder.is_shallow):
+                continue
+            if reason := self._reason_to_leave(folder, entry):
+                contents.left.append(LeftBehind(path, reason))
+            elif entry.kind is Kind.FOLDER:
+                trail = (*folder.trail, paths.resolved(folder.location)) if entry.real_path else folder.trail
+                contents.subfolders.append(Folder(folder.root, path, is_in_model=is_in_model, trail=trail))
+            else:
+                usable.append(entry)
+        contents.models, contents.others = with_own_files(models, usable)
+        contents.missing = sorted(set(folder.named).difference(entry.name for entry in entries))
+        return contents
+
+    def _entries(self, folder: Folder) -> list[Entry]:
+        list_folder = self.storage.entries_if_any if folder.named else self.storage.entries
+        entries = with_retries(lambda: list_folder(folder.location))
+        if not folder.trail:
+            return entries
+        real = paths.resolved(folder.location)
+        return [structs.replace(entry, real_path=entry.real_path or paths.join(real, entry.name)) for entry in entries]
+
+    def _reason_to_leave(self, folder: Folder, entry: Entry) -> Reason | None:
+        path = paths.join(folder.path, entry.name)
+        if entry.kind is not Kind.FOLDER:
+            if self.selection.excludes(path):
+                return Reason.EXCLUDED
+            return None if entry.kind is Kind.FILE else Reason.STRAY
+        if self.selection.excludes_all_in(path):
+            return Reason.EXCLUDED
+        if self.selection.hides(path) and entry.name not in folder.named:
+            return Reason.HIDDEN
+        passed = (*folder.trail, paths.resolved(folder.location)) if entry.real_path else ()
+        leads_back = any(paths.contains(entry.real_path, earlier) for earlier in passed)
+        return Reason.STRAY if leads_back else None
 
 
-def describe(error: OSError) -> str:
-    path = error.filename2 or error.filename
-    return f"{path}: {error.strerror}" if path and error.strerror else str(error)
+def _loose(folder: Folder, contents: _Contents) -> list[LooseFile]:
+    if contents.is_empty and folder.path and not folder.named:
+        real_path = paths.resolved(folder.location) if folder.trail else ""
+        return [
+            LooseFile(folder.root, folder.path, Entry(paths.name_of(folder.path), Kind.FOLDER, real_path=real_path))
+        ]
+    return [LooseFile(folder.root, paths.join(folder.path, entry.name), entry) for entry in contents.others]
+
+
+def _each_once(found: list[Found]) -> list[Found]:
+    """Programs can share a file. It stays behind once, and only if none of them takes it."""
+    left = {item.path: item for item in found if isinstance(item, LeftBehind)}
+    if not left:
+        return found
+    taken: list[Found] = [item for item in found if not isinstance(item, LeftBehind)]
+    for model in taken:
+        if isinstance(model, FoundModel):
+            for entry in model.companions:
+                left.pop(paths.join(model.folder, entry.name), None)
+    return [*taken, *left.values()]

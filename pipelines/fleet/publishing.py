@@ -1,58 +1,195 @@
-"""Put one model into the output: other files first and the program last, so that it is whole or absent."""
+"""Put an export into the output: find what differs, refuse what would spoil a model there, and commit the rest."""
 
 from __future__ import annotations
 
 import errno
-import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from pipelines.fleet.discovery import FoundModel, stem
+from pipelines.fleet.destination import Destination
+from pipelines.fleet.found import FoundModel, LooseFile
+from pipelines.fleet.programs import PROGRAM_SUFFIXES, WEIGHTS_SUFFIX
+from pipelines.fleet.transaction import Write, commit
 from pipelines.storage import Storage, paths
+from pipelines.storage.local import set_mode
+from pipelines.storage.store import Entry, File, Kind
+from pirlib import Code
+from pirlib.diagnostics.findings import Problem
+from pirlib.serde.sniff import LFS_PREFIX
+
+_MAX_LFS_POINTER = 1024
 
 
-class Destination(NamedTuple):
-    root: str
-    program_name: str | None = None
-    """A new name for a single program. The files of its stem follow it, and no others are copied."""
-
-    def of(self, model: FoundModel, companion: str | None = None) -> str:
-        """Return where the program goes, or one of its companions."""
-        folder, program = paths.split(model.path)
-        name = companion or self.program_name or program
-        if companion and self.program_name:
-            name = stem(self.program_name) + companion.removeprefix(stem(program))
-        return paths.join(self.root, folder, name)
-
-    def companions(self, model: FoundModel) -> list[str]:
-        own = stem(paths.split(model.path)[1]) + "."
-        return [name for name in model.companions if not self.program_name or name.startswith(own)]
+class InputChangedError(Exception):
+    """A file is no longer the one that was listed and checked. The argument is its path."""
 
 
-def publish(storage: Storage, model: FoundModel, program: bytes | None, destination: Destination) -> None:
-    """Safe to repeat: what is already right is left alone. Without `program`, the original file is copied."""
-    original, target = paths.join(model.root, model.path), destination.of(model)
-    is_replacement = storage.size(target) is not None
-    _refuse_links(destination.root, model.path)
-    if is_replacement and paths.resolved(target) == paths.resolved(original):
-        raise OSError(errno.EEXIST, "a link makes this the input file itself, which is never overwritten", target)
-    for name in destination.companions(model):
-        source, copy = model.beside(name), destination.of(model, name)
-        if storage.size(source) is None or storage.is_copy(copy, source):
-            continue  # A broken link has nothing to copy.
-        if is_replacement and name == model.weights:
-            # The earlier program must never be seen beside weights that are not its own.
-            storage.remove(target)
-            is_replacement = False
-        storage.copy(source, copy, destination.root)
-    if program is None:
-        if not storage.is_copy(target, original):
-            storage.copy(original, target, destination.root)
-    elif not (is_replacement and storage.holds(target, program)):
-        storage.write(target, destination.root, program)
+class Shipment(NamedTuple):
+    """One program that may be published."""
+
+    model: FoundModel
+    programs: Mapping[str, bytes]
+    """What to write, by name. Unless the model's own name is among them, its file is copied too."""
+    needs: Collection[str]
+    """The names of the weights files that it reads, whether the input has them or not."""
 
 
-def _refuse_links(root: str, path: str) -> None:
-    """A linked folder inside the output could lead anywhere, also into the input."""
-    while not paths.scheme(root) and (path := paths.split(path)[0]):
-        if os.path.islink(folder := paths.join(root, path)):
-            raise OSError(errno.ELOOP, "the output holds a link here, and nothing is written through links", folder)
+class Publisher(NamedTuple):
+    storage: Storage
+    destination: Destination
+    dry_run: bool = False
+
+    def present(self, models: Sequence[FoundModel], shipments: Sequence[Shipment]) -> dict[str, Entry]:
+        """Ask the output, once, about every file that matters to these models. Keys are paths in the output."""
+        wanted: set[str] = set()
+        for model in models:
+            names = [model.name, usual_weights(model), *(entry.name for entry in model.companions)]
+            wanted.update(self.destination.path(model, name) for name in names)
+        for model, programs, needs in shipments:
+            wanted.update(self.destination.path(model, name) for name in (*programs, *needs))
+        wanted.update([reader for path in wanted for reader in _readers(path)])
+        return self.storage.look_up(self.destination.root, wanted)
+
+    def publish(self, shipments: Sequence[Shipment], present: Mapping[str, Entry]) -> Problem | None:
+        """Publish all of an export, or return why not. Safe to repeat: what is already right is left alone."""
+        files = {write.path: write for shipment in shipments for write in self._writes(shipment, present)}
+        empty_folders = [
+            self.destination.path(model, entry.name)
+            for model, _, _ in shipments
+            for entry in model.companions
+            if entry.kind is Kind.FOLDER
+        ]
+        folders = {*map(paths.folder_of, files), *empty_folders}
+        for folder in folders:
+            self.destination.refuse_links(folder)
+        changed = [write for write in files.values() if not self._is_there(write, present)]
+        if objection := self._objection(changed, files, present) or self._lost_weights(shipments, changed, present):
+            return Problem(Code.WEIGHTS_KEPT, objection)
+        if self.dry_run:
+            return None
+        if len(changed) > 1:  # The programs must be away while their files are changed one by one.
+            changed += [write for write in files.values() if write.is_program and write not in changed]
+        models = [shipment.model for shipment in shipments]
+        if changed:
+            self._spare_the_input(models, changed)
+            commit(self.storage, self.destination.root, changed, partial(self._confirm, models, folders))
+        else:
+            self._confirm(models, folders)
+        self._correct_modes(files, present)
+        return None
+
+    def copy(self, loose: LooseFile) -> Problem | None:
+        """Mirror a file that belongs to no model, or return why not."""
+        is_folder = loose.entry.kind is Kind.FOLDER
+        folder = loose.path if is_folder else paths.folder_of(loose.path)
+        self.destination.refuse_links(folder)
+        if not self.dry_run:
+            self.destination.make_folder(folder, loose.root)
+        if is_folder:
+            return None
+        present = self.storage.look_up(self.destination.root, [loose.path, *_readers(loose.path)])
+        write = Write(loose.path, loose.file, _mode(loose.entry), is_program=False, replaces=loose.path in present)
+        changed = [] if self._is_there(write, present) else [write]
+        if objection := self._objection(changed, {}, present):
+            return Problem(Code.WEIGHTS_KEPT, objection)
+        if not self.dry_run:
+            if changed:
+                self.storage.put(loose.file, self._in_output(loose.path), self.destination.root, write.mode)
+            self._correct_modes({loose.path: write}, present)
+        return None
+
+    def carried(self, shipment: Shipment) -> list[Entry]:
+        """Return the companions that go into the output."""
+        companions = shipment.model.companions
+        if not self.destination.new_name:
+            return list(companions)
+        return [e for e in companions if self.destination.is_of_the_stem(e.name) or e.name in shipment.needs]
+
+    def _writes(self, shipment: Shipment, present: Mapping[str, Entry]) -> Iterator[Write]:
+        model = shipment.model
+
+        def write(name: str, content: bytes | File, like: Entry, *, is_program: bool) -> Write:
+            path = self.destination.path(model, name)
+            return Write(path, content, _mode(like), is_program, replaces=path in present)
+
+        for entry in self.carried(shipment):
+            if entry.kind is Kind.FILE:
+                yield write(entry.name, model.file(entry), entry, is_program=False)
+        if model.name not in shipment.programs:
+            yield write(model.name, model.file(model.entry), model.entry, is_program=True)
+        for name, data in shipment.programs.items():
+            yield write(name, data, model.entry, is_program=True)
+
+    def _is_there(self, write: Write, present: Mapping[str, Entry]) -> bool:
+        return write.replaces and self.storage.holds(self._earlier(write.path, present), write.content)
+
+    def _objection(self, changed: list[Write], files: Collection[str], present: Mapping[str, Entry]) -> str | None:
+        for write in changed:
+            is_pointer = write.replaces and isinstance(write.content, File) and self._is_pointer(write.content)
+            if is_pointer and not self._is_pointer(self._earlier(write.path, present)):
+                return f"{write.path} is a Git LFS pointer in the input, and would replace the real file in the output"
+            for reader in _readers(write.path):
+                if reader in present and reader not in files:
+                    return f"{write.path} has changed, but the output's {reader}, which reads it, is not being replaced"
+        return None
+
+    def _lost_weights(
+        self, shipments: Sequence[Shipment], changed: list[Write], present: Mapping[str, Entry]
+    ) -> str | None:
+        """A new program that brings no weights would lie beside those of the old one."""
+        new = {write.path for write in changed}
+        for model, programs, needs in shipments:
+            if new.isdisjoint(self.destination.path(model, name) for name in (model.name, *programs)):
+                continue
+            for name in sorted(set(needs).difference(entry.name for entry in model.companions)):
+                if (path := self.destination.path(model, name)) in present:
+                    return f"the input has no {name}, and the output's {path} may be that of another export"
+        return None
+
+    def _spare_the_input(self, models: Sequence[FoundModel], changed: list[Write]) -> None:
+        originals = {entry.real_path for model in models for entry in (model.entry, *model.companions)} - {""}
+        for path in (self._in_output(write.path) for write in changed if originals and write.replaces):
+            folder, name = paths.split(path)
+            if paths.join(paths.resolved(folder), name) in originals:
+                raise OSError(errno.EEXIST, "a link makes this a file of the input, which is never overwritten", path)
+
+    def _confirm(self, models: Sequence[FoundModel], folders: Collection[str]) -> None:
+        """The last step before files get their names: what was read must be what was checked."""
+        first = models[0]
+        listed = {e.name: e for model in models for e in (model.entry, *model.companions) if e.kind is Kind.FILE}
+        now = self.storage.look_up(paths.join(first.root, first.folder), listed)
+        for name, entry in listed.items():
+            if name not in now or not now[name].is_same_revision(entry):
+                raise InputChangedError(first.file(entry).path)
+        for folder in folders:
+            self.destination.make_folder(folder, first.root)
+
+    def _correct_modes(self, files: Mapping[str, Write], present: Mapping[str, Entry]) -> None:
+        for path, write in files.items():
+            earlier = _mode(present[path]) if write.replaces else None
+            if write.mode is not None and earlier not in (None, write.mode):
+                set_mode(self._in_output(path), write.mode)
+
+    def _is_pointer(self, file: File) -> bool:
+        return file.entry.size < _MAX_LFS_POINTER and self.storage.head(file, len(LFS_PREFIX)) == LFS_PREFIX
+
+    def _earlier(self, path: str, present: Mapping[str, Entry]) -> File:
+        return File(self._in_output(path), present[path])
+
+    def _in_output(self, path: str) -> str:
+        return paths.join(self.destination.root, path)
+
+
+def usual_weights(model: FoundModel) -> str:
+    return model.weights or paths.stem(model.name) + WEIGHTS_SUFFIX
+
+
+def _readers(path: str) -> list[str]:
+    """Name the programs that would take this file for their weights."""
+    return [paths.stem(path) + suffix for suffix in PROGRAM_SUFFIXES] if path.endswith(WEIGHTS_SUFFIX) else []
+
+
+def _mode(entry: Entry) -> int | None:
+    """A script stays executable and private weights stay private, but a copy is its owner's to change."""
+    return None if entry.mode is None else entry.mode | 0o600

@@ -2,40 +2,39 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from pipelines.jobs.job import CONVERT_ONLY, MODES, PATH_FIELDS, Job
+from pipelines.jobs.job import PATH_FIELDS, Job
 from pipelines.report.policy import FAIL_ON, Waiver
 from pipelines.storage import paths
+from pipelines.work.options import CONVERT_ONLY, MODES
 from pirlib.targets.releases import shipped_releases
+from pirlib.targets.target import Runtime
 from pirlib.yaml_source import Located, load_yaml
+
+_Reader = Callable[[Located], Any]
+_REQUIRED = ("mode", "input")
+_READERS_BY_TYPE: dict[object, _Reader] = {
+    "bool": Located.boolean,
+    "float": Located.number,
+    "int | None": Located.integer,
+    "Sequence[str]": lambda node: [item.text() for item in node.one_or_more()],
+}
 
 
 def load_job(path: str | os.PathLike[str], beam: Sequence[str] = ()) -> Job:
     """Relative paths in the file are read from the file's own folder. `beam` adds to the file's Beam options."""
     document = load_yaml(Path(path))
     folder = os.path.dirname(os.path.abspath(path))
-    readers: dict[str, Callable[[Located], Any]] = {
-        "mode": lambda node: node.choice("mode", MODES),
-        **dict.fromkeys(PATH_FIELDS, lambda node: paths.normalised(node.text(), folder)),
-        "target": lambda node: [_release(item) for item in node.one_or_more()],
-        "source": _release,
-        **dict.fromkeys(("include", "exclude"), lambda node: [item.text() for item in node.one_or_more()]),
-        **dict.fromkeys(("include_hidden", "exact", "dry_run"), Located.boolean),
-        "verify_with": lambda node: paths.normalised(node.text(), folder) if "/" in node.text() else node.text(),
-        "fail_on": lambda node: node.choice("fail_on", FAIL_ON),
-        "waivers": lambda node: [_waiver(item) for item in node.items()],
-        "max_program_mb": Located.number,
-        "workers": Located.integer,
-        "beam": _beam_arguments,
-    }
-    nodes = document.mapping(required=("mode", "input"), optional=list(readers)[2:])
+    readers = _readers(folder)
+    nodes = document.mapping(required=_REQUIRED, optional=[name for name in readers if name not in _REQUIRED])
     fields = {}
     for name, node in nodes.items():
-        if not node.is_null or name in ("mode", "input"):
+        if not node.is_null or name in _REQUIRED:
             with node.blamed():
                 fields[name] = readers[name](node)
     fields["beam"] = [*fields.get("beam", ()), *beam]
@@ -43,6 +42,22 @@ def load_job(path: str | os.PathLike[str], beam: Sequence[str] = ()) -> Job:
     culprit = next((nodes[name] for name in CONVERT_ONLY if name in fields), document)
     with culprit.blamed():
         return Job(**fields)
+
+
+def _readers(folder: str) -> dict[str, _Reader]:
+    """A field of a plain type needs no entry here."""
+    plain = {f.name: _READERS_BY_TYPE[f.type] for f in dataclasses.fields(Job) if f.type in _READERS_BY_TYPE}
+    return plain | {
+        **dict.fromkeys(PATH_FIELDS, lambda node: paths.normalised(node.text(), folder)),
+        "mode": lambda node: node.choice("mode", MODES),
+        "target": lambda node: [_release(item) for item in node.one_or_more()],
+        "runtime": lambda node: node.choice("runtime", list(Runtime)),
+        "source": _release,
+        "verify_with": lambda node: paths.normalised(node.text(), folder) if "/" in node.text() else node.text(),
+        "fail_on": lambda node: node.choice("fail_on", FAIL_ON),
+        "waivers": lambda node: [_waiver(item) for item in node.items()],
+        "beam": _beam_arguments,
+    }
 
 
 def _release(node: Located) -> str:

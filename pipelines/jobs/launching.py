@@ -1,11 +1,12 @@
-"""Build the job's Beam graph, pick the runner and run it."""
+"""Build a job's pipeline from the public transforms, and run it on the runner that its Beam options name."""
 
 from __future__ import annotations
 
 import gc
+import logging
 import os
-import tempfile
-from collections.abc import Sequence
+import traceback
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr
 from io import StringIO
 from typing import Any
@@ -14,75 +15,142 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-from pipelines.fleet.discovery import Selection
-from pipelines.jobs.errors import RunError
-from pipelines.jobs.wheel import build_wheel
-from pipelines.report.writer import ReportWriter
-from pipelines.storage import paths
-from pipelines.transforms import GroupByVersion, RunTask, find, report, storage_for
-from pipelines.work.pool import close_pools
-from pipelines.work.progress import progress
-from pipelines.work.tasks import Task
-from pirlib import ConfigError
+from pipelines.fleet.model_list import read_list
+from pipelines.graph.runner import Runner
+from pipelines.jobs.errors import RunError, StillRunningError
+from pipelines.jobs.job import Job, dated_paths
+from pipelines.jobs.progress import Progress
+from pipelines.jobs.wheel import build_wheel, is_our_package
+from pipelines.report.folder import patterns_for
+from pipelines.storage import describe, paths
+from pipelines.transforms import AuditModels, ConvertModels, FindModels, GroupByVersion, WriteReport
+from pipelines.work.options import CONVERT_ONLY
+from pipelines.work.pool import cores
+from pirlib import ConfigError, PirError
 
-# Beam's own DirectRunner would first try to download Prism, and so be another engine online than offline.
-_EMBEDDED = ("", "direct", "switchingdirect", "fnapi")
+_log = logging.getLogger("pirfleet")
 
 
 class Launcher:
-    def __init__(self, arguments: Sequence[str], places: Sequence[str], workers: int | None) -> None:
-        given = _parsed(arguments)
-        runner = str(given.get("runner") or "").rpartition(".")[2].lower().removesuffix("runner")
-        self.is_embedded = runner in _EMBEDDED
-        self.executes = self.is_embedded or not (given.get("template_location") or given.get("dry_run"))
-        if runner == "dask":
+    def __init__(self, job: Job) -> None:
+        given = _parsed(job.beam)
+        self._job = job
+        self.runner = Runner.named(given.get("runner"), given)
+        if self.runner.name == "dask":
             raise ConfigError("Beam's Dask runner gives wrong results for this graph; use Flink, Spark or Dataflow")
-        if runner == "dataflow" and (local := [place for place in places if not paths.scheme(place)]):
+        if self.runner.name == "dataflow" and (
+            local := [place for place in job_places(job) if not paths.scheme(place)]
+        ):
             raise ConfigError(f"Dataflow's workers cannot reach {local[0]}; put input, output and report in buckets")
-        # Beam's own multi-process mode opens ports and hangs when a worker dies, so a pool stands in for it.
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._workers = (workers or given.get("direct_num_workers") or cores) if self.is_embedded else 1
-        embedded = ["--direct_running_mode=in_memory", "--direct_num_workers=1"] if self.is_embedded else []
-        self._options = PipelineOptions([*arguments, *embedded])
-        self.storage = storage_for(self._options)
+        if self.runner.makes_template and (dated := dated_paths(job)):
+            raise ConfigError(f"a template would keep today's date in its {dated[0]} for ever; use a path without one")
 
-    def run(self, root: str, selection: Selection, task: Task, writer: ReportWriter) -> Any:
-        """Return Beam's result, which holds the metrics."""
-        progress.found = progress.done = 0
-        with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:
-            pipeline = self._pipeline(scratch)
-            models, hidden_folders = find(beam.pvalue.PBegin(pipeline), root, selection)
-            records = models | GroupByVersion() | "Work" >> beam.ParDo(RunTask(task, self._workers))
-            report(records, writer, hidden_folders)
-            gc.freeze()  # Spares each collection a walk over Beam's own objects.
-            try:
-                return self._finished(pipeline)
-            finally:
-                gc.unfreeze()
-                close_pools()
+    def build(self, scratch: str, progress: Progress | None) -> Any:
+        """Return the pipeline. `scratch` must last until it is submitted."""
+        job = self._job
+        pipeline = self._pipeline(scratch)
+        start = pipeline
+        if job.models:
+            entries = read_list(self.runner.launcher_storage(), job.models, job.input)
+            start = pipeline | "ListedModels" >> beam.Create(map(os.fsencode, entries), reshuffle=False)
+        exclude = (*job.exclude, *patterns_for(job.report, job.input))
+        models = start | FindModels(job.input, include=job.include, exclude=exclude, include_hidden=job.include_hidden)
+        records = models | GroupByVersion() | self._work()
+        today = None if self.runner.makes_template else job.today
+        _ = records | WriteReport(
+            job.report, baseline=job.baseline, fail_on=job.fail_on, waivers=job.waivers, today=today
+        )
+        if progress and self.runner.is_embedded:
+            _ = models | "CountFound" >> beam.Map(progress.found.advance)
+            _ = records | "CountDone" >> beam.Map(progress.done.advance)
+        return pipeline
+
+    def run(self, pipeline: Any) -> None:
+        gc.freeze()  # Spares each collection a walk over Beam's own objects.
+        try:
+            result = pipeline.run()
+        except Exception as error:
+            raise _worded(error) from error
+        finally:
+            gc.unfreeze()
+        if self.runner.executes and (state := _wait_for(result)) != "DONE":
+            raise RunError(f"the runner ended the job in state {state}")
+
+    def _work(self) -> Any:
+        job = self._job
+        names = ("runtime", "source", "max_program_mb", *(CONVERT_ONLY if job.mode == "convert" else ()))
+        # Beam's own multi-process mode opens ports and hangs when a worker dies, so a pool stands in for it.
+        workers = job.workers or self.runner.options.get("direct_num_workers") or cores()
+        transform: Any = ConvertModels if job.mode == "convert" else AuditModels
+        return transform(to=job.target, workers=workers, **{name: getattr(job, name) for name in names})
 
     def _pipeline(self, scratch: str) -> Any:
-        if self.is_embedded:
-            return beam.Pipeline(FnApiRunner(), self._options)
-        setup = self._options.view_as(SetupOptions)
-        if not setup.setup_file and not any("pirfleet" in package for package in setup.extra_packages or ()):
-            setup.extra_packages = [*(setup.extra_packages or ()), build_wheel(scratch)]
+        if self.runner.is_embedded:
+            # Beam's own DirectRunner would first try to download Prism, and so be another engine online than offline.
+            options = PipelineOptions([*self._job.beam, "--direct_running_mode=in_memory", "--direct_num_workers=1"])
+            return beam.Pipeline(FnApiRunner(), options)
+        options = PipelineOptions(list(self._job.beam))
+        setup = options.view_as(SetupOptions)
+        packages = list(setup.extra_packages or ())
+        if not setup.setup_file and not any(map(is_our_package, packages)):
+            setup.extra_packages = [*packages, build_wheel(scratch, set(map(paths.scheme, job_places(self._job))))]
         try:
-            return beam.Pipeline(options=self._options)
+            return beam.Pipeline(options=options)
         except (ValueError, ImportError) as error:
             raise ConfigError(f"Beam refuses its options: {' '.join(str(error).split())}") from error
 
-    def _finished(self, pipeline: Any) -> Any:
-        try:
-            result = pipeline.run()
-            state = result.wait_until_finish() if self.executes else None
-        except Exception as error:  # Runners wrap whatever went wrong, Ctrl-C included, in errors of their own.
-            if "KeyboardInterrupt" in str(error):
-                raise KeyboardInterrupt from error
-            raise RunError("".join(str(error).strip().splitlines()[-1:]) or type(error).__name__) from error
-        if state not in (None, "DONE"):
-            raise RunError(f"the runner ended the job in state {state}")
-        return result
+
+def job_places(job: Job) -> list[str]:
+    """Return the paths that workers must reach."""
+    return [path for path in (job.input, job.output, job.report, job.baseline) if path]
+
+
+def _wait_for(result: Any) -> Any:
+    """A remote job outlives this process, so one that we stop watching is cancelled."""
+    name = f"job {result.job_id()}" if hasattr(result, "job_id") else "the job"
+    try:
+        if hasattr(result, "job_id"):
+            _log.info("Submitted %s.", name)
+        return result.wait_until_finish()
+    except KeyboardInterrupt:
+        _cancel(result, name, "interrupted")
+        raise KeyboardInterrupt(f"interrupted; {name} is being cancelled, so let it end first") from None
+    except Exception as error:
+        worded = _worded(error)
+        _cancel(result, name, str(worded))
+        raise worded from error
+
+
+def _cancel(result: Any, name: str, why: str) -> None:
+    try:
+        if not beam.runners.runner.PipelineState.is_terminal(result.state):
+            result.cancel()
+    except Exception as error:
+        raise StillRunningError(f"{why}, and {name} could not be cancelled") from error
+
+
+def _worded(error: Exception) -> BaseException:
+    """Runners wrap whatever went wrong, Ctrl-C included, in errors of their own."""
+    causes = list(_causes(error))
+    for cause in causes:  # Frames may hold a step's generator, and with it a pool that must end now.
+        traceback.clear_frames(cause.__traceback__)
+    if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
+        return KeyboardInterrupt()
+    for cause in reversed(causes):
+        if isinstance(cause, PirError):
+            return cause
+    for cause in causes:
+        if isinstance(cause, OSError) and cause.strerror:
+            return RunError(describe(cause))
+        if isinstance(cause, MemoryError):
+            return RunError("this process ran out of memory")
+    return RunError("".join(str(error).strip().splitlines()[-1:]) or type(error).__name__)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def _parsed(arguments: Sequence[str]) -> dict[str, Any]:

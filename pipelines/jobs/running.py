@@ -1,25 +1,32 @@
-"""Run a job: check what can be checked, then do one local file here and anything else on Beam."""
+"""Run a job: one local file here, and anything else on Beam."""
 
 from __future__ import annotations
 
-import errno
 import os
-from functools import partial
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import msgspec
 
-from pipelines.fleet.discovery import Selection, describe, single_model
-from pipelines.fleet.publishing import Destination
+from pipelines.fleet.claims import claimed, tidy
+from pipelines.fleet.destination import Destination
+from pipelines.fleet.discovery import Search, start_at, walk
+from pipelines.fleet.found import LeftBehind
+from pipelines.fleet.patterns import Selection
 from pipelines.jobs.errors import RunError
 from pipelines.jobs.job import Job
-from pipelines.real_paddle.session import require_paddle
-from pipelines.report.records import read_records
-from pipelines.report.summary import SUMMARY_FILE, Summary
-from pipelines.report.writer import ReportWriter, packed
-from pipelines.storage import STAGING, Storage, paths, with_retries
-from pipelines.work.tasks import AuditTask, ConvertTask, Task
+from pipelines.jobs.progress import Progress
+from pipelines.report.baseline import Baseline, find_baseline
+from pipelines.report.folder import SUMMARY_FILE, ReportFolder
+from pipelines.report.records import read_shard
+from pipelines.report.standing import Standing
+from pipelines.report.summary import Summary
+from pipelines.report.writer import Item, ReportWriter
+from pipelines.storage import Storage, aliases, describe, paths, with_retries
+from pipelines.work import preflight
+from pipelines.work.units import units_of
 from pirlib import ConfigError
-from pirlib.patch.chain import PatchChain
 
 
 def run(job: Job) -> Summary | None:
@@ -28,101 +35,78 @@ def run(job: Job) -> Summary | None:
     Raises `ConfigError` for a job that cannot start or finds no program, and `RunError` if it breaks off.
     Returns None only if Beam was asked not to run the pipeline, as with Dataflow's `--dry_run`.
     """
-    needs_beam = bool(job.beam) or not os.path.isfile(job.input) or any(map(paths.scheme, _places(job)))
-    launcher = None
-    if needs_beam:
-        from pipelines.jobs.launching import Launcher  # Imports Beam, which takes longer than one model does.
+    return run_watched(job, None)
 
-        launcher = Launcher(job.beam, _places(job), job.workers)
-    storage = launcher.storage if launcher else Storage()
-    writer = ReportWriter(storage, job.report, job.today, job.mode, job.dry_run, job.baseline, job.fail_on, job.waivers)
-    if job.verify_with and (launcher is None or launcher.is_embedded):
-        require_paddle(job.verify_with)
-    try:
-        task = _task(job, storage)
-        if launcher is None or launcher.executes:
-            _prepare(job, task)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
-            raise RunError(describe(error)) from error
-        raise ConfigError(f"{describe(error)}; check the path and its permissions") from error
 
+def run_watched(job: Job, progress: Progress | None) -> Summary | None:
+    is_local = not any(paths.scheme(path) for path in (job.output, job.report, job.baseline) if path)
+    is_one_file = os.path.isfile(job.input) and is_local and not job.beam and not job.models
     try:
-        if launcher:
-            selection = Selection(
-                tuple(job.include), tuple(job.exclude), job.include_hidden, (job.output,) if job.output else ()
-            )
-            launcher.run(job.input, selection, task, writer)
-            if not launcher.executes:
-                return None
-        else:
-            writer.write(dict([packed(task(single_model(storage, job.input)))]))
-        for root in _written(job, task):
-            with_retries(partial(storage.clear_staging, root))
-        summary = msgspec.json.decode(with_retries(lambda: storage.read(_summary_path(job))), type=Summary)
+        summary = run_here(job) if is_one_file else _run_on_beam(job, progress)
     except OSError as error:
         raise RunError(describe(error)) from error
-    if not summary.models:
-        raise ConfigError(
-            " ".join([f"no PIR program was found in {job.input}; check the path and patterns.", *summary.notes()])
-        )
+    if summary and not summary.models:
+        where = f"is listed in {job.models}" if job.models else f"was found in {job.input}"
+        raise ConfigError(" ".join([f"no PIR program {where}; check the path and patterns.", *summary.notes()]))
     return summary
 
 
-def _places(job: Job) -> list[str]:
-    return [path for path in (job.input, job.output, job.report, job.baseline) if path]
+def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:
+    from pipelines.jobs.launching import Launcher  # Imports Beam, which takes longer than one model does.
+
+    launcher = Launcher(job)
+    storage = launcher.runner.launcher_storage()
+    with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:
+        pipeline = launcher.build(scratch, progress)
+        if not launcher.runner.executes:
+            launcher.run(pipeline)
+            return None
+        with _holding_its_folders(storage, job, workers_end_with_us=launcher.runner.is_embedded):
+            launcher.run(pipeline)
+            summary = with_retries(lambda: storage.read(paths.join(job.report, SUMMARY_FILE)))
+    return msgspec.json.decode(summary, type=Summary)
 
 
-def _written(job: Job, task: Task) -> list[str]:
-    return [job.report, task.destination.root] if isinstance(task, ConvertTask) and not job.dry_run else [job.report]
-
-
-def _summary_path(job: Job) -> str:
-    return paths.join(job.report, SUMMARY_FILE)
-
-
-def _task(job: Job, storage: Storage) -> Task:
-    if job.output is None:
-        return AuditTask(storage=storage, source=job.source, max_program_mb=job.max_program_mb, targets=job.releases)
-    return ConvertTask(
-        storage=storage,
-        source=job.source,
-        max_program_mb=job.max_program_mb,
-        target=job.releases[0],
-        destination=_destination(job.input, job.output, storage),
-        exact=job.exact,
-        dry_run=job.dry_run,
-        patches=_patches(job.patches) if job.patches else None,
-        verify_with=job.verify_with,
+def run_here(job: Job) -> Summary:
+    """Take the steps of the transforms in this process. For one file, that is over before Beam is imported."""
+    storage = Storage()
+    task = preflight.task_for(storage, job, [job.input], preflight.read_patches(job))
+    preflight.check_task(task, runs_here=True)
+    preflight.check_report(storage, job.report, job.baseline, [(job.input, job.output)])
+    writer = ReportWriter(
+        storage, job.report, paths.unique_name(), job.mode, job.dry_run, bool(job.baseline), job.fail_on, job.waivers
     )
+    with _holding_its_folders(storage, job, workers_end_with_us=True):
+        baseline = find_baseline(storage, job.baseline) if job.baseline else Baseline([])
+        items: list[Item] = [Standing.of(record) for shard in baseline.shards for record in read_shard(storage, shard)]
+        search = Search(storage, Selection(job.include, job.exclude, job.include_hidden))
+        found = list(walk(search.visit, [start_at(storage, job.input)]))
+        items += [item for item in found if isinstance(item, LeftBehind)]
+        for unit in units_of(item for item in found if not isinstance(item, LeftBehind)):
+            items += task(unit)
+        tally = writer.write_shard(0, items, job.today)
+        summary = writer.finish(tally, job.today, baseline.note)
+        writer.clean_up(tally.shards)
+    return summary
 
 
-def _destination(input: str, output: str, storage: Storage) -> Destination:
-    """One program may be given a file name of its own; any other output is a folder."""
-    if output.lower().endswith(".json") and not os.path.isdir(output) and storage.size(input) is not None:
-        if len({paths.resolved(paths.split(p)[0]) for p in (input, output)}) == 1 and storage.size(output) is not None:
-            raise ConfigError(f"{output} exists beside the input, and may be another model; name a new file or folder")
-        return Destination(*paths.split(output))
-    return Destination(output)
-
-
-def _patches(folder: str) -> PatchChain:
-    if not (chain := PatchChain.read(folder)):
-        raise ConfigError(f"{folder} holds no patch; name the folder with your N.yaml files")
-    return chain
-
-
-def _prepare(job: Job, task: Task) -> None:
-    """Fail now on what would fail at the end, and leave no earlier summary to speak for this run."""
-    storage = task.storage
-    if not paths.scheme(job.input) and not os.path.exists(job.input):
-        raise ConfigError(f"{job.input} does not exist; name a program, or a folder that holds some")
-    if job.baseline:
-        next(read_records(job.baseline, storage), None)
-    for root in _written(job, task):
-        if storage.size(root) is not None:
-            raise ConfigError(f"{root} is a file; name a folder")
-    with_retries(partial(storage.remove, _summary_path(job)))
-    for root in _written(job, task):
-        with_retries(partial(storage.write, paths.join(root, STAGING, "probe"), root, b"?"))
-        with_retries(partial(storage.clear_staging, root))
+@contextmanager
+def _holding_its_folders(storage: Storage, job: Job, *, workers_end_with_us: bool) -> Iterator[None]:
+    """Keep other jobs out of the report and the output, and leave both tidy."""
+    folders = [job.report]
+    with ExitStack() as stack:
+        with preflight.blaming_the_job():
+            if job.output and not job.dry_run:
+                output = Destination.of(storage, job.output, [job.input]).root
+                folders = [output] if aliases.relative_to(job.report, output) == "" else [output, job.report]
+            for folder in folders:
+                stack.enter_context(claimed(storage, folder))
+            with_retries(ReportFolder(storage, job.report).begin)
+        is_quiet = workers_end_with_us
+        try:
+            yield
+            is_quiet = True
+        finally:
+            for folder in folders if is_quiet else ():
+                with suppress(OSError):  # The next run tries again.
+                    tidy(storage, folder)

@@ -9,15 +9,22 @@ import base64
 import hashlib
 import importlib
 import importlib.metadata
+import re
 import zipfile
+from collections.abc import Collection
 from pathlib import Path
 
 _DISTRIBUTION = "pirfleet"
 _PACKAGES = ("patches", "pirlib", "pipelines")
+_CLIENTS = {"gs": "google-cloud-storage>=3", "s3": "boto3"}
 
 
-def build_wheel(folder: str) -> str:
-    """Write the wheel into `folder` and return its path."""
+def is_our_package(path: str) -> bool:
+    return re.match(rf"{_DISTRIBUTION}-\d", Path(path).name) is not None
+
+
+def build_wheel(folder: str, schemes: Collection[str] = ()) -> str:
+    """Write the wheel into `folder` and return its path. It requires the clients of the stores in `schemes`."""
     distribution = importlib.metadata.distribution(_DISTRIBUTION)
     name = f"{_DISTRIBUTION}-{distribution.version}"
     files = {
@@ -28,6 +35,7 @@ def build_wheel(folder: str) -> str:
     }
     metadata = [("Metadata-Version", "2.1"), ("Name", _DISTRIBUTION), ("Version", distribution.version)]
     metadata += [("Requires-Dist", required) for required in distribution.requires or () if "extra ==" not in required]
+    metadata += [("Requires-Dist", client) for scheme, client in _CLIENTS.items() if scheme in schemes]
     files[f"{name}.dist-info/METADATA"] = "".join(f"{key}: {value}\n" for key, value in metadata).encode()
     files[f"{name}.dist-info/WHEEL"] = (
         b"Wheel-Version: 1.0\nGenerator: pirfleet\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import json
-import select
 import signal
 import subprocess
 import tempfile
@@ -28,26 +27,32 @@ class PaddleVerifier:
         atexit.register(self._stop)
 
     def objection(self, program: bytes) -> str | None:
-        with self._lock, tempfile.NamedTemporaryFile(prefix="pirfleet-", suffix=".json") as file:
-            file.write(program)
-            file.flush()
-            if answer := self._ask(file.name):
+        with self._lock, tempfile.TemporaryDirectory(prefix="pirfleet-") as folder:
+            file = Path(folder, "program.json")
+            file.write_bytes(program)
+            if answer := self._ask(str(file)):
                 return str(json.loads(answer)) or None
             status = self._stop()
         cause = signal.Signals(-status).name if -status in list(signal.Signals) else f"exit status {status}"
         return f"Paddle's verifier crashed or hung on the program ({cause})"
 
     def _ask(self, path: str) -> bytes:
-        pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-        self._process = self._process or subprocess.Popen(self._command, 0, stdin=pipe, stdout=pipe, stderr=quiet)
+        self._process = self._process or subprocess.Popen(
+            self._command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
         assert self._process.stdin and self._process.stdout
         with suppress(BrokenPipeError):
             self._process.stdin.write(json.dumps(path).encode() + b"\n")
-        ready, _, _ = select.select([self._process.stdout], [], [], _PATIENCE_SECONDS)
-        return bytes(self._process.stdout.readline()) if ready else b""
+        watchdog = threading.Timer(_PATIENCE_SECONDS, self._process.kill)
+        watchdog.start()
+        try:
+            return bytes(self._process.stdout.readline())
+        finally:
+            watchdog.cancel()
 
     def _stop(self) -> int:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process is None:
             return 0
         try:

@@ -2,35 +2,58 @@
 
 from __future__ import annotations
 
+import shutil
+from collections import Counter
+from contextlib import ExitStack
+from html import escape
+from tempfile import TemporaryFile
 from typing import IO
-from xml.etree import ElementTree
 
 from pipelines.report.policy import Judged
 from pipelines.report.text import printable
 from pirlib import Status
 
 
-class JUnit:
+class JUnit(ExitStack):
+    """The totals come first in the file, so the cases wait on disk."""
+
     def __init__(self, mode: str) -> None:
+        super().__init__()
         self._suite = f"pirfleet.{mode}"
-        self._cases: list[bytes] = []
-        self._counts = {"failure": 0, "error": 0, "skipped": 0}
+        self._cases = self.enter_context(TemporaryFile())  # noqa: SIM115
+        self._counts: Counter[str | None] = Counter()
 
     def add(self, judged: Judged) -> None:
-        record, failing = judged.record, judged.failing
-        case = ElementTree.Element("testcase", classname=self._suite, name=printable(record.path))
-        if failing or record.status is Status.SKIPPED:
-            kind = "error" if record.status is Status.ERROR else "failure" if failing else "skipped"
-            shown = failing or record.diagnostics
-            outcome = ElementTree.SubElement(case, kind, type=shown[0].code, message=printable(shown[0].message))
-            outcome.text = "\n".join(f"{printable(str(d))}\n  {printable(d.remedy)}" for d in shown)
-            self._counts[kind] += 1
-        self._cases.append(ElementTree.tostring(case, "unicode").encode() + b"\n")
+        kind = _kind(judged)
+        self._counts[kind] += 1
+        case = f'<testcase classname="{self._suite}" name="{_text(judged.record.path)}"'
+        if kind is None:
+            case += " />\n"
+        else:
+            shown = judged.failing or judged.record.diagnostics
+            details = "\n".join(f"{_text(str(d))}\n  {_text(d.remedy)}" for d in shown)
+            case += f'><{kind} type="{_text(shown[0].code)}" message="{_text(shown[0].message)}">'
+            case += f"{details}</{kind}></testcase>\n"
+        self._cases.write(case.encode())
 
     def write(self, stream: IO[bytes]) -> None:
-        failures, errors, skipped = self._counts.values()
-        totals = f'name="{self._suite}" tests="{len(self._cases)}" failures="{failures}" errors="{errors}"'
-        head = (
-            f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {totals}>\n<testsuite {totals} skipped="{skipped}">\n'
+        counts = self._counts
+        totals = (
+            f'name="{self._suite}" tests="{counts.total()}" failures="{counts["failure"]}" errors="{counts["error"]}"'
         )
-        stream.write(b"".join([head.encode(), *self._cases, b"</testsuite>\n</testsuites>\n"]))
+        stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
+        stream.write(f'<testsuites {totals}>\n<testsuite {totals} skipped="{counts["skipped"]}">\n'.encode())
+        self._cases.seek(0)
+        shutil.copyfileobj(self._cases, stream)
+        stream.write(b"</testsuite>\n</testsuites>\n")
+
+
+def _kind(judged: Judged) -> str | None:
+    status = judged.record.status
+    if judged.failing:
+        return "error" if status is Status.ERROR else "failure"
+    return "skipped" if status is Status.SKIPPED else None
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import structs
-
-from pipelines.report.summary import Summary
+from pipelines.report.summary import Summary, TargetTotals
 from pipelines.report.text import markdown_text
 
 _MAX_ROWS = 15
@@ -18,12 +16,16 @@ def render_markdown(summary: Summary) -> str:
 
 def _lines(summary: Summary) -> Iterator[str]:
     yield f"## pirfleet {summary.mode}: {summary.headline()}\n"
-    totals = [(release, *structs.astuple(totals)) for release, totals in summary.releases.items()]
-    yield from _table(("Release", "As it is", "After conversion", "Blocked", "Unknown", "Not exact"), totals)
+    if summary.runtime:
+        yield f"Runtime: {summary.runtime}\n"
+    totals = [(target, *totals.labelled().values()) for target, totals in summary.targets.items()]
+    yield from _table(("Target", *map(str.capitalize, TargetTotals().labelled())), totals)
     if summary.baseline is not None:
         yield "### Since the baseline\n"
         for movement, paths in summary.baseline.items():
-            names = ", ".join(map(markdown_text, paths[:_MAX_ROWS])) + ", ..." * (len(paths) > _MAX_ROWS)
+            names = ", ".join(map(markdown_text, paths[:_MAX_ROWS]))
+            if len(paths) > _MAX_ROWS:
+                names += ", ..."
             yield f"- **{len(paths):,} {movement.label}**{': ' + names if paths else ''}"
         yield ""
     if summary.findings:

@@ -1,23 +1,24 @@
-"""The record of one model, and the Avro file that holds all of them."""
+"""The record of one model, and the Avro files that hold all of them."""
 
 from __future__ import annotations
 
+import heapq
 import json
 import os
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from operator import attrgetter
 from pathlib import Path
 from typing import IO
 
 import msgspec
 from msgspec import Struct, structs
 
-from pipelines.fleet.discovery import FoundModel
-from pipelines.storage import Storage, paths
+from pipelines.storage import Storage, files_among, paths
 from pirlib import Cell, Change, ConfigError, Diagnostic, Outcome, Status, Verdict
 
 SCHEMA_FILE = Path(__file__).with_name("record.avsc")
-RECORDS_FILE = "records.avro"
+RECORDS_PATTERN = "records*.avro"
 _SYNC_MARKER = b"pirfleet-records"
 """Avro's is random by default, and equal runs should give equal files."""
 _VERDICTS_BY_STATUS = {
@@ -43,14 +44,15 @@ class Record(Struct, frozen=True, gc=False):
     diagnostics: list[Diagnostic] = []
     matrix: list[Cell] = []
     waived: list[str] = []
+    target: str | None = None
+    runtime: str | None = None
+    at_risk: bool = False
 
     @staticmethod
-    def of(
-        model: FoundModel, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None
-    ) -> Record:
-        version = model.file_version if outcome.file_version is None else outcome.file_version
+    def of(path: str, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None) -> Record:
+        version = outcome.file_version
         return Record(
-            path=as_unicode(model.path),
+            path=as_unicode(path),
             status=outcome.status,
             exact=outcome.exact,
             file_version=version if version is None or abs(version) < 2**63 else None,
@@ -61,13 +63,18 @@ class Record(Struct, frozen=True, gc=False):
             changes=outcome.changes,
             diagnostics=[structs.replace(d, message=as_unicode(d.message)) for d in outcome.diagnostics],
             matrix=outcome.matrix,
+            target=outcome.target,
+            runtime=outcome.runtime and str(outcome.runtime),
+            at_risk=outcome.at_risk,
         )
 
     def cells(self) -> list[Cell]:
         """Return the matrix; a conversion counts as a matrix of its one target."""
         if self.target_release is None:
             return self.matrix
-        return [Cell(self.target_release, _VERDICTS_BY_STATUS.get(self.status, Verdict.UNKNOWN), self.exact)]
+        verdict = _VERDICTS_BY_STATUS.get(self.status, Verdict.UNKNOWN)
+        codes = tuple(d.code for d in self.diagnostics)
+        return [Cell(self.target_release, verdict, self.exact, codes, self.target or self.target_release, self.at_risk)]
 
 
 def as_unicode(text: str) -> str:
@@ -84,17 +91,31 @@ def write_records(stream: IO[bytes], records: Iterable[Record]) -> None:
 
 def read_records(report: str | os.PathLike[str], storage: Storage | None = None) -> Iterator[Record]:
     """Yield the records of a report folder, local or in a bucket, in the order of their paths."""
+    folder = paths.normalised(report)
+    storage = storage or Storage()
+    names = record_files(files_among(storage.entries_if_any(folder)))
+    if not names:
+        raise ConfigError(f"{folder} holds no {RECORDS_PATTERN}; name the report folder of an earlier run")
+    yield from heapq.merge(*(read_shard(storage, paths.join(folder, name)) for name in names), key=attrgetter("path"))
+
+
+def record_files(names: Iterable[str]) -> list[str]:
+    return [name for name in names if fnmatchcase(name, RECORDS_PATTERN)]
+
+
+def read_shard(storage: Storage, path: str) -> Iterator[Record]:
     import fastavro
 
-    folder, storage = paths.normalised(report), storage or Storage()
-    names = [name for name in storage.store(folder).files(folder) if fnmatchcase(name, "records*.avro")]
-    if not names:
-        raise ConfigError(f"{folder} holds no records*.avro; name the report folder of an earlier run")
-    for path in (paths.join(folder, name) for name in names):
-        with storage.open(path) as stream:
-            try:
-                yield from (msgspec.convert(row, Record) for row in fastavro.reader(stream))
-            except OSError:
-                raise
-            except Exception as error:  # fastavro has no one error for a damaged file.
-                raise ConfigError(f"{path} is damaged, or not a pirfleet report ({error}); use another") from error
+    with storage.open(path) as stream:
+        try:
+            yield from (_with_targets(msgspec.convert(row, Record)) for row in fastavro.reader(stream))
+        except OSError:
+            raise
+        except Exception as error:  # fastavro has no one error for a damaged file.
+            raise ConfigError(f"{path} is damaged, or not a pirfleet report ({error}); use another") from error
+
+
+def _with_targets(record: Record) -> Record:
+    """Early reports name only releases."""
+    matrix = [cell if cell.target else structs.replace(cell, target=cell.release) for cell in record.matrix]
+    return structs.replace(record, target=record.target or record.target_release, matrix=matrix)

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import date
 
 from msgspec import Struct, structs
 
-from pipelines.report.policy import Judged, Movement, Waiver
-from pirlib import Code, Diagnostic, Severity, Verdict
+from pipelines.fleet.found import Reason
+from pipelines.report.policy import Waiver
+from pipelines.report.standing import Movement
+from pirlib import Code, Severity
 
-SUMMARY_FILE = "summary.json"
-_EXAMPLES = 5
+EXAMPLES = 5
 
 
 class ReleaseTotals(Struct):
@@ -21,15 +20,26 @@ class ReleaseTotals(Struct):
     blocked: int = 0
     unknown: int = 0
     inexact: int = 0
-    """Of those that run as they are or after conversion."""
+    """Of those that run as they are or after conversion, or are at risk."""
+
+
+class TargetTotals(ReleaseTotals):
+    at_risk: int = 0
+    """These are counted neither as `as_is` nor as `convertible`."""
+
+    def labelled(self) -> dict[str, int]:
+        return {
+            "as is": self.as_is,
+            "after conversion": self.convertible,
+            "at risk": self.at_risk,
+            "blocked": self.blocked,
+            "unknown": self.unknown,
+            "not exact": self.inexact,
+        }
 
     def describe(self) -> str:
-        labels = ("as is", "after conversion", "blocked", "unknown", "not exact")
-        return " · ".join(
-            f"{n:,} {label}".replace(" ", "\N{NO-BREAK SPACE}")
-            for n, label in zip(structs.astuple(self), labels, strict=True)
-            if n
-        )
+        counts = (f"{count:,} {label}" for label, count in self.labelled().items() if count)
+        return " · ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in counts)
 
 
 class Finding(Struct):
@@ -46,38 +56,62 @@ class Finding(Struct):
     examples: list[str] = []
 
 
+class Paths(Struct):
+    """How many there are, and the first of them."""
+
+    count: int = 0
+    paths: list[str] = []
+
+
 class Summary(Struct, kw_only=True):
     """The contents of `summary.json`. docs/report.md describes the fields."""
 
     format_version: int = 1
     mode: str
     dry_run: bool = False
+    runtime: str | None = None
     exit_status: int = 0
     models: int = 0
     failing: int = 0
     inexact: int = 0
+    at_risk: int = 0
     statuses: dict[str, int] = {}
     file_versions: dict[str, int] = {}
+    targets: dict[str, TargetTotals] = {}
     releases: dict[str, ReleaseTotals] = {}
     findings: list[Finding] = []
     baseline: dict[Movement, list[str]] | None = None
+    baseline_note: str | None = None
     hidden_folders: list[str] = []
+    left_behind: dict[Reason, Paths] = {}
+    stale_outputs: list[str] = []
     expired_waivers: list[Waiver] = []
 
+    def __post_init__(self) -> None:
+        if not self.targets:  # Early reports name only releases.
+            self.targets = {name: TargetTotals(**structs.asdict(totals)) for name, totals in self.releases.items()}
+
     def headline(self) -> str:
-        new = "new " * (self.baseline is not None)
-        return f"{_models(self.models)}, {f'{self.failing:,}' if self.failing else 'none'} with {new}failing findings"
+        failing = f"{self.failing:,}" if self.failing else "none"
+        findings = "failing findings" if self.baseline is None else "new failing findings"
+        at_risk = f", {self.at_risk:,} at risk" if self.at_risk else ""
+        return f"{counted(self.models, 'model')}, {failing} with {findings}{at_risk}"
 
     def answer(self) -> str:
-        """Say in one sentence how the fleet fares on the newest target."""
-        if not self.releases:
+        """Say in one sentence how the fleet fares on the last target, which is the newest release or a consumer."""
+        if not self.targets:
             return "No model was found."
-        release, totals = list(self.releases.items())[-1]
-        unknown = f" Of {totals.unknown:,} it is not known." * bool(totals.unknown)
-        return (
-            f"On Paddle {release}, {totals.as_is:,} of {_models(self.models)} run as they are, "
-            f"{totals.convertible:,} after conversion, and {totals.blocked:,} not at all.{unknown}"
-        )
+        name, totals = list(self.targets.items())[-1]
+        target = f"Paddle {name}" if name in self.releases else name
+        sentences = [
+            f"On {target}, {totals.as_is:,} of {counted(self.models, 'model')} run as they are, "
+            f"{totals.convertible:,} after conversion, and {totals.blocked:,} not at all."
+        ]
+        if totals.at_risk:
+            sentences.append(f"At risk of a fault that converting does not remove: {totals.at_risk:,}.")
+        if totals.unknown:
+            sentences.append(f"Of {totals.unknown:,} it is not known.")
+        return " ".join(sentences)
 
     def ranked(self) -> dict[str, list[Finding]]:
         blockers = [finding for finding in self.findings if finding.severity is Severity.ERROR]
@@ -87,70 +121,33 @@ class Summary(Struct, kw_only=True):
     def notes(self) -> Iterator[str]:
         if self.dry_run:
             yield "This was a dry run: no model was written."
+        if self.baseline_note:
+            yield self.baseline_note
         spoiled = sum(f.models for f in self.findings if f.code in (Code.WEIGHTS_CUT_SHORT, Code.WEIGHTS_MISMATCH))
         if spoiled and self.mode == "audit":
-            yield f"These totals are about programs. Damaged weights also keep {_models(spoiled)} from running."
+            models = counted(spoiled, "model")
+            yield f"These totals are about programs. Damaged weights also keep {models} from running."
         if hidden := self.hidden_folders:
-            names = ", ".join(hidden[:_EXAMPLES]) + f" and {len(hidden) - _EXAMPLES:,} more" * (len(hidden) > _EXAMPLES)
-            yield f"Hidden folders were left out ({names}); --include-hidden takes them in."
+            yield f"Hidden folders were left out ({_some(hidden, len(hidden))}); --include-hidden takes them in."
+        for reason, left in self.left_behind.items():
+            if reason is Reason.STRAY or (self.mode == "convert" and reason is not Reason.HIDDEN):
+                yield f"Left behind {_BECAUSE[reason]}: {_some(left.paths, left.count)}."
         for waiver in self.expired_waivers:
             yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
 
 
-def _models(count: int) -> str:
-    return f"{count:,} model{'s' * (count != 1)}"
+_BECAUSE = {
+    Reason.EXCLUDED: "as excluded",
+    Reason.REFUSED: "with the models that were not written",
+    Reason.STRAY: "as links that lead nowhere or back, or as no ordinary files",
+    Reason.OUTPUT: "because a link leads into the output",
+}
 
 
-class Tally:
-    """Builds a summary from records as they pass."""
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
-    def __init__(self, summary: Summary) -> None:
-        self._summary = summary
-        self._statuses: Counter[str] = Counter()
-        self._versions: Counter[str] = Counter()
-        self._cells: Counter[tuple[str, Verdict, bool]] = Counter()
-        self._findings: dict[tuple[str, str | None], Finding] = {}
 
-    def add(self, judged: Judged) -> None:
-        record, summary = judged.record, self._summary
-        summary.models += 1
-        summary.failing += bool(judged.failing)
-        summary.inexact += not record.exact
-        self._statuses[record.status] += 1
-        self._versions["none" if record.file_version is None else str(record.file_version)] += 1
-        self._cells.update((cell.release, cell.verdict, cell.exact) for cell in record.cells())
-        if judged.movement and summary.baseline is not None:
-            summary.baseline[judged.movement].append(record.path)
-        for finding in {id(finding): finding for finding in map(self._finding, record.diagnostics)}.values():
-            finding.models += 1
-            finding.waived += finding.code in record.waived
-            if len(finding.examples) < _EXAMPLES:
-                finding.examples.append(record.path)
-
-    def finish(self, gone: list[str], waivers: Sequence[Waiver], today: date) -> Summary:
-        summary = self._summary
-        summary.statuses, summary.file_versions = (
-            dict(sorted(self._statuses.items())),
-            dict(sorted(self._versions.items())),
-        )
-        for (release, verdict, exact), count in self._cells.items():
-            totals = summary.releases.setdefault(release, ReleaseTotals())
-            setattr(totals, verdict, getattr(totals, verdict) + count)
-            totals.inexact += count * (not exact and verdict in (Verdict.AS_IS, Verdict.CONVERTIBLE))
-        order = list(summary.releases)
-        for finding in self._findings.values():
-            finding.releases.sort(key=order.index)
-        summary.findings = sorted(self._findings.values(), key=lambda f: (list(Severity).index(f.severity), -f.models))
-        if summary.baseline is not None:
-            summary.baseline[Movement.GONE] = gone
-        summary.expired_waivers = [waiver for waiver in waivers if waiver.expires < today]
-        summary.exit_status = 2 if not summary.models else int(summary.failing > 0)
-        return summary
-
-    def _finding(self, d: Diagnostic) -> Finding:
-        key = d.code, d.operator
-        if key not in self._findings:
-            self._findings[key] = Finding(d.code, d.severity, d.operator, d.message, d.remedy)
-        finding = self._findings[key]
-        finding.releases += [release for release in d.releases if release not in finding.releases]
-        return finding
+def _some(paths: Sequence[str], count: int) -> str:
+    names = ", ".join(paths[:EXAMPLES])
+    return f"{names} and {count - EXAMPLES:,} more" if count > EXAMPLES else names

@@ -12,10 +12,6 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
-
-
 def markdown_text(text: str) -> str:
     """Escape every character that Markdown, its HTML or a forge's autolinks could act on."""
     return re.sub(r"[!#$&*:<>@\[\\\]_`|~]|(?<=www)\.", lambda match: f"&#{ord(match[0])};", printable(text))

@@ -1,94 +1,156 @@
-"""Write the report folder from the records. `summary.json` comes last: it says that the run finished."""
+"""Write a report in two steps, each safe to repeat: any worker judges a shard, then one puts the shards together.
+
+The second step reads the shards as streams, so nobody holds all the records.
+"""
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import gzip
+import heapq
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
-from functools import cache
-from typing import NamedTuple
+from itertools import groupby
+from operator import attrgetter
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 import msgspec
 
+from pipelines.fleet.found import LeftBehind, StaleModel
+from pipelines.report.folder import JUNIT_FILE, MARKDOWN_FILE, PAGE_FILE, ReportFolder
 from pipelines.report.junit import JUnit
 from pipelines.report.markdown import render_markdown
 from pipelines.report.page import Page
-from pipelines.report.policy import Movement, Policy, Waiver
-from pipelines.report.records import RECORDS_FILE, Record, read_records, write_records
-from pipelines.report.summary import SUMMARY_FILE, Summary, Tally
-from pipelines.storage import Storage, paths, with_retries
-from pirlib import Cell, Change, Diagnostic, Status, Verdict
-from pirlib.targets.releases import shipped_releases
-from pirlib.views.explanations import explanations
+from pipelines.report.policy import Judged, Policy, Waiver
+from pipelines.report.records import Record, as_unicode, write_records
+from pipelines.report.standing import Movement, Standing
+from pipelines.report.summary import Summary
+from pipelines.report.tally import Tally
+from pipelines.storage import STAGING, Content, Storage, paths, with_retries
+from pipelines.storage.local import prune
+from pipelines.storage.store import File
 
-_decode = msgspec.msgpack.Decoder(Record).decode
+RECORDS_PER_SHARD = 10_000
 
-
-@cache
-def _common_text() -> bytes:
-    """What most records repeat, as a dictionary for the compressor."""
-    findings = [Diagnostic(e.code, e.severity, e.cause, e.remedy) for e in explanations().values()]
-    cells = [Cell(release.name, verdict) for verdict in Verdict for release in shipped_releases()]
-    return msgspec.msgpack.encode(
-        Record("", Status.AUDITED, changes=[Change("", "", "")], diagnostics=findings, matrix=cells)
-    )
+Item = Record | Standing | LeftBehind | StaleModel
+"""All that is known under one path goes to one shard. A `Standing` comes from the baseline."""
 
 
-def packed(record: Record) -> tuple[str, bytes]:
-    """A runner holds several copies of all records while it gathers them, so they travel compressed."""
-    compressor = zlib.compressobj(3, memLevel=5, zdict=_common_text())
-    return record.path, compressor.compress(msgspec.msgpack.encode(record)) + compressor.flush()
-
-
-def _unpacked(data: bytes) -> Record:
-    return _decode(zlib.decompressobj(zdict=_common_text()).decompress(data))
+def shards_for(records: int) -> int:
+    return max(1, math.ceil(records / RECORDS_PER_SHARD))
 
 
 class ReportWriter(NamedTuple):
     storage: Storage
     folder: str
-    today: date
+    run: str
+    """Names this run's files in the staging folder."""
     mode: str | None = None
     """By default, what the records show."""
     dry_run: bool = False
-    baseline: str | None = None
+    has_baseline: bool = False
     fail_on: str = "error"
     waivers: Sequence[Waiver] = ()
 
-    def write(self, records: Mapping[str, bytes], hidden_folders: Iterable[str] = ()) -> Summary:
-        """`records` are `packed`, by path, so a repeated one counts once. Safe to repeat."""
-        return with_retries(lambda: self._write(records, sorted(hidden_folders)))
+    def write_shard(self, shard: int, items: Iterable[Item], today: date) -> Tally:
+        """Stage one shard's records, judged and in order, and return its totals. A repeated item counts once."""
+        tally = Tally()
+        records = []
+        baseline = {}
+        left = set()
+        stale = set()
+        for item in items:
+            match item:
+                case Record():
+                    records.append(item)
+                case Standing():
+                    baseline[item.path] = item
+                case LeftBehind():
+                    left.add(item)
+                case StaleModel():
+                    stale.add(as_unicode(item.path))
+        policy = Policy(self.fail_on, self.waivers, today, baseline if self.has_baseline else None)
+        judged = [policy.judge(record) for record in _in_order_once(records)]
+        for one in judged:
+            tally.add(one)
+        for item in sorted(left):
+            tally.leave(item)
+        tally.stale += stale
+        tally.moved[Movement.GONE] += baseline.keys() - {record.path for record in records}
+        if judged:
+            with_retries(lambda: self._stage(shard, judged))
+            tally.shards.append(shard)
+        return tally
 
-    def _write(self, records: Mapping[str, bytes], hidden_folders: list[str]) -> Summary:
-        # Read before anything is written: the baseline may be this very folder.
-        baseline = read_records(self.baseline, self.storage) if self.baseline else None
-        policy = Policy(self.fail_on, self.waivers, self.today, baseline)
-        movements: dict[Movement, list[str]] | None = {m: [] for m in Movement} if self.baseline else None
-        mode = self.mode or ("convert" if records and _unpacked(records[min(records)]).target_release else "audit")
-        tally = Tally(Summary(mode=mode, dry_run=self.dry_run, baseline=movements, hidden_folders=hidden_folders))
-        page, junit = Page(), JUnit(mode)
-
-        def judged_records() -> Iterator[Record]:
-            for path in sorted(records):
-                judged = policy.judge(_unpacked(records[path]))
-                for sink in (tally, page, junit):
-                    sink.add(judged)
-                yield judged.record
-
-        storage, folder = self.storage, self.folder
-        storage.remove(paths.join(folder, SUMMARY_FILE))
-        # A run that found nothing must not replace the records that the next run takes for its baseline.
-        if records:
-            with storage.create(paths.join(folder, RECORDS_FILE), folder) as stream:
-                write_records(stream, judged_records())
-        summary = tally.finish(policy.gone(), self.waivers, self.today)
-        with storage.create(paths.join(folder, "junit.xml"), folder) as stream:
-            junit.write(stream)
-        for name, data in (
-            ("summary.md", render_markdown(summary).encode()),
-            ("index.html", page.render(summary)),
-            (SUMMARY_FILE, msgspec.json.format(msgspec.json.encode(summary)) + b"\n"),
-        ):
-            storage.write(paths.join(folder, name), folder, data)
-        storage.prune_staging(folder)
+    def finish(self, tally: Tally, today: date, baseline_note: str | None = None) -> Summary:
+        """Put the staged shards into the report, with its pages and, last, `summary.json`."""
+        summary = tally.summary(has_baseline=self.has_baseline)
+        summary.mode = self.mode or summary.mode
+        summary.dry_run = self.dry_run
+        summary.baseline_note = baseline_note and as_unicode(baseline_note)
+        summary.expired_waivers = [waiver for waiver in self.waivers if waiver.expires < today]
+        with_retries(lambda: self._finish(summary, sorted(tally.shards)))
         return summary
+
+    def clean_up(self, shards: Iterable[int]) -> None:
+        """Only for when `finish` cannot be repeated any more. The report is whole even if this fails."""
+        with suppress(OSError):
+            for shard in shards:
+                for path in self._staged(shard):
+                    self.storage.remove(path)
+            ReportFolder(self.storage, self.folder).drop_aside()
+        prune(paths.join(self.folder, STAGING))
+
+    def _staged(self, shard: int) -> tuple[str, str]:
+        """Return where a shard's records wait, and their judgements."""
+        stem = paths.join(self.folder, STAGING, f"{self.run}-{shard}")
+        return f"{stem}.avro", f"{stem}.jsonl.gz"
+
+    def _stage(self, shard: int, judged: Sequence[Judged]) -> None:
+        records_path, judged_path = self._staged(shard)
+        with TemporaryFile() as file:
+            write_records(file, (one.record for one in judged))
+            self.storage.put(file, records_path, self.folder)
+        with TemporaryFile() as file:
+            with gzip.GzipFile(fileobj=file, mode="wb", compresslevel=1) as lines:
+                lines.writelines(msgspec.json.encode(one) + b"\n" for one in judged)
+            self.storage.put(file, judged_path, self.folder)
+
+    def _judged(self, shard: int) -> Iterator[Judged]:
+        with self.storage.open(self._staged(shard)[1]) as stream:
+            yield from map(msgspec.json.Decoder(Judged).decode, gzip.GzipFile(fileobj=stream, mode="rb"))
+
+    def _finish(self, summary: Summary, shards: list[int]) -> None:
+        with TemporaryFile() as junit_file, TemporaryFile() as page_file:
+            self._draw(summary, shards, junit_file, page_file)
+            markdown = render_markdown(summary).encode()
+            views: dict[str, Content] = {JUNIT_FILE: junit_file, MARKDOWN_FILE: markdown, PAGE_FILE: page_file}
+            text = msgspec.json.format(msgspec.json.encode(summary)) + b"\n"
+            ReportFolder(self.storage, self.folder).finish(self._record_files(shards), views, text)
+
+    def _draw(self, summary: Summary, shards: list[int], junit_file: IO[bytes], page_file: IO[bytes]) -> None:
+        with JUnit(summary.mode) as junit, Page() as page:
+            for judged in heapq.merge(*map(self._judged, shards), key=attrgetter("record.path")):
+                junit.add(judged)
+                page.add(judged)
+            junit.write(junit_file)
+            page.write(page_file, summary)
+
+    def _record_files(self, shards: list[int]) -> dict[str, File]:
+        staged = [self._staged(shard)[0] for shard in shards]
+        entries = self.storage.look_up(paths.join(self.folder, STAGING), list(map(paths.name_of, staged)))
+        names = ["records.avro"] if len(shards) == 1 else [f"records-{shard:05}.avro" for shard in shards]
+        return {name: File(path, entries[paths.name_of(path)]) for name, path in zip(names, staged, strict=True)}
+
+
+def _in_order_once(records: list[Record]) -> Iterator[Record]:
+    """Records that differ under one path, as from two jobs in one pipeline, are all kept."""
+    for _, group in groupby(sorted(records, key=attrgetter("path")), attrgetter("path")):
+        same_path = list(group)
+        if len(same_path) == 1:
+            yield same_path[0]
+        else:
+            distinct = {msgspec.json.encode(record): record for record in same_path}
+            yield from (distinct[text] for text in sorted(distinct))

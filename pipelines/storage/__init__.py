@@ -1,28 +1,30 @@
-"""The only file access: local paths through the standard library, buckets through Beam's clients.
+"""The only file access: local paths through the standard library, buckets through their own clients.
 
-Every failure is an `OSError`. A file appears under its final name whole or not at all.
+Every failure is an `OSError`. What `put` writes appears under its name whole or not at all.
 """
 
 from __future__ import annotations
 
 import errno
 import io
-import os
+import random
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import IO, Any, TypeVar
 
 from pipelines.storage import paths
 from pipelines.storage.local import LocalStore
-from pipelines.storage.store import Folder, Store
+from pipelines.storage.store import READ_AHEAD, Entry, File, Kind, Store
+from pirlib import ConfigError
 
 T = TypeVar("T")
+Content = bytes | File | IO[bytes]
 
 STAGING = ".pirfleet-tmp"
-"""The folder, at the top of an output or report, in which files are written before they get their names."""
+"""The folder, at the top of an output or report, in which files wait for their names."""
 
-_CHUNK = 1 << 20
+_CHUNK = 8 << 20
 _PAUSES = (0.2, 1.0, 4.0)
 _LASTING = frozenset(
     {errno.ENOENT, errno.EACCES, errno.EPERM, errno.EROFS, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.ELOOP}
@@ -43,98 +45,131 @@ class Storage:
     def store(self, path: str) -> Store:
         scheme = paths.scheme(path)
         if scheme not in self._stores:
-            from pipelines.storage.buckets import BucketStore  # Imports Beam.
-
-            self._stores[scheme] = BucketStore(scheme, self._options)
+            self._stores.setdefault(scheme, _connect(scheme, self._options))  # Another thread may have been faster.
         return self._stores[scheme]
 
-    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
-        return self.store(root).walk(root, enter)
+    def entries(self, folder: str) -> list[Entry]:
+        return self.store(folder).entries(folder)
 
-    def size(self, path: str) -> int | None:
-        return self.store(path).size(path)
+    def entries_if_any(self, folder: str) -> list[Entry]:
+        """List a folder that need not exist."""
+        try:
+            return self.entries(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            if paths.scheme(folder):  # The bucket itself is missing.
+                raise
+            return []
 
-    def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
-        return self.store(path).open(path)
+    def look_up(self, folder: str, names: Collection[str]) -> dict[str, Entry]:
+        return self.store(folder).look_up(folder, names)
 
-    def read(self, path: str, limit: int = -1) -> bytes:
+    def is_file(self, path: str) -> bool:
+        """Tell a file from a folder. In a bucket one name can be both, and is then taken for the folder."""
+        folder, name = paths.split(path)
+        if not paths.scheme(path):
+            return name in self.look_up(folder, [name])
+        if not paths.scheme(folder) or self.entries(path):
+            return False
+        try:
+            return name in self.look_up(folder, [name])
+        except PermissionError:  # A role for `models/*` may not ask about `models`.
+            return False
+
+    def open(self, path: str, size: int | None = None, ahead: int = READ_AHEAD) -> IO[bytes]:
+        return self.store(path).open(path, size, ahead)
+
+    def read(self, path: str) -> bytes:
         with self.open(path) as stream:
-            return stream.read(limit)
+            return stream.read()
+
+    def head(self, file: File, size: int) -> bytes:
+        with self.open(file.path, file.entry.size, size) as stream:
+            return stream.read(size)
+
+    def put(self, content: Content, path: str, root: str, mode: int | None = None) -> None:
+        """Make or replace the file `path`, which lies below `root`, in one step."""
+        if paths.scheme(path):
+            self._write(content, path, mode)
+            return
+        staged = self.stage(content, path, root, mode)
+        try:
+            self.move(staged, path)
+        except BaseException:
+            self.discard(staged)
+            raise
+
+    def stage(self, content: Content, path: str, root: str, mode: int | None = None) -> str:
+        """Write what is to become `path` into the staging folder of `root`, and return where it is."""
+        # A bucket takes the content type from the suffix.
+        suffix = "." + path.rpartition(".")[2] if paths.scheme(path) and "." in paths.name_of(path) else ""
+        staged = paths.join(root, STAGING, paths.unique_name() + suffix)
+        try:
+            self._write(content, staged, mode)
+        except BaseException as error:
+            self.discard(staged)
+            if isinstance(error, OSError) and error.filename in (None, staged):
+                error.filename = path
+            raise
+        return staged
+
+    def move(self, source: str, path: str) -> None:
+        self.store(path).move(source, path)
 
     def remove(self, path: str) -> None:
         self.store(path).remove(path)
 
-    @contextmanager
-    def create(self, path: str, root: str) -> Iterator[IO[bytes]]:
-        """Write the file `path`, which lies below `root`. It gets its name only if the block ends well."""
-        store = self.store(path)
-        temporary = paths.join(root, STAGING, paths.unique_name())
-        try:
-            with store.create(temporary) as stream:
-                yield stream
-            store.move(temporary, path)
-        except BaseException:
-            with suppress(OSError):
-                store.remove(temporary)
-            raise
+    def discard(self, path: str) -> None:
+        """Remove a file that does no harm if it stays."""
+        with suppress(OSError):
+            self.remove(path)
 
-    def write(self, path: str, root: str, data: bytes) -> None:
-        self._put(io.BytesIO(data), path, root)
-
-    def copy(self, source: str, path: str, root: str) -> None:
-        """Copy server-side within one kind of bucket; otherwise stream, in constant memory."""
-        if paths.scheme(source) != paths.scheme(path) or not self.store(path).copy(source, path):
-            with self.open(source) as reader:
-                # A script stays executable and private weights stay private, but a copy is its owner's to change.
-                is_local = not paths.scheme(source) and not paths.scheme(path)
-                self._put(reader, path, root, os.stat(source).st_mode & 0o777 | 0o600 if is_local else None)
-
-    def _put(self, reader: IO[bytes], path: str, root: str, mode: int | None = None) -> None:
-        if not (chunk := reader.read(_CHUNK)) and paths.scheme(path):
-            self.store(path).create_empty(path)
-            return
-        with self.create(path, root) as writer:
-            if mode is not None:
-                with suppress(OSError):  # Not every file system has modes.
-                    os.chmod(writer.name, mode)
-            while chunk:
-                writer.write(chunk)
-                chunk = reader.read(_CHUNK)
-
-    def holds(self, path: str, data: bytes) -> bool:
-        if self.size(path) != len(data):
-            return False
-        with self.open(path) as stream:
-            return _same_bytes(stream, io.BytesIO(data))
-
-    def is_copy(self, path: str, source: str) -> bool:
+    def holds(self, file: File, content: bytes | File) -> bool:
         """Judge by content alone: sizes and times can stay the same when a file changes."""
-        size = self.size(path)
-        if size is None or size != self.size(source):
+        if file.entry.size != (len(content) if isinstance(content, bytes) else content.entry.size):
             return False
-        checksum = self.store(path).checksum(path)
-        if checksum and paths.scheme(source) == paths.scheme(path) and checksum == self.store(source).checksum(source):
+        store = self.store(file.path)
+        if isinstance(content, File) and self.store(content.path) is store and store.vouches_for(file, content):
             return True
-        with self.open(path) as one, self.open(source) as other:
-            return _same_bytes(one, other)
+        with self._stream(file) as one, self._stream(content) as other:
+            while (chunk := one.read(min(file.entry.size + 1, _CHUNK))) == other.read(len(chunk) or 1):
+                if not chunk:
+                    return True
+        return False
 
-    def clear_staging(self, root: str) -> None:
-        """Remove what interrupted writes left. Only for when nothing is writing below `root`."""
-        staging = paths.join(root, STAGING)
-        for name in self.store(root).files(staging):
-            self.remove(paths.join(staging, name))
-        self.prune_staging(root)
+    def _write(self, content: Content, path: str, mode: int | None) -> None:
+        """Copy server-side within one kind of bucket; otherwise stream, in constant memory."""
+        store = self.store(path)
+        if isinstance(content, File) and self.store(content.path) is store:
+            store.copy(content, path, mode)
+        elif isinstance(content, (bytes, File)):
+            with self._stream(content) as stream:
+                store.write(path, stream, mode)
+        else:
+            content.seek(0)
+            store.write(path, content, mode)
 
-    def prune_staging(self, root: str) -> None:
-        """Remove the staging folder if it is empty, which is safe at any time."""
-        self.store(root).prune(paths.join(root, STAGING))
+    def _stream(self, content: bytes | File) -> IO[bytes]:
+        if isinstance(content, bytes):
+            return io.BytesIO(content)
+        return self.open(content.path, content.entry.size, _CHUNK)
 
 
-def _same_bytes(one: IO[bytes], other: IO[bytes]) -> bool:
-    while chunk := one.read(_CHUNK):
-        if chunk != other.read(len(chunk)):
-            return False
-    return True
+def _connect(scheme: str, options: Mapping[str, Any]) -> Store:
+    try:
+        if scheme == "s3":
+            from pipelines.storage.s3 import S3Store
+
+            return S3Store(options)
+        from pipelines.storage.gcs import GcsStore
+
+        return GcsStore(options)
+    except ImportError as error:
+        extra = "aws" if scheme == "s3" else "gcp"
+        raise ConfigError(f"{scheme}:// paths need an extra: pip install '.[{extra}]' in a clone") from error
+
+
+def files_among(entries: list[Entry]) -> dict[str, Entry]:
+    return {entry.name: entry for entry in entries if entry.kind is Kind.FILE}
 
 
 def with_retries(attempt: Callable[[], T]) -> T:
@@ -145,5 +180,10 @@ def with_retries(attempt: Callable[[], T]) -> T:
         except OSError as error:
             if error.errno in _LASTING:
                 raise
-            time.sleep(pause)
+            time.sleep(pause * random.uniform(0.75, 1.25))  # Workers that failed together should not return together.
     return attempt()
+
+
+def describe(error: OSError) -> str:
+    path = error.filename2 or error.filename
+    return f"{path}: {error.strerror}" if path and error.strerror else str(error)

@@ -1,128 +1,147 @@
-"""Cloud Storage and S3, through the clients under Beam's `FileSystems`.
-
-`FileSystems` itself reads names as patterns (deleting `v[1].json` removes `v1.json`), inflates `.gz` files,
-returns some errors in place of raising them, and connects anew for each call. The clients do none of that.
-"""
+"""What Cloud Storage and S3 have in common: keys that stand for folders and files, read by ranges."""
 
 from __future__ import annotations
 
 import errno
+import gzip
+import io
+import mimetypes
 import os
-import threading
+import shutil
+import tempfile
+import zlib
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import cache
-from typing import IO, Any
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from typing import IO, Any, NamedTuple
+
+from msgspec import structs
 
 from pipelines.storage import paths
-from pipelines.storage.store import Folder
-from pirlib import ConfigError
+from pipelines.storage.store import READ_AHEAD, Entry, Kind
 
-_READ_BUFFER = 256 << 10
-"""Small, because the weights check seeks from header to header."""
-_CLIENT_PACKAGES = ("apache_beam", "boto3", "botocore", "google", "requests", "urllib3", "s3transfer")
-_ERRNO_BY_STATUS = {400: errno.EINVAL, 401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT}
+ERRNO_BY_STATUS = {400: errno.EINVAL, 401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT}
+"""Failures that trying again will not cure."""
 
 
-class BucketStore:
-    def __init__(self, scheme: str, options: Mapping[str, Any]) -> None:
-        self._scheme, self._options = scheme, dict(options)
-        self._per_thread = threading.local()
+class Range(NamedTuple):
+    data: bytes
+    encoding: str | None
+    """The object's `Content-Encoding`."""
 
-    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
-        @cache
-        def is_entered(folder: str) -> bool:
-            return not folder or (is_entered(paths.split(folder)[0]) and enter(folder, paths.join(root, folder)))
 
-        folders = defaultdict(list)
-        for relative in self._below(root):
-            folder, name = paths.split(relative)
-            if is_entered(folder):
-                folders[folder].append(name)
-        return (Folder(folder, tuple(sorted(names))) for folder, names in sorted(folders.items()))
+class BucketStore(ABC):
+    @abstractmethod
+    def _list(self, prefix: str, *, recursive: bool) -> Iterator[Entry]:
+        """Yield the objects and folders whose paths begin with `prefix`, named by their whole keys."""
 
-    def files(self, folder: str) -> list[str]:
-        return sorted(relative for relative in self._below(folder) if "/" not in relative)
+    @abstractmethod
+    def _fetch(self, path: str, start: int, end: int) -> Range:
+        """Return the stored bytes from `start` up to `end`."""
 
-    def size(self, path: str) -> int | None:
-        with self._client(path) as client:
-            return int(client.size(path)) if path.count("/") > 2 and client.exists(path) else None
+    def entries(self, folder: str) -> list[Entry]:
+        found = list(self._below(folder))
+        folders = {entry.name for entry in found if entry.kind is Kind.FOLDER}
+        # Consoles and Hadoop make empty objects to stand for folders.
+        found = [e for e in found if e.kind is Kind.FOLDER or e.size or (e.name and e.name not in folders)]
+        return sorted((usable for e in found for usable in self._usable(folder, e)), key=lambda entry: entry.name)
 
-    def checksum(self, path: str) -> str | None:
-        with self._client(path) as client:
-            return str(client.checksum(path) or "") or None
+    def look_up(self, folder: str, names: Collection[str]) -> dict[str, Entry]:
+        """One listing answers for a whole folder, and unlike HEAD it tells a missing key from a denied one."""
+        wanted = defaultdict(set)
+        for name in names:
+            wanted[paths.folder_of(name)].add(paths.name_of(name))
+        found = {}
+        for subfolder, leaves in wanted.items():
+            prefix = os.path.commonprefix(list(leaves))  # noqa: RUF071 - Keys are matched by character.
+            for entry in self._below(paths.join(folder, subfolder), prefix):
+                if entry.kind is Kind.FILE and entry.name in leaves:
+                    name = paths.join(subfolder, entry.name)
+                    found[name] = structs.replace(entry, name=name)
+        return found
 
-    @contextmanager
-    def open(self, path: str) -> Iterator[IO[bytes]]:
-        with self._client(path) as client, client.open(path, "rb", read_buffer_size=_READ_BUFFER) as stream:
-            yield stream
+    def open(self, path: str, size: int | None = None, ahead: int = READ_AHEAD) -> IO[bytes]:
+        if size is None:
+            size = self._stat(path).size
+        if not size:
+            return io.BytesIO()
+        first = self._fetch(path, 0, min(size, ahead))
+        stream = io.BufferedReader(_Download(partial(self._fetch, path), size, first.data), READ_AHEAD)
+        # Uploaders also label files that are meant to stay compressed.
+        if first.encoding == "gzip" and not path.endswith((".gz", ".tgz")):
+            return _inflated(stream, path)
+        return stream
 
-    @contextmanager
-    def create(self, path: str) -> Iterator[IO[bytes]]:
-        with self._client(path) as client, client.open(path, "wb") as stream:
-            yield stream
+    def _stat(self, path: str) -> Entry:
+        folder, name = paths.split(path)
+        if entry := self.look_up(folder, [name]).get(name):
+            return entry
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
 
-    def create_empty(self, path: str) -> None:
-        with self._client(path) as client:
-            if self._scheme == "s3":  # Beam's writer always uploads in parts, and S3 refuses an upload of none.
-                bucket, _, key = path.removeprefix("s3://").partition("/")
-                client.client.client.put_object(Bucket=bucket, Key=key)
-            else:
-                client.open(path, "wb").close()
+    def _below(self, folder: str, prefix: str = "", *, recursive: bool = False) -> Iterator[Entry]:
+        start = len(bucket_and_key(folder + "/")[1])
+        for entry in self._list(f"{folder}/{prefix}", recursive=recursive):
+            yield structs.replace(entry, name=entry.name[start:])
 
-    def copy(self, source: str, path: str) -> bool:
-        with self._client(source) as client:
-            client.copy(source, path)
+    def _usable(self, folder: str, entry: Entry) -> list[Entry]:
+        """Keys such as `a//b` and `a/../b` are valid, but would collide or escape as files: they are strays."""
+        if entry.name not in ("", ".", "..") and os.path.sep not in entry.name:
+            return [entry]
+        inside = self._below(folder, entry.name + "/", recursive=True) if entry.kind is Kind.FOLDER else [entry]
+        return [Entry(stray.name, Kind.STRAY) for stray in inside if stray.name and not stray.name.endswith("/")]
+
+
+def bucket_and_key(path: str) -> tuple[str, str]:
+    bucket, _, key = path.partition("://")[2].partition("/")
+    return bucket, key
+
+
+def content_type(path: str) -> str:
+    """A browser shows `index.html` only if the object says what it is."""
+    guess, compression = mimetypes.guess_type(paths.name_of(path))
+    return guess if guess and not compression else "application/octet-stream"
+
+
+class _Download(io.RawIOBase):
+    """An object as a seekable stream. Each read is one request for just that range."""
+
+    def __init__(self, fetch: Callable[[int, int], Range], size: int, head: bytes) -> None:
+        self._fetch = fetch
+        self._size = size
+        self._head = head
+        self._position = 0
+
+    def readable(self) -> bool:
         return True
 
-    def move(self, source: str, path: str) -> None:
-        self.copy(source, path)
-        self.remove(source)
+    def seekable(self) -> bool:
+        return True
 
-    def remove(self, path: str) -> None:
-        with self._client(path) as client:
-            client.delete(path)
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: self._size}[whence]
+        return self._position
 
-    def prune(self, folder: str) -> None:
-        """A bucket has no folders to remove."""
+    def readinto(self, buffer: Any) -> int:
+        start = self._position
+        end = min(start + len(buffer), self._size)
+        if start >= end:
+            return 0
+        data = self._head[start:end] or self._fetch(start, end).data
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
 
-    def _below(self, root: str) -> list[str]:
-        with self._client(root) as client:
-            keys = [key.removeprefix(root + "/") for key, _ in client.list_files(root + "/")]
-        # Consoles make empty objects to stand for folders. A `..` would lead out of a local output.
-        return [key for key in keys if {"", ".", ".."}.isdisjoint(key.split("/"))]
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self.read(max(self._size - self._position, 0)) or b"", b""))
 
-    @contextmanager
-    def _client(self, path: str) -> Iterator[Any]:
-        """Lend this thread's client, and turn its many kinds of error into `OSError`."""
-        try:
-            if not hasattr(self._per_thread, "client"):
-                self._per_thread.client = self._connect()
-            yield self._per_thread.client
-        except Exception as error:
-            if not type(error).__module__.startswith(_CLIENT_PACKAGES):
-                raise
-            status = getattr(error, "code", None) or getattr(getattr(error, "response", None), "status_code", None)
-            reason = getattr(error, "message", None) or str(error)
-            raise OSError(_ERRNO_BY_STATUS.get(status or 0, errno.EIO), reason, path) from error
 
-    def _connect(self) -> Any:
-        from apache_beam.options.pipeline_options import PipelineOptions
-
-        options = PipelineOptions([], **self._options)
-        try:
-            if self._scheme == "s3":
-                from apache_beam.io.aws import s3io
-
-                if not s3io.BOTO3_INSTALLED:
-                    raise ImportError("boto3")
-                return s3io.S3IO(options=options)
-            from apache_beam.io.gcp import gcsio
-        except ImportError as error:
-            extra = "aws" if self._scheme == "s3" else "gcp"
-            raise ConfigError(f"{self._scheme}:// paths need an extra: pip install '.[{extra}]' in a clone") from error
-        # An emulator takes no credentials, and looking for some would probe the metadata server.
-        anonymous = "STORAGE_EMULATOR_HOST" in os.environ
-        client = gcsio.create_storage_client(options, use_credentials=False) if anonymous else None
-        return gcsio.GcsIO(client, options)
+def _inflated(stream: IO[bytes], path: str) -> IO[bytes]:
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - The caller closes it.
+    try:
+        shutil.copyfileobj(gzip.GzipFile(fileobj=stream), file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        file.close()
+        raise OSError(errno.EINVAL, f"its Content-Encoding is gzip, but it does not inflate ({error})", path) from error
+    file.seek(0)
+    return file

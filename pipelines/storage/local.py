@@ -3,66 +3,43 @@
 from __future__ import annotations
 
 import os
+import shutil
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from typing import IO
 
 from pipelines.storage import paths
-from pipelines.storage.store import Folder
+from pipelines.storage.store import READ_AHEAD, Entry, File, Kind
+
+_CHUNK = 8 << 20
+"""Large, because from a bucket each read is a request."""
 
 
 class LocalStore:
-    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
-        # With each folder go the real paths of the links taken to reach it, to notice one that leads back.
-        pending: list[tuple[str, str, tuple[str, ...]]] = [("", os.path.realpath(root), ())]
-        while pending:
-            relative, real, trail = pending.pop()
-            try:
-                with os.scandir(real) as listing:
-                    entries = sorted(listing, key=lambda entry: entry.name)
-            except OSError as error:
-                yield Folder(relative, (), error.strerror)
-                continue
-            if files := tuple(entry.name for entry in entries if _is_file_or_broken_link(entry)):
-                yield Folder(relative, files)
-            for entry in filter(_is_folder, reversed(entries)):
-                child, is_link = paths.join(relative, entry.name), entry.is_symlink()
-                target, passed = os.path.realpath(entry) if is_link else entry.path, (*trail, real)
-                if not (is_link and any(paths.contains(target, folder) for folder in passed)) and enter(child, target):
-                    pending.append((child, target, passed if is_link else trail))
+    def entries(self, folder: str) -> list[Entry]:
+        with os.scandir(folder) as listing:
+            found = sorted(listing, key=lambda entry: entry.name)
+        return [_entry(e.name, e.path, paths.resolved(e.path) if e.is_symlink() else "") for e in found]
 
-    def files(self, folder: str) -> list[str]:
-        try:
-            with os.scandir(folder) as listing:
-                return sorted(entry.name for entry in listing if _is_file_or_broken_link(entry))
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+    def look_up(self, folder: str, names: Collection[str]) -> dict[str, Entry]:
+        entries = (_entry(name, paths.join(folder, name)) for name in names)
+        return {entry.name: entry for entry in entries if entry.kind is Kind.FILE}
 
-    def size(self, path: str) -> int | None:
-        try:
-            status = os.stat(path)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        return status.st_size if stat.S_ISREG(status.st_mode) else None
-
-    def checksum(self, path: str) -> None:
-        return None
-
-    def open(self, path: str) -> IO[bytes]:
+    def open(self, path: str, size: int | None = None, ahead: int = READ_AHEAD) -> IO[bytes]:
         return open(path, "rb")
 
-    def create(self, path: str) -> IO[bytes]:
-        while True:  # Another worker may prune the folder between the two calls.
-            try:
-                return open(path, "wb")
-            except FileNotFoundError:
-                os.makedirs(os.path.dirname(path), exist_ok=True)
+    def write(self, path: str, stream: IO[bytes], mode: int | None = None) -> None:
+        with _created(path) as file:
+            if mode is not None:
+                set_mode(path, mode)
+            shutil.copyfileobj(stream, file, _CHUNK)
 
-    def create_empty(self, path: str) -> None:
-        self.create(path).close()
+    def copy(self, source: File, path: str, mode: int | None = None) -> None:
+        with self.open(source.path) as stream:
+            self.write(path, stream, mode)
 
-    def copy(self, source: str, path: str) -> bool:
+    def vouches_for(self, copy: File, source: File) -> bool:
         return False
 
     def move(self, source: str, path: str) -> None:
@@ -76,17 +53,40 @@ class LocalStore:
         with suppress(FileNotFoundError, NotADirectoryError):
             os.remove(path)
 
-    def prune(self, folder: str) -> None:
+
+def set_mode(path: str, mode: int) -> None:
+    with suppress(OSError):  # Not every file system has modes.
+        os.chmod(path, mode)
+
+
+def prune(folder: str) -> None:
+    """Remove a local folder if it is empty, which is safe at any time."""
+    if not paths.scheme(folder):
         with suppress(OSError):
             os.rmdir(folder)
 
 
-def _is_file_or_broken_link(entry: os.DirEntry[str]) -> bool:
-    """A broken link is listed so that the model it belongs to can say so. Pipes and devices are not."""
-    if entry.is_symlink():
-        return os.path.isfile(entry) or not os.path.exists(entry)
-    return entry.is_file()
+def _created(path: str) -> IO[bytes]:
+    """Another worker may prune the folder at any moment, even while `makedirs` looks at it."""
+    folder = os.path.dirname(path)
+    while True:
+        try:
+            return open(path, "wb")
+        except FileNotFoundError:
+            if os.path.islink(folder):
+                raise
+            with suppress(FileExistsError):
+                os.makedirs(folder)
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+def _entry(name: str, path: str, real_path: str = "") -> Entry:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        if isinstance(error, (FileNotFoundError, NotADirectoryError)) or os.path.islink(path):
+            return Entry(name, Kind.STRAY)
+        raise
+    mode = status.st_mode & 0o777
+    if stat.S_ISREG(status.st_mode):
+        return Entry(name, Kind.FILE, status.st_size, status.st_mtime, status.st_ctime_ns, "", mode, real_path)
+    return Entry(name, Kind.FOLDER if stat.S_ISDIR(status.st_mode) else Kind.SPECIAL, mode=mode, real_path=real_path)

@@ -1,4 +1,4 @@
-"""Paths as text with `/`, local or in a bucket. They are always literal: no character is a wildcard."""
+"""Paths as text with `/`, also on Windows, local or in a bucket. They are literal: no character is a wildcard."""
 
 from __future__ import annotations
 
@@ -22,10 +22,14 @@ def normalised(path: str | os.PathLike[str], base: str = "") -> str:
     if not text or "\0" in text:
         raise ConfigError(f"{text!r} is not a path; name a file, a folder or a bucket prefix")
     if not (match := _SCHEME.match(text)):
-        return os.path.abspath(os.path.join(base, os.path.expanduser(text)))
+        return _with_slashes(os.path.abspath(os.path.join(base, os.path.expanduser(text))))
     if match[1] not in _BUCKETS or not text[match.end() :].strip("/"):
         raise ConfigError(f"cannot use {text}; name a local path, gs://BUCKET/PREFIX or s3://BUCKET/PREFIX")
     return text.rstrip("/")
+
+
+def resolved(path: str) -> str:
+    return path if scheme(path) else _with_slashes(os.path.realpath(path))
 
 
 def join(*parts: str) -> str:
@@ -35,17 +39,39 @@ def join(*parts: str) -> str:
 def split(path: str) -> tuple[str, str]:
     """Return the folder and the name."""
     folder, slash, name = path.rpartition("/")
-    return folder or slash, name
+    if slash and not os.path.splitdrive(folder)[1]:  # The top of a disk keeps its slash.
+        return folder + slash, name
+    return folder, name
 
 
-def resolved(path: str) -> str:
-    return path if scheme(path) else os.path.realpath(path)
+def folder_of(path: str) -> str:
+    return split(path)[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
 
 
 def contains(outer: str, inner: str) -> bool:
-    """Say whether `inner` is `outer` or lies below it. Resolve links first."""
-    return (inner + "/").startswith(outer.removesuffix("/") + "/")
+    """Say whether `inner` is `outer` or lies below it, by spelling alone; `aliases` knows more."""
+    return below(outer, inner) is not None
+
+
+def below(outer: str, inner: str) -> str | None:
+    """Return `inner` relative to `outer`, or None if it lies elsewhere."""
+    start = outer.removesuffix("/") + "/"
+    head = (inner + "/")[: len(start)]
+    is_same = head == start if scheme(outer) else os.path.normcase(head) == os.path.normcase(start)
+    return inner[len(start) :] if is_same else None
 
 
 def unique_name() -> str:
     return os.urandom(12).hex()
+
+
+def _with_slashes(path: str) -> str:
+    return path.replace(os.path.sep, "/")

@@ -2,45 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Collection
+from enum import Enum, auto
 from typing import IO, NamedTuple, Protocol
 
+from msgspec import Struct
 
-class Folder(NamedTuple):
+READ_AHEAD = 256 << 10
+"""Small, because the weights check seeks from header to header."""
+
+
+class Kind(Enum):
+    FILE = auto()
+    FOLDER = auto()
+    STRAY = auto()
+    """A link that leads nowhere, or a key that no file could be named after."""
+    SPECIAL = auto()
+    """A pipe, a socket or a device."""
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """What a listing says about one name. It travels with the name, so that nobody need ask again."""
+
+    name: str
+    kind: Kind = Kind.FILE
+    size: int = 0
+    modified: float = 0
+    revision: int | str = 0
+    """With the size and the time, it changes whenever the content does."""
+    checksum: str = ""
+    """A bucket's own digest. Equal files may have different ones."""
+    mode: int | None = None
+    real_path: str = ""
+    """Where it really is, if a link leads to it."""
+
+    def is_same_revision(self, other: Entry) -> bool:
+        return (self.size, self.modified, self.revision) == (other.size, other.modified, other.revision)
+
+
+class File(NamedTuple):
     path: str
-    """Relative to the root of the walk; empty for the root."""
-    files: tuple[str, ...]
-    error: str | None = None
-    """Why the folder could not be listed."""
+    entry: Entry
 
 
 class Store(Protocol):
-    def walk(self, root: str, enter: Callable[[str, str], bool]) -> Iterator[Folder]:
-        """Yield the folders that hold files. `enter` is asked once about each subfolder, by relative and real path."""
+    def entries(self, folder: str) -> list[Entry]:
+        """List one folder, in the order of the names. In a bucket, a folder that is not there is empty."""
 
-    def files(self, folder: str) -> list[str]:
-        """Name the files directly in a folder, which need not exist."""
+    def look_up(self, folder: str, names: Collection[str]) -> dict[str, Entry]:
+        """Return those of `names` that are files. A name may lead into a subfolder."""
 
-    def size(self, path: str) -> int | None:
-        """Return None unless `path` is a file."""
+    def open(self, path: str, size: int | None = None, ahead: int = READ_AHEAD) -> IO[bytes]:
+        """Return a seekable stream. Knowing the `size`, and how far to read `ahead`, saves a bucket requests."""
 
-    def checksum(self, path: str) -> str | None:
-        """Return the store's own digest, if it keeps one. Equal files may have different ones."""
+    def write(self, path: str, stream: IO[bytes], mode: int | None = None) -> None:
+        """Make or replace a file. Only a bucket does so atomically."""
 
-    def open(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
+    def copy(self, source: File, path: str, mode: int | None = None) -> None:
+        """Like `write`, from a file of this store."""
 
-    def create(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
-
-    def create_empty(self, path: str) -> None: ...
-
-    def copy(self, source: str, path: str) -> bool:
-        """Copy atomically, without fetching the bytes. Return False if the store cannot."""
+    def vouches_for(self, copy: File, source: File) -> bool:
+        """Say whether two files of this store are known to be equal without reading them."""
 
     def move(self, source: str, path: str) -> None: ...
 
     def remove(self, path: str) -> None:
         """A file that is not there is no error."""
-
-    def prune(self, folder: str) -> None:
-        """Remove a folder if it is empty."""

@@ -6,8 +6,8 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -16,38 +16,41 @@ from contextlib import suppress
 from itertools import islice
 from multiprocessing.connection import Connection
 
-from pipelines.fleet.discovery import FoundModel
-from pipelines.report.records import Record
-from pipelines.work.tasks import Task
+from pipelines.work.tasks import Result, Task
+from pipelines.work.units import Unit
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
 
-_BATCH = 32
+_MAX_BATCH = 32
 _BATCHES_PER_WORKER = 4
+_MAX_WORKERS_ON_WINDOWS = 61
 
 _task: Task
-_open_pools: weakref.WeakSet[Pool] = weakref.WeakSet()
+"""In a worker, which is sent it once."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Pool:
-    """Feed it models and take the records that are ready. A dead worker is replaced, and its models run again."""
+    """A dead worker is replaced, and its units run again. Close the pool after use."""
 
     def __init__(self, task: Task, workers: int) -> None:
-        self._task, self._workers = task, workers
-        self._pending: deque[tuple[list[FoundModel], Future[list[Record]]]] = deque()
+        self._task = task
+        self._workers = min(workers, _MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else workers
+        self._pending: deque[tuple[list[Unit], Future[list[Result]]]] = deque()
         self._start()
-        _open_pools.add(self)
 
-    def feed(self, models: Iterable[FoundModel]) -> Iterator[Record]:
-        remaining = iter(models)
-        while batch := list(islice(remaining, _BATCH)):
+    def map(self, units: Iterable[Unit]) -> Iterator[Result]:
+        remaining = iter(units)
+        submitted = 0
+        # Batches start small, so that a few large models still spread over all workers.
+        while batch := list(islice(remaining, min(1 + submitted // (8 * self._workers), _MAX_BATCH))):
+            submitted += len(batch)
             self._pending.append((batch, self._submit(batch)))
-            while self._pending and (
-                self._pending[0][1].done() or len(self._pending) > _BATCHES_PER_WORKER * self._workers
-            ):
+            if len(self._pending) > _BATCHES_PER_WORKER * self._workers:
                 yield from self._oldest()
-
-    def drain(self) -> Iterator[Record]:
         while self._pending:
             yield from self._oldest()
 
@@ -66,37 +69,31 @@ class Pool:
         self._start()
         self._executor.submit(_work, []).result()  # Workers that cannot even start end the run.
 
-    def _submit(self, batch: list[FoundModel]) -> Future[list[Record]]:
+    def _submit(self, batch: list[Unit]) -> Future[list[Result]]:
         try:
             return self._executor.submit(_work, batch)
         except BrokenProcessPool as error:
-            failed: Future[list[Record]] = Future()
+            failed: Future[list[Result]] = Future()
             failed.set_exception(error)
             return failed
 
-    def _oldest(self) -> list[Record]:
+    def _oldest(self) -> list[Result]:
         with suppress(BrokenProcessPool):
-            records = self._pending[0][1].result()
+            results = self._pending[0][1].result()
             self._pending.popleft()
-            return records
-        unfinished = [model for batch, _ in self._pending for model in batch]
+            return results
+        unfinished = [unit for batch, _ in self._pending for unit in batch]
         self._pending.clear()
         self._restart()
-        return [self._alone(model) for model in unfinished]
+        return [result for unit in unfinished for result in self._alone(unit)]
 
-    def _alone(self, model: FoundModel) -> Record:
-        """With nothing else running, a second death can only be this model's."""
+    def _alone(self, unit: Unit) -> list[Result]:
+        """With nothing else running, a second death can only be this unit's."""
         try:
-            return self._submit([model]).result()[0]
+            return self._submit([unit]).result()
         except BrokenProcessPool:
             self._restart()
-            return self._task.failed(model, Problem(Code.WORKER_DIED, "the worker process died on this model twice"))
-
-
-def close_pools() -> None:
-    """Beam does not tear a DoFn down when a run is interrupted."""
-    for pool in list(_open_pools):
-        pool.close()
+            return self._task.failed(unit, Problem(Code.WORKER_DIED, "the worker process died on this model twice"))
 
 
 def _start_worker(task: Task, lifeline: Connection) -> None:
@@ -104,6 +101,8 @@ def _start_worker(task: Task, lifeline: Connection) -> None:
     _task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
+    # A program is a tree of many small objects, and searching it for cycles is wasted. These processes are our own.
+    gc.disable()
     gc.freeze()
 
 
@@ -113,5 +112,9 @@ def _exit_when_cut(lifeline: Connection) -> None:
     os._exit(1)
 
 
-def _work(models: list[FoundModel]) -> list[Record]:
-    return [_task(model) for model in models]
+def _work(units: list[Unit]) -> list[Result]:
+    results = []
+    for unit in units:
+        results += _task(unit)
+        gc.collect(0)  # Cheap: only what this unit left behind is young.
+    return results

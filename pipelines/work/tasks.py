@@ -1,130 +1,144 @@
-"""The work on one model, from its path to its record. It needs no Beam, and never raises for a bad model."""
+"""The work on one unit, from its paths to its records. It needs no Beam, and never raises for a bad model."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 import pirlib
-from pipelines.fleet.discovery import FoundModel, describe, stem
-from pipelines.fleet.publishing import Destination, publish
-from pipelines.real_paddle.session import paddle_verifier
+from pipelines.fleet.found import FoundModel, LeftBehind
+from pipelines.fleet.weights import model_files
 from pipelines.report.records import Record
-from pipelines.storage import Storage, paths, with_retries
+from pipelines.storage import Storage, describe, paths, with_retries
+from pipelines.work.options import Options
+from pipelines.work.units import Export, Unit
 from pirlib import Code, ModelFiles, Outcome, Status
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.auditing import with_uniform_matrix
-from pirlib.model.loaded import unusable
-from pirlib.patch.chain import PatchChain
+from pirlib.model.outcome import unusable
 from pirlib.serde.sniff import FileKind
-from pirlib.targets.releases import shipped_releases
 
-DEFAULT_MAX_PROGRAM_MB = 512
+T = TypeVar("T")
+Result = Record | LeftBehind
 
 
-class Task(Struct, frozen=True, kw_only=True):
-    """A job's settings for one model. It pickles, so it carries them, and a user's patches, to any worker."""
+class Examined(NamedTuple):
+    model: FoundModel
+    outcome: Outcome
+    input_sha256: str | None = None
+    needs: frozenset[str] = frozenset()
+    """The weights files that the program reads, whether they are there or not."""
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """It pickles, so it carries a job's settings, and a user's patches, to any worker."""
 
     storage: Storage
-    source: str | None = None
-    max_program_mb: float = DEFAULT_MAX_PROGRAM_MB
+    options: Options
 
-    def __call__(self, model: FoundModel) -> Record:
-        if model.error:
-            return self.failed(model, Problem(Code.STORAGE_ERROR, model.error))
-        try:
-            return with_retries(partial(self._attempt, model))
-        except OSError as error:
-            return self.failed(model, Problem(Code.STORAGE_ERROR, describe(error)))
-        except Exception as error:  # One model's bug must not cost the others their run.
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
-            return self.failed(model, Problem(Code.INTERNAL_ERROR, f"{type(error).__name__} at {where}: {error}"))
+    def __call__(self, unit: Unit) -> list[Result]:
+        done = guarded(partial(self._work, unit))
+        return self.failed(unit, done) if isinstance(done, Problem) else done
 
-    def failed(self, model: FoundModel, problem: Problem) -> Record:
-        return Record.of(model, self._unexamined(Outcome(status=Status.ERROR, diagnostics=[problem.diagnostic()])))
+    def rest(self) -> None:  # noqa: B027 - Most tasks have nothing to do.
+        """Called when a bundle of units is done."""
 
-    def tidy(self) -> None:
-        """Called when a bundle of models is done."""
+    @abstractmethod
+    def failed(self, unit: Unit, problem: Problem) -> list[Result]:
+        """Give the results of a unit whose work broke off."""
 
-    def _attempt(self, model: FoundModel) -> Record:
+    @abstractmethod
+    def _work(self, unit: Unit) -> list[Result]: ...
+
+    @abstractmethod
+    def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome: ...
+
+    @abstractmethod
+    def _addressed(self, outcome: Outcome) -> Outcome:
+        """Complete the outcome of a file that pirlib never saw."""
+
+    def _examine(self, model: FoundModel) -> Examined:
+        if model.problem:
+            return self._error(model, model.problem)
+        examined = guarded(partial(self._read_and_ask, model))
+        return self._error(model, examined) if isinstance(examined, Problem) else examined
+
+    def _error(self, model: FoundModel, problem: Problem) -> Examined:
+        return Examined(model, self._addressed(Outcome(status=Status.ERROR, diagnostics=[problem.diagnostic()])))
+
+    def _read_and_ask(self, model: FoundModel) -> Examined:
         data = self._read(model)
         if isinstance(data, Problem):
-            return self._finish(model, None, self._unexamined(unusable(data)))
-        weights = model.weights and model.beside(model.weights)
-        opener = partial(self.storage.open, weights) if weights and self.storage.size(weights) is not None else None
-        return self._finish(model, data, self._examine(data, ModelFiles(paths.split(model.path)[1], opener)))
+            return Examined(model, self._addressed(unusable(data)))
+        files, asked_for = model_files(self.storage, model)
+        outcome = self._ask_pirlib(data, files)
+        return Examined(model, outcome, _sha256(data), frozenset(asked_for))
 
     def _read(self, model: FoundModel) -> bytes | Problem:
         if model.kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON):
             return model.kind.problem
-        with self.storage.open(paths.join(model.root, model.path)) as stream:
-            size = stream.seek(0, os.SEEK_END)
-            if size > self.max_program_mb * 2**20:
-                return Problem(Code.TOO_LARGE, f"the file has {size:,} bytes; the limit is {self.max_program_mb:g} MB")
-            stream.seek(0)
-            return stream.read(size)
-
-    def _examine(self, data: bytes, files: ModelFiles) -> Outcome:
-        raise NotImplementedError
-
-    def _unexamined(self, outcome: Outcome) -> Outcome:
-        """Complete the outcome of a file that pirlib never saw."""
-        raise NotImplementedError
-
-    def _finish(self, model: FoundModel, data: bytes | None, outcome: Outcome) -> Record:
-        return Record.of(model, outcome, _sha256(data), _sha256(outcome.data))
+        size = model.entry.size
+        limit = self.options.max_program_mb
+        if size <= limit * 2**20:
+            with self.storage.open(model.file(model.entry).path, size, ahead=size) as stream:
+                size = stream.seek(0, os.SEEK_END)  # It may have grown, or been stored compressed.
+                if size <= limit * 2**20:
+                    stream.seek(0)
+                    return stream.read(size)
+        return Problem(Code.TOO_LARGE, f"the file has {size:,} bytes; the limit is {limit:g} MB")
 
 
-class AuditTask(Task, frozen=True, kw_only=True):
-    targets: tuple[str, ...]
+@dataclass(frozen=True)
+class AuditTask(Task):
+    def failed(self, unit: Unit, problem: Problem) -> list[Result]:
+        return self._records(unit, partial(self._error, problem=problem))
 
-    def _examine(self, data: bytes, files: ModelFiles) -> Outcome:
-        return pirlib.audit(data, to=self.targets, source=self.source, files=files)
+    def _work(self, unit: Unit) -> list[Result]:
+        return self._records(unit, self._examine)
 
-    def _unexamined(self, outcome: Outcome) -> Outcome:
-        return with_uniform_matrix(outcome, shipped_releases().selected(self.targets))
+    def _records(self, unit: Unit, examine: Callable[[FoundModel], Examined]) -> list[Result]:
+        """An audit copies nothing, so a loose file is no work."""
+        return list(records_of(unit, list(map(examine, unit.models)))) if isinstance(unit, Export) else []
+
+    def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome:
+        options = self.options
+        return pirlib.audit(data, to=options.target, source=options.source, files=files, runtime=options.runtime)
+
+    def _addressed(self, outcome: Outcome) -> Outcome:
+        outcome = with_uniform_matrix(outcome, self.options.targets)
+        return structs.replace(outcome, runtime=self.options.runtime)
 
 
-class ConvertTask(Task, frozen=True, kw_only=True):
-    target: str
-    destination: Destination
-    exact: bool = False
-    dry_run: bool = False
-    patches: PatchChain | None = None
-    verify_with: str | None = None
+def records_of(export: Export, examined: list[Examined]) -> Iterator[Record]:
+    """Where two roots have one path, the records carry the whole path, so that neither hides the other."""
+    for (model, outcome, input_sha256, _), copies in zip(examined, export.copies, strict=True):
+        if outcome.file_version is None:
+            outcome = structs.replace(outcome, file_version=model.file_version)
+        path = paths.join(model.root, model.path) if export.rival else model.path
+        yield from [Record.of(path, outcome, input_sha256, _sha256(outcome.data))] * copies
 
-    def tidy(self) -> None:
-        self.storage.prune_staging(self.destination.root)
 
-    def _examine(self, data: bytes, files: ModelFiles) -> Outcome:
-        outcome = pirlib.convert(
-            data, to=self.target, source=self.source, exact=self.exact, patches=self.patches, files=files
-        )
-        if outcome.data and self.verify_with and (reason := paddle_verifier(self.verify_with).objection(outcome.data)):
-            diagnostics = [Problem(Code.PADDLE_REJECTED, reason).diagnostic(), *outcome.diagnostics]
-            return structs.replace(outcome, status=Status.BLOCKED, data=None, changes=[], diagnostics=diagnostics)
-        return outcome
-
-    def _unexamined(self, outcome: Outcome) -> Outcome:
-        return structs.replace(outcome, target_release=self.target)
-
-    def _finish(self, model: FoundModel, data: bytes | None, outcome: Outcome) -> Record:
-        if not outcome.data and outcome.status is not Status.SKIPPED:
-            what, leftover = "this model as an earlier run wrote it", self.destination.of(model)
-        else:
-            if not self.dry_run:
-                publish(self.storage, model, outcome.data, self.destination)
-            weights = stem(paths.split(model.path)[1]) + ".pdiparams"
-            what, leftover = "weights from an earlier run", "" if model.weights else self.destination.of(model, weights)
-        if leftover and self.storage.size(leftover) is not None:
-            stale = Problem(Code.STALE_OUTPUT, f"the output still holds {what}")
-            outcome = structs.replace(outcome, diagnostics=[*outcome.diagnostics, stale.diagnostic()])
-        return super()._finish(model, data, outcome)
+def guarded(work: Callable[[], T]) -> T | Problem:
+    """Retry what may pass, and put any other failure into words."""
+    try:
+        return with_retries(work)
+    except OSError as error:
+        return Problem(Code.STORAGE_ERROR, describe(error))
+    except MemoryError:
+        return Problem(Code.OUT_OF_MEMORY, "the worker ran out of memory on this model")
+    except Exception as error:  # One model's bug must not cost the others their run.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+        return Problem(Code.INTERNAL_ERROR, f"{type(error).__name__} at {where}: {error}")
 
 
 def _sha256(data: bytes | None) -> str | None:

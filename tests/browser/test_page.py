@@ -8,7 +8,7 @@ from msgspec import structs
 from playwright.sync_api import expect, sync_playwright
 
 import pirlib
-from pipelines.report.writer import ReportWriter, packed
+from pipelines.report.writer import ReportWriter
 from pipelines.storage import Storage
 from tests.jobs import run
 from tests.support import CASES, CORPUS, place_model, saved
@@ -46,7 +46,7 @@ def audit(tmp_path_factory):
 
 
 def test_the_page_opens_with_the_answer_then_blockers_the_baseline_and_models(opened, audit):
-    page, totals = opened(audit[0]), audit[1].summary.releases["3.3.1"]
+    page, totals = opened(audit[0]), audit[1].summary.targets["3.3.1"]
     expect(page.locator("h1")).to_contain_text(
         f"On Paddle 3.3.1, {totals.as_is} of {len(CASES)} models run as they are"
     )
@@ -100,7 +100,8 @@ def test_a_report_of_100000_models_draws_a_screenful_and_searches_all(opened, au
     records = (
         structs.replace(kinds[n % len(kinds)], path=f"team{n % 50}/model-{n}/inference.json") for n in range(100_000)
     )
-    ReportWriter(Storage(), str(tmp_path), date(2027, 1, 1)).write(dict(map(packed, records)))
+    writer, today = ReportWriter(Storage(), str(tmp_path), "run"), date(2027, 1, 1)
+    writer.finish(writer.write_shard(0, records, today), today)
 
     page = opened(tmp_path)
 

@@ -34,6 +34,9 @@ def faulty_move(store, source, path):
             case "interrupt":
                 os.kill(driver, signal.SIGINT)
                 signal.pause()
+            case "terminate" if first_time():
+                os.kill(driver, signal.SIGTERM)
+                signal.pause()
             case "worker dies once" if first_time():
                 os.kill(os.getpid(), signal.SIGKILL)
             case "worker dies":

@@ -26,7 +26,7 @@ def command(capsys, tmp_path, monkeypatch):
 
 def test_the_closing_table_and_the_exit_status(command, tmp_path):
     place_model(tmp_path / "in" / "a")
-    status, text = command("convert", "in", "out", "--workers", "1")
+    status, text = command("convert", "in/a/inference.json", "one")
     assert (status, text.splitlines()[:2]) == (0, ["target     3.3.1", "converted  1"])
 
     (tmp_path / "in" / "\x1b[2J[red]\n.json").write_text("")
@@ -135,7 +135,7 @@ def test_looking_at_a_model_or_doing_one_file_imports_no_beam(tmp_path, argument
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     ours, theirs = pty.openpty()
     process = subprocess.Popen(
-        [PIRFLEET, "audit", CORPUS],
+        [PIRFLEET, "audit", CORPUS / "3.0.0/model_cnn", "--workers", "1"],
         cwd=tmp_path,
         stdout=subprocess.DEVNULL,
         stderr=theirs,
@@ -148,3 +148,34 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
         while chunk := terminal.read(4096):
             shown += chunk
     assert (process.wait(), "━".encode() in shown, b"Traceback" in shown) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("shell", "status"),
+    [
+        ('"$0" audit empty.json | true; exit "${PIPESTATUS[0]}"', 1),
+        ('"$0" audit empty.json >&- 2>&-', 1),
+        ('"$0" audit "$1" --to 3.0.0 > /dev/full', 0),
+        ('"$0" inspect "$1" > /dev/full', 2),
+        ('cat "$1" | "$0" inspect /dev/stdin', 0),
+    ],
+)
+def test_pipes_that_are_closed_or_full_keep_the_exit_status(tmp_path, shell, status):
+    (tmp_path / "empty.json").touch()
+    done = subprocess.run(["bash", "-c", shell, PIRFLEET, OLD], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+
+
+@pytest.mark.parametrize("name", ["x\n::error::forged", "x\r::error::forged", "::error::forged"])
+@pytest.mark.parametrize("arguments", [["audit"], ["inspect"], ["inspect", "--ir"], ["diff", OLD]])
+def test_a_name_from_a_file_begins_no_line(command, tmp_path, arguments, name):
+    program = pirlib.loads(saved("3.0.0/model_cnn"))
+    for op in program.walk():
+        if op.name == "pd_op.relu":
+            op.name = f"pd_op.{name}"
+        if op.name == "pd_op.data":
+            op.attributes[name] = op.attributes["name"] = pirlib.Attribute(pirlib.AttrKind.STR, name)
+    (tmp_path / f"{name}.json").write_bytes(pirlib.dumps(program))
+    text = command(*arguments, f"./{name}.json")[1] + command(*arguments, f"./{name}.missing")[1]
+    assert "forged" in text
+    assert [line for line in text.splitlines() if line.lstrip().startswith("::")] == []

@@ -6,7 +6,7 @@ import pytest
 
 import pirlib
 from pirlib import Code, ConfigError
-from tests.jobs import run
+from tests.jobs import run, run_steps
 from tests.support import CASES, CORPUS, codes, edited, place_model, saved, tree
 
 UPGRADED = pirlib.convert(saved("3.0.0/model_cnn"), to="3.3.1").data
@@ -31,7 +31,7 @@ base = types.SimpleNamespace(core=types.SimpleNamespace(deserialize_pir_program=
 def test_a_fleet_on_two_processes_gives_what_the_library_gives(tmp_path):
     ran = run(tmp_path, input=CORPUS, target="3.1.1", workers=2)
 
-    expected = {}
+    expected = {"verdicts.tsv": (CORPUS / "verdicts.tsv").read_bytes()}
     for case in CASES:
         outcome, record = pirlib.convert(saved(case), to="3.1.1"), ran.records[f"{case}/inference.json"]
         assert (record.status, record.exact, record.changes) == (outcome.status, outcome.exact, outcome.changes)
@@ -63,14 +63,14 @@ def test_one_file_gives_the_same_as_its_folder(tmp_path):
 
 def test_one_file_may_get_a_name_of_its_own_and_its_weights_follow(tmp_path):
     program = place_model(tmp_path / "in")
-    run(tmp_path, input=program, output=tmp_path / "in" / "next.json")
+    run_steps(tmp_path, input=program, output=tmp_path / "in" / "next.json")
     assert sorted(tree(tmp_path / "in")) == ["inference.json", "inference.pdiparams", "next.json", "next.pdiparams"]
     assert (tmp_path / "in" / "next.json").read_bytes() == UPGRADED
 
 
 def test_a_dry_run_writes_the_report_alone(tmp_path):
     place_model(tmp_path / "in")
-    ran = run(tmp_path, dry_run=True)
+    ran = run_steps(tmp_path, dry_run=True)
     assert (ran.statuses, ran.summary.dry_run, (tmp_path / "out").exists()) == (
         {"inference.json": "converted"},
         True,
@@ -94,7 +94,7 @@ def test_a_bad_patch_stops_the_job_before_anything_is_written(tmp_path):
     (tmp_path / "patches").mkdir()
     (tmp_path / "patches" / "2.yaml").write_text("op_patchez: []")
     with pytest.raises(ConfigError, match=r"2\.yaml:1"):
-        run(tmp_path, patches=tmp_path / "patches")
+        run_steps(tmp_path, patches=tmp_path / "patches")
     assert sorted(os.listdir(tmp_path)) == ["in", "patches"]
 
 
@@ -103,7 +103,7 @@ def test_an_output_that_overlaps_the_input_is_refused(tmp_path, output):
     place_model(tmp_path / "in")
     (tmp_path / "link").symlink_to("in")
     with pytest.raises(ConfigError, match="overlaps the input"):
-        run(tmp_path, output=tmp_path / output)
+        run_steps(tmp_path, output=tmp_path / output)
 
 
 def test_a_link_in_the_output_cannot_lead_a_write_into_the_input(tmp_path):
@@ -113,14 +113,14 @@ def test_a_link_in_the_output_cannot_lead_a_write_into_the_input(tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "a").symlink_to(tmp_path / "in" / "a")
     (tmp_path / "out" / "b").symlink_to(tmp_path / "in" / "a")
-    assert set(run(tmp_path).statuses.values()) == {"error"}
+    assert set(run_steps(tmp_path).statuses.values()) == {"error"}
     assert tree(tmp_path / "in") == before
 
 
 def test_a_program_over_the_size_limit_is_refused_unread(tmp_path):
     with place_model(tmp_path / "in").open("r+b") as program:
         program.truncate(2**40)  # Sparse: reading it would take a terabyte.
-    (record,) = run(tmp_path).records.values()
+    (record,) = run_steps(tmp_path).records.values()
     assert (record.status, codes(record.diagnostics), record.input_sha256) == ("invalid", [Code.TOO_LARGE], None)
 
 
@@ -133,7 +133,7 @@ def test_verify_with_imports_paddle_once_and_a_segfault_costs_one_record(tmp_pat
     for case in cases:
         place_model(tmp_path / "in" / case, f"3.0.0/{case}")
 
-    ran = run(tmp_path, verify_with=str(python))
+    ran = run_steps(tmp_path, verify_with=str(python))
 
     refused = {path[:-15]: record.diagnostics[0] for path, record in ran.records.items() if record.status == "blocked"}
     assert {case: d.code for case, d in refused.items()} == dict.fromkeys(
@@ -147,22 +147,22 @@ def test_verify_with_imports_paddle_once_and_a_segfault_costs_one_record(tmp_pat
 def test_an_interpreter_without_paddle_is_refused_at_once(tmp_path):
     place_model(tmp_path / "in")
     with pytest.raises(ConfigError, match="has no Paddle"):
-        run(tmp_path, verify_with=sys.executable)
+        run_steps(tmp_path, verify_with=sys.executable)
 
 
 def test_a_renamed_program_brings_no_other_files_and_replaces_no_other_input(tmp_path):
     program, other = place_model(tmp_path / "in"), place_model(tmp_path / "in", stem="other")
     (tmp_path / "in" / "README.md").write_text("theirs")
-    run(tmp_path, input=program, output=tmp_path / "out" / "next.json")
+    run_steps(tmp_path, input=program, output=tmp_path / "out" / "next.json")
     assert sorted(tree(tmp_path / "out")) == ["next.json", "next.pdiparams"]
     with pytest.raises(ConfigError, match="may be another model"):
-        run(tmp_path, input=program, output=other)
+        run_steps(tmp_path, input=program, output=other)
 
 
 def test_copies_keep_their_permissions_and_earlier_weights_are_reported(tmp_path):
     weights = place_model(tmp_path / "in").with_suffix(".pdiparams")
     weights.chmod(0o500)
-    run(tmp_path)
+    run_steps(tmp_path)
     assert (tmp_path / "out" / weights.name).stat().st_mode & 0o777 == 0o700
     weights.unlink()
-    assert codes(run(tmp_path).records["inference.json"].diagnostics)[-1] == Code.STALE_OUTPUT
+    assert codes(run_steps(tmp_path).records["inference.json"].diagnostics)[-1] == Code.STALE_OUTPUT

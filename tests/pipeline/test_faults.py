@@ -18,7 +18,7 @@ from pipelines import storage
 from pipelines.storage.local import LocalStore
 from pipelines.transforms import ConvertModels, FindModels, GroupByVersion, WriteReport
 from pirlib import Code
-from tests.jobs import run, summary_in
+from tests.jobs import run_steps, summary_in
 from tests.support import PIRFLEET, codes, place_model, saved, tree
 
 ARGUMENTS = ["convert", "in", "out", "--report", "report", "--workers", "2"]
@@ -33,7 +33,7 @@ def home(tmp_path):
 
 @pytest.fixture
 def uninterrupted(home):
-    run(home, output=home / "expected", report=home / "expected-report")
+    run_steps(home, output=home / "expected", report=home / "expected-report")
     return tree(home / "expected"), tree(home / "expected-report")
 
 
@@ -57,11 +57,9 @@ def inodes(out):
 @pytest.mark.parametrize(
     ("fault", "at", "status"),
     [
-        ("kill", "m2/inference.pdiparams", -signal.SIGKILL),
         ("kill", "m2/inference.json", -signal.SIGKILL),
-        ("kill", "index.html", -signal.SIGKILL),
         ("interrupt", "m2/inference.json", 3),
-        ("disk full", "m2/inference.pdiparams", 1),
+        ("terminate", "m2/inference.pdiparams", 3),
         ("disk full", "records.avro", 3),
         ("worker dies", "m2/inference.json", 1),
     ],
@@ -80,7 +78,7 @@ def test_a_fault_leaves_nothing_partial_and_the_same_command_finishes_the_job(ho
         assert not (home / "report" / "summary.json").exists()
     intact = inodes(home / "out")
 
-    run(home)
+    run_steps(home)
 
     assert (tree(home / "out"), tree(home / "report")) == uninterrupted
     assert intact.items() <= inodes(home / "out").items()
@@ -101,46 +99,47 @@ def test_a_write_that_the_system_cuts_short_leaves_no_file(tmp_path):
         subprocess.run([PIRFLEET, "convert", "in/inference.json", "out"], cwd=tmp_path, preexec_fn=limit).returncode
         == 1
     )
-    assert set(tree(tmp_path / "out")) <= {"inference.pdiparams"}
+    assert tree(tmp_path / "out") == {}
 
 
 def test_a_changed_input_is_noticed_even_with_the_same_size_and_time(home):
-    run(home)
+    run_steps(home)
     weights = home / "in" / "m0" / "inference.pdiparams"
     before = weights.stat()
     weights.write_bytes(weights.read_bytes()[:-1] + b"\x01")
     os.utime(weights, ns=(before.st_atime_ns, before.st_mtime_ns))
-    run(home)
+    run_steps(home)
     assert (home / "out" / "m0" / "inference.pdiparams").read_bytes() == weights.read_bytes()
 
 
 def test_a_changed_target_or_patch_is_not_taken_for_finished_work(home):
     program = home / "out" / "m0" / "inference.json"
-    run(home)
-    run(home, target="3.0.0")
+    run_steps(home)
+    run_steps(home, target="3.0.0")
     assert program.read_bytes() == saved("3.0.0/model_cnn")
 
     (home / "patches").mkdir()
     for value in ("first", "other"):
         action = f"{{action: add_attr, object: a, type: pir::StrAttribute, data: {value}}}"
         (home / "patches" / "4.yaml").write_text(f"op_patches: [{{op_name: pd_op.relu, actions: [{action}]}}]")
-        run(home, patches=home / "patches")
+        run_steps(home, patches=home / "patches")
         assert value.encode() in program.read_bytes()
 
 
-def test_an_earlier_program_is_never_left_beside_new_weights(home):
-    run(home)
+def test_an_interruption_in_the_middle_of_a_replacement_brings_the_earlier_model_back(home):
+    run_steps(home)
+    earlier = tree(home / "out")
     place_model(home / "in" / "m0", "3.0.0/model_mlp")
-    with_fault(home, "kill", "m0/inference.json")
-    assert list(tree(home / "out" / "m0")) == ["inference.pdiparams"]
+    assert with_fault(home, "terminate", "m0/inference.json").returncode == 3
+    assert tree(home / "out") == earlier
 
 
 def test_other_files_stay_and_a_stale_output_is_reported(home):
-    run(home)
+    run_steps(home)
     (home / "out" / "m0" / "notes.txt").write_text("mine")
     before = tree(home / "out")
     (home / "in" / "m0" / "inference.json").write_text("")
-    assert codes(run(home).records["m0/inference.json"].diagnostics) == [Code.EMPTY_FILE, Code.STALE_OUTPUT]
+    assert codes(run_steps(home).records["m0/inference.json"].diagnostics) == [Code.EMPTY_FILE, Code.STALE_OUTPUT]
     assert tree(home / "out") == before
 
 
@@ -148,14 +147,14 @@ def test_other_files_stay_and_a_stale_output_is_reported(home):
 def test_passing_storage_errors_are_retried_and_lasting_ones_recorded(home, monkeypatch, failures, status):
     remaining, real_open = iter(range(failures)), LocalStore.open
 
-    def flaky_open(store, path):
+    def flaky_open(store, path, *hints):
         if path.endswith("m0/inference.pdiparams") and next(remaining, None) is not None:
             raise OSError(errno.EIO, "Input/output error", path)
         return real_open(store, path)
 
     monkeypatch.setattr(LocalStore, "open", flaky_open)
     monkeypatch.setattr(storage, "_PAUSES", (0, 0, 0))
-    statuses = run(home, fail_on="never").statuses
+    statuses = run_steps(home, fail_on="never").statuses
     assert (statuses["m0/inference.json"], statuses["m2/inference.json"]) == (status, "converted")
     assert summary_in(home / "report")["exit_status"] == (status == "error")
 
@@ -163,7 +162,7 @@ def test_passing_storage_errors_are_retried_and_lasting_ones_recorded(home, monk
 def test_a_bug_on_one_model_costs_one_record(home, monkeypatch):
     real_convert = pirlib.convert
     monkeypatch.setattr(pirlib, "convert", lambda data, **kw: 1 / 0 if b"pool2d" in data else real_convert(data, **kw))
-    ran = run(home)
+    ran = run_steps(home)
     assert ran.summary.statuses == {"error": 3, "unchanged": 3}
     assert codes(ran.records["m0/inference.json"].diagnostics) == [Code.INTERNAL_ERROR]
 

@@ -11,7 +11,7 @@ import pytest
 
 import pirlib
 from pirlib import Code, ConfigError
-from tests.jobs import run
+from tests.jobs import run, run_steps
 from tests.support import CORPUS, LFS_POINTER, ODD_FILES, codes, place_model, rewritten, saved, stamped, tree
 
 CLEAN = saved("3.0.0/model_mlp")
@@ -85,8 +85,6 @@ MISHAPS = {
     "in-a-tar": ({"det.tar": tarred("det/inference.pdiparams")}, "skipped", [Code.ARCHIVED_MODEL]),
     "in-a-tgz": ({"det.tar.gz": tarred("det/inference.json", "w:gz")}, "skipped", [Code.ARCHIVED_MODEL]),
     "in-a-zip": ({"det.zip": zipped("det/model.pdmodel")}, "skipped", [Code.ARCHIVED_MODEL]),
-    "leaky-for-onnx": (tree(ODD_FILES / "leaky-for-onnx"), "unchanged", ["predictor-leaky-relu-crashes"]),
-    "resize-for-onnx": (tree(ODD_FILES / "resize-for-onnx"), "unchanged", ["predictor-interpolation-fails"]),
 }
 
 
@@ -128,7 +126,7 @@ def test_several_programs_share_a_folder_and_a_refused_one_leaves_its_files_behi
     place_model(tmp_path / "in", "3.0.0/model_cnn", "broken").write_bytes(CLEAN)
     (tmp_path / "in" / "labels.txt").write_text("cat")
 
-    assert run(tmp_path).statuses == {
+    assert run_steps(tmp_path).statuses == {
         "broken.json": "invalid",
         "model.json": "converted",
         "model.lower.json": "converted",
@@ -159,28 +157,28 @@ def test_links_are_followed_without_looping(tmp_path):
     for link, target in links.items():
         (tmp_path / link).symlink_to(target)
 
-    assert run(tmp_path).statuses == {"files/a.json": "converted", "folder/inference.json": "converted"}
+    assert run_steps(tmp_path).statuses == {"files/a.json": "converted", "folder/inference.json": "converted"}
     assert not (tmp_path / "out" / "files" / "a.pdiparams").is_symlink()
 
 
 def test_a_link_to_the_output_is_not_taken_for_input(tmp_path):
     place_model(tmp_path / "in" / "a")
     (tmp_path / "in" / "latest").symlink_to(tmp_path / "out")
-    run(tmp_path)
-    assert list(run(tmp_path).records) == ["a/inference.json"]
+    run_steps(tmp_path)
+    assert list(run_steps(tmp_path).records) == ["a/inference.json"]
 
 
 def test_a_broken_link_in_place_of_a_program_is_an_error_record(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "inference.json").symlink_to("nowhere")
     os.mkfifo(tmp_path / "in" / "pipe.json")
-    (record,) = run(tmp_path).records.values()
+    (record,) = run_steps(tmp_path).records.values()
     assert (record.status, codes(record.diagnostics)) == ("error", [Code.STORAGE_ERROR])
 
 
 def test_a_name_that_is_not_utf8_is_kept_and_reported_as_text(tmp_path):
     place_model(tmp_path / "in" / os.fsdecode(b"caf\xe9"))
-    assert run(tmp_path).statuses == {"caf\\xe9/inference.json": "converted"}
+    assert run_steps(tmp_path).statuses == {"caf\\xe9/inference.json": "converted"}
     assert os.listdir(os.fsencode(tmp_path / "out")) == [b"caf\xe9"]
 
 
@@ -192,13 +190,13 @@ def test_a_name_that_is_not_utf8_is_kept_and_reported_as_text(tmp_path):
         ({"include": ["ocr/**"]}, ["ocr/rec", "ocr/v[1]"], [".git", "ocr/.cache"]),
         ({"include": ["**/.cache/**"]}, ["ocr/.cache"], [".git"]),
         ({"include": ["ocr/v[1]", "**/det/*.json"]}, ["det", "ocr/v[1]"], [".git", "ocr/.cache"]),
-        ({"exclude": ["ocr"]}, ["det"], [".git", "ocr/.cache"]),
+        ({"exclude": ["ocr"]}, ["det"], [".git"]),
     ],
 )
 def test_patterns_and_hidden_folders(tmp_path, options, taken, hidden):
     for folder in (".git", "det", "ocr/.cache", "ocr/rec", "ocr/v[1]"):
         place_model(tmp_path / "in" / folder)
-    ran = run(tmp_path, "audit", **options)
+    ran = run_steps(tmp_path, "audit", **options)
     assert (list(ran.records), ran.summary.hidden_folders) == ([f"{f}/inference.json" for f in taken], hidden)
 
 

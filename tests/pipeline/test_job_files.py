@@ -20,11 +20,13 @@ def test_flags_and_a_file_build_the_same_job(tmp_path, monkeypatch):
     flags = (
         "convert in out --to 3.2 --from 3.0.0 --report r --exact --dry-run --patches p --verify-with python --baseline b"
         " --fail-on warning --include a/** --exclude x --exclude y --include-hidden --max-program-mb 8 --workers 3"
+        " --runtime executor --only-needed --models list.txt"
         " -- --runner=FlinkRunner --no_auth --experiments=a --experiments=b"
     )
     text = CONVERT + (
         "target: 3.2\nsource: 3.0.0\nreport: r\nexact: true\ndry_run: yes\npatches: p\nverify_with: python\nbaseline: b\n"
         "fail_on: warning\ninclude: a/**\nexclude: [x, y]\ninclude_hidden: true\nmax_program_mb: 8\nworkers: 3\n"
+        "runtime: executor\nonly_needed: true\nmodels: list.txt\n"
         "beam: {runner: FlinkRunner, no_auth: true, streaming: false, experiments: [a, b]}\n"
     )
     assert loaded(tmp_path, text) == job_from_flags(parse(flags.split()))
@@ -53,6 +55,7 @@ def test_waivers_are_read(tmp_path):
         (CONVERT + "targte: 3.3.1", 4, "unknown key 'targte'; did you mean 'target'"),
         (CONVERT + "input: other", 4, "the key 'input' is repeated"),
         (CONVERT + "target: 3.10", 4, "unknown release '3.10'"),
+        (CONVERT + "runtime: jit", 4, "unknown runtime 'jit'"),
         (CONVERT + "exact: maybe", 4, "expected true or false"),
         (CONVERT + "report: ftp://host/x", 4, "name a local path, gs://"),
         (CONVERT + "beam: [a]", 4, "expected a mapping"),

@@ -11,7 +11,7 @@ import pipelines
 from pipelines import Waiver
 from pipelines.report.records import SCHEMA_FILE
 from pirlib import ConfigError
-from tests.jobs import run, summary_in
+from tests.jobs import run, run_steps, summary_in
 from tests.support import RELEASES, edited, place_model
 
 BLOCKED, FINE, CONVERTIBLE = "3.3.1/new_interp_antialias", "3.0.0/model_mlp", "3.3.1/model_cnn"
@@ -31,7 +31,7 @@ def test_an_audit_totals_each_release_and_writes_no_model(tmp_path):
     fleet(tmp_path, a=BLOCKED, b=FINE, c=CONVERTIBLE, d="3.0.0/cast_float16")
     (tmp_path / "in" / "e.json").write_text("")
 
-    ran = run(tmp_path, "audit")
+    ran = run_steps(tmp_path, "audit", runtime="executor")
 
     summary = summary_in(tmp_path / "report")
     assert tuple(summary["releases"]) == RELEASES
@@ -43,11 +43,12 @@ def test_an_audit_totals_each_release_and_writes_no_model(tmp_path):
 
 def test_the_avro_file_needs_nothing_of_ours_and_holds_every_field_of_a_record(tmp_path):
     fleet(tmp_path, a=BLOCKED)
-    run(tmp_path, "audit", target=["paddle2onnx-2.1", "3.2"])
+    run_steps(tmp_path, "audit", target=["paddle2onnx-2.1", "3.2"])
     with (tmp_path / "report" / "records.avro").open("rb") as stream:
         (row,) = fastavro.reader(stream)
     assert tuple(row) == pipelines.Record.__struct_fields__
-    assert row["matrix"] == [{"release": "3.2.2", "verdict": "blocked", "exact": True, "codes": ["missing-operator"]}]
+    cell = {"release": "3.2.2", "verdict": "blocked", "exact": True, "codes": ["missing-operator"], "at_risk": False}
+    assert row["matrix"] == [cell | {"target": "3.2.2"}, cell | {"target": "paddle2onnx-2.1"}]
 
 
 def test_a_report_without_the_fields_that_have_defaults_still_opens(tmp_path):
@@ -70,13 +71,13 @@ def test_a_report_without_the_fields_that_have_defaults_still_opens(tmp_path):
 )
 def test_fail_on(tmp_path, case, fail_on, status):
     fleet(tmp_path, a=case)
-    assert run(tmp_path, "audit", fail_on=fail_on).summary.exit_status == status
+    assert run_steps(tmp_path, "audit", fail_on=fail_on).summary.exit_status == status
 
 
 def test_a_baseline_shows_what_moved_and_fails_only_on_what_is_new(tmp_path):
     fleet(tmp_path, old=BLOCKED, breaks=FINE, mended=BLOCKED, leaves=FINE, steady=FINE)
-    run(tmp_path, "audit", report=tmp_path / "before")
-    assert run(tmp_path, "audit", baseline=tmp_path / "before").summary.exit_status == 0
+    run_steps(tmp_path, "audit", report=tmp_path / "before")
+    assert run_steps(tmp_path, "audit", baseline=tmp_path / "before").summary.exit_status == 0
 
     (tmp_path / "in" / "leaves" / "inference.json").unlink()
     fleet(tmp_path, breaks=BLOCKED, mended=FINE, arrives=FINE)
@@ -89,9 +90,9 @@ def test_a_baseline_shows_what_moved_and_fails_only_on_what_is_new(tmp_path):
 
 def test_a_report_can_be_its_own_baseline_and_an_added_broken_model_fails(tmp_path):
     fleet(tmp_path, a=BLOCKED)
-    run(tmp_path, "audit")
+    run_steps(tmp_path, "audit")
     fleet(tmp_path, b=BLOCKED)
-    assert [run(tmp_path, "audit", baseline=tmp_path / "report").summary.failing for _ in range(2)] == [1, 0]
+    assert [run_steps(tmp_path, "audit", baseline=tmp_path / "report").summary.failing for _ in range(2)] == [1, 0]
 
 
 @pytest.mark.parametrize(("content", "complaint"), [(None, "holds no records"), (b"Obj\x01 nonsense", "is damaged")])
@@ -100,7 +101,7 @@ def test_a_baseline_that_is_no_report_is_refused_before_the_run(tmp_path, conten
     if content:
         (tmp_path / "records.avro").write_bytes(content)
     with pytest.raises(ConfigError, match=complaint):
-        run(tmp_path, "audit", baseline=tmp_path)
+        run_steps(tmp_path, "audit", baseline=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -114,15 +115,15 @@ def test_a_baseline_that_is_no_report_is_refused_before_the_run(tmp_path, conten
 )
 def test_a_waiver_covers_its_code_and_path_until_it_expires(tmp_path, fields, today, failing):
     fleet(tmp_path, a=BLOCKED)
-    ran = run(tmp_path, "audit", target="3.2", waivers=[waiver(**fields)], today=today)
+    ran = run_steps(tmp_path, "audit", target="3.2", waivers=[waiver(**fields)], today=today)
     assert (ran.summary.failing, bool(ran.records["a/inference.json"].waived)) == (failing, not failing)
     assert bool(ran.summary.expired_waivers) == (today > date(2027, 1, 31))
 
 
 def test_a_finding_fails_when_its_waiver_expires_even_though_the_baseline_has_it(tmp_path):
     fleet(tmp_path, a=BLOCKED)
-    run(tmp_path, "audit", target="3.2", waivers=[waiver()], today=date(2027, 1, 31))
-    later = run(
+    run_steps(tmp_path, "audit", target="3.2", waivers=[waiver()], today=date(2027, 1, 31))
+    later = run_steps(
         tmp_path, "audit", target="3.2", waivers=[waiver()], today=date(2027, 2, 1), baseline=tmp_path / "report"
     )
     assert later.summary.exit_status == 1
@@ -135,7 +136,7 @@ def test_junit_and_markdown_keep_hostile_names_as_text(tmp_path):
     )
     (tmp_path / "in" / HOSTILE / "inference.pdiparams").unlink()
 
-    run(tmp_path, "audit")
+    run_steps(tmp_path, "audit")
 
     suite = ElementTree.parse(tmp_path / "report" / "junit.xml").find("testsuite")
     shown = '<img src=x onerror=alert(1)>|`*[a](b)\\x1b[2J\\n&"\\u202e'
@@ -155,12 +156,12 @@ def test_no_waiver_hides_a_model_that_was_never_read(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "inference.json").symlink_to("nowhere")
     waivers = [waiver(code="storage-error", path="*", expires=date.max)]
-    assert run(tmp_path, "audit", waivers=waivers).summary.exit_status == 1
+    assert run_steps(tmp_path, "audit", waivers=waivers).summary.exit_status == 1
 
 
 def test_a_run_that_finds_nothing_spares_a_rolling_baseline(tmp_path):
     fleet(tmp_path, a=BLOCKED)
-    run(tmp_path, "audit")
+    run_steps(tmp_path, "audit")
     with pytest.raises(ConfigError, match="no PIR program"):
         run(tmp_path, "audit", include="typo", baseline=tmp_path / "report")
-    assert run(tmp_path, "audit", baseline=tmp_path / "report").summary.exit_status == 0
+    assert run_steps(tmp_path, "audit", baseline=tmp_path / "report").summary.exit_status == 0

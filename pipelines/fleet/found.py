@@ -1,0 +1,77 @@
+"""What a search of the input gives. Beam moves these, never a model's bytes."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from pipelines.storage import paths
+from pipelines.storage.store import Entry, File
+from pirlib.diagnostics.findings import Problem
+from pirlib.serde.sniff import FileKind
+
+
+class FoundModel(NamedTuple):
+    """A program, or a file that stands where one should."""
+
+    root: str
+    path: str
+    """Relative to `root`."""
+    file_version: int | None = None
+    kind: FileKind = FileKind.PROGRAM
+    entry: Entry = Entry("")
+    export: str = ""
+    """The stem that it shares with the programs that are published together with it."""
+    weights: str | None = None
+    companions: tuple[Entry, ...] = ()
+    """The other files that are deployed with it, the weights among them, named from its folder."""
+    problem: Problem | None = None
+    """Why it cannot be read."""
+
+    @property
+    def folder(self) -> str:
+        return paths.folder_of(self.path)
+
+    @property
+    def name(self) -> str:
+        return paths.name_of(self.path)
+
+    def file(self, entry: Entry) -> File:
+        """Locate the program's entry or a companion."""
+        return File(paths.join(self.root, self.folder, entry.name), entry)
+
+
+class LooseFile(NamedTuple):
+    """A file or an empty folder that belongs to no one model, such as a `config.pbtxt` above its versions."""
+
+    root: str
+    path: str
+    entry: Entry
+
+    @property
+    def file(self) -> File:
+        return File(paths.join(self.root, self.path), self.entry)
+
+
+class Reason(StrEnum):
+    HIDDEN = "hidden"
+    EXCLUDED = "excluded"
+    REFUSED = "refused"
+    """It belongs to a model that was not written."""
+    STRAY = "stray"
+    """It is no file that could be copied: a dead link, a pipe, or a key such as `a//b`."""
+    OUTPUT = "output"
+    """A link leads from the input into the output."""
+
+
+class LeftBehind(NamedTuple):
+    """A file, or a whole folder, that is not mirrored."""
+
+    path: str
+    reason: Reason
+
+
+class StaleModel(NamedTuple):
+    """A program in the output that the input no longer has."""
+
+    path: str

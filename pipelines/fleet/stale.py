@@ -1,0 +1,59 @@
+"""Search the output for models that the input no longer has. They are reported, never deleted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipelines.fleet.discovery import Visit
+from pipelines.fleet.found import StaleModel
+from pipelines.fleet.patterns import Selection
+from pipelines.fleet.programs import PROGRAM_SUFFIXES, Folder
+from pipelines.storage import STAGING, Storage, files_among, paths, with_retries
+from pipelines.storage.store import File, Kind
+from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff
+
+
+class StaleSearch(NamedTuple):
+    storage: Storage
+    inputs: tuple[str, ...]
+    selections: Sequence[Selection]
+
+    def visit(self, folder: Folder) -> Visit[StaleModel]:
+        try:
+            if not folder.path and any(map(self.storage.is_file, self.inputs)):  # One program mirrors no folder.
+                return Visit([], [])
+            return with_retries(lambda: self._visit(folder))
+        except OSError:  # If the input has a model for this folder, its own record tells of the fault.
+            return Visit([], [])
+
+    def _visit(self, folder: Folder) -> Visit[StaleModel]:
+        entries = self.storage.entries_if_any(folder.location)
+        orphans = {
+            name: entry
+            for name, entry in files_among(entries).items()
+            if name.lower().endswith(PROGRAM_SUFFIXES) and self._is_selected(paths.join(folder.path, name))
+        }
+        for root in self.inputs:
+            for name in self.storage.look_up(paths.join(root, folder.path), orphans):
+                del orphans[name]
+        stale = [
+            StaleModel(paths.join(folder.path, name))
+            for name, entry in orphans.items()
+            if self._is_program(File(paths.join(folder.location, name), entry))
+        ]
+        subfolders = [
+            Folder(folder.root, paths.join(folder.path, entry.name))
+            for entry in entries
+            if entry.kind is Kind.FOLDER and entry.name != STAGING and not entry.real_path
+        ]
+        return Visit(stale, [subfolder for subfolder in subfolders if self._is_mirrored(subfolder.path)])
+
+    def _is_program(self, file: File) -> bool:
+        return sniff(self.storage.head(file, HEAD_SIZE)) in (FileKind.PROGRAM, FileKind.LEGACY)
+
+    def _is_mirrored(self, folder: str) -> bool:
+        return any(not one.hides(folder) and not one.excludes_all_in(folder) for one in self.selections)
+
+    def _is_selected(self, path: str) -> bool:
+        return any(selection.takes(path) for selection in self.selections)

@@ -1,0 +1,115 @@
+"""Change several files of the output as one: a reader, and the next run, finds the old model or the new.
+
+New files wait in the staging folder until all are there. To replace a model, a journal is written, the old files
+step aside with the programs first, and the new ones move in with the programs last. `recover` undoes a swap that
+broke off, whether by an error here or by the death of its process.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
+
+from pipelines.storage import STAGING, Storage, paths
+from pipelines.storage.store import File
+
+JOURNAL_SUFFIX = ".pirfleet-journal"
+
+
+class Write(NamedTuple):
+    path: str
+    """Relative to the output."""
+    content: bytes | File
+    mode: int | None
+    is_program: bool
+    replaces: bool
+
+
+class _Step(NamedTuple):
+    """A line of a journal."""
+
+    path: str
+    is_program: bool
+    backup: str | None
+    """The name, in the staging folder, of the file that was there before."""
+
+
+def commit(storage: Storage, root: str, writes: Sequence[Write], confirm: Callable[[], None]) -> None:
+    """Make all the writes or none. `confirm` is called once every source is read, and may still raise."""
+    writes = sorted(writes, key=lambda write: write.is_program)
+    if paths.scheme(root) and _needs_no_staging(writes):
+        _upload(storage, root, writes, confirm)
+        return
+    with ExitStack() as on_failure:
+        staged = []
+        for write in writes:
+            staged.append(storage.stage(write.content, paths.join(root, write.path), root, write.mode))
+            on_failure.callback(storage.discard, staged[-1])
+        confirm()
+        if len(writes) > 1 and any(write.replaces for write in writes):
+            _swap(storage, root, writes, staged)
+        else:
+            for write, source in zip(writes, staged, strict=True):
+                storage.move(source, paths.join(root, write.path))
+                if not write.replaces:
+                    on_failure.callback(storage.discard, paths.join(root, write.path))
+        on_failure.pop_all()
+
+
+def _needs_no_staging(writes: Sequence[Write]) -> bool:
+    """An upload is atomic, and a new model does not exist before its program does."""
+    is_new_model = writes[-1].is_program and not any(write.replaces for write in writes)
+    return is_new_model or (len(writes) == 1 and isinstance(writes[0].content, bytes))
+
+
+def _upload(storage: Storage, root: str, writes: Sequence[Write], confirm: Callable[[], None]) -> None:
+    first_program = next((write for write in writes if write.is_program), writes[0])
+    with ExitStack() as on_failure:
+        for write in writes:
+            if write is first_program:
+                confirm()
+            storage.put(write.content, paths.join(root, write.path), root)
+            if not write.replaces:
+                on_failure.callback(storage.discard, paths.join(root, write.path))
+        on_failure.pop_all()
+
+
+def _swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence[str]) -> None:
+    steps = [_Step(write.path, write.is_program, paths.unique_name() if write.replaces else None) for write in writes]
+    journal = paths.join(root, STAGING, paths.unique_name() + JOURNAL_SUFFIX)
+    storage.put(json.dumps(steps).encode(), journal, root)
+    try:
+        for step in reversed(steps):
+            if step.backup:
+                storage.move(paths.join(root, step.path), paths.join(root, STAGING, step.backup))
+        for step, source in zip(steps, staged, strict=True):
+            storage.move(source, paths.join(root, step.path))
+    except BaseException:
+        with suppress(OSError):  # The journal then stays, for the end of the run or the next one.
+            recover(storage, root, journal)
+        raise
+    _forget(storage, root, journal, steps)
+
+
+def recover(storage: Storage, root: str, journal: str) -> None:
+    """Bring back the old model, unless the swap never began or came to its end. Safe to repeat."""
+    steps = [_Step(*line) for line in json.loads(storage.read(journal))]
+    programs = [step.path for step in steps if step.is_program]
+    if len(storage.look_up(root, programs)) < len(programs):
+        backups = storage.look_up(paths.join(root, STAGING), [step.backup for step in steps if step.backup])
+        for step in reversed(steps):
+            if step.backup is None or step.backup in backups:
+                storage.remove(paths.join(root, step.path))
+        for step in steps:
+            if step.backup in backups:
+                storage.move(paths.join(root, STAGING, step.backup), paths.join(root, step.path))
+    _forget(storage, root, journal, steps)
+
+
+def _forget(storage: Storage, root: str, journal: str, steps: Sequence[_Step]) -> None:
+    storage.discard(journal)
+    for step in steps:
+        if step.backup:
+            storage.discard(paths.join(root, STAGING, step.backup))

@@ -1,0 +1,1 @@
+"""The Beam steps inside the public transforms."""

@@ -1,0 +1,57 @@
+"""How the transforms of one job find each other.
+
+Users chain them, with steps of their own in between, so only models and records flow along the chain. All else (the
+files between the models, what was left behind, the options) is noted on a transform's result, and found upstream.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeVar
+
+from pipelines.fleet.patterns import Selection
+from pipelines.work.options import Options
+
+T = TypeVar("T")
+_NOTE = "pirfleet_note"
+
+
+class Searched(NamedTuple):
+    """What `FindModels` knows beside its models."""
+
+    input: str | None
+    is_whole: bool
+    """Whether all of the input was searched, and not just the paths of a list."""
+    selection: Selection
+    loose_files: Any
+    left_behind: Any
+
+
+class Worked(NamedTuple):
+    """What `ConvertModels` and `AuditModels` know beside their records."""
+
+    options: Options
+    inputs: list[str]
+    remarks: list[Any]
+    """PCollections of `LeftBehind` and `StaleModel`, packed by path."""
+
+
+def noted(pcollection: Any, note: Searched | Worked) -> Any:
+    setattr(pcollection, _NOTE, note)
+    return pcollection
+
+
+def nearest(kind: type[T], pcollection: Any) -> list[T]:
+    """Return the first note of this kind on each way upstream."""
+    notes = []
+    seen = set()
+    pending = [pcollection]
+    while pending:
+        current = pending.pop()
+        if id(current) in seen:
+            continue
+        seen.add(id(current))
+        if isinstance(note := getattr(current, _NOTE, None), kind):
+            notes.append(note)
+        elif producer := getattr(current, "producer", None):
+            pending += producer.inputs
+    return notes

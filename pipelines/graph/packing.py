@@ -1,0 +1,75 @@
+"""Shuffle many small values as a few compressed batches, each under a key and ready for `GroupByKey`.
+
+Neighbours in a fleet are nearly alike, and the embedded runner keeps all that it shuffles in memory, several times.
+"""
+
+from __future__ import annotations
+
+import pickle
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import TaggedOutput
+from apache_beam.transforms.window import GlobalWindows
+
+BINS = 256
+"""Runners split work only between keys, so there are many more than workers."""
+_HELD = 8192
+
+
+def bin_of(path: str) -> int:
+    """`hash` would differ from process to process."""
+    return zlib.crc32(path.encode(errors="surrogatepass")) % BINS
+
+
+def by_path(value: Any) -> int:
+    return bin_of(value.path)
+
+
+def pack(values: list[Any]) -> bytes:
+    return zlib.compress(pickle.dumps(values, pickle.HIGHEST_PROTOCOL), 2)
+
+
+def unpack(batches: Iterable[bytes]) -> Iterator[Any]:
+    for batch in batches:
+        yield from pickle.loads(zlib.decompress(batch))
+
+
+def packed(values: Iterable[Any], key: Callable[[Any], Hashable]) -> Iterator[tuple[Any, bytes]]:
+    groups = defaultdict(list)
+    for count, value in enumerate(values, 1):
+        groups[key(value)].append(value)
+        if count % _HELD == 0:
+            yield from ((name, pack(group)) for name, group in groups.items())
+            groups.clear()
+    yield from ((name, pack(group)) for name, group in groups.items())
+
+
+class Pack(beam.DoFn):
+    """`packed`, over the elements of a bundle."""
+
+    def __init__(self, key: Callable[[Any], Hashable]) -> None:
+        super().__init__()
+        self._key = key
+
+    def start_bundle(self) -> None:
+        self._held: list[Any] = []
+
+    def process(self, value: Any) -> Iterator[Any]:
+        self._held.append(value)
+        if len(self._held) == _HELD:
+            yield from self._flush()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        for output in self._flush():  # These outputs have no element to take their window from.
+            if isinstance(output, TaggedOutput):
+                yield TaggedOutput(output.tag, GlobalWindows.windowed_value(output.value))
+            else:
+                yield GlobalWindows.windowed_value(output)
+
+    def _flush(self) -> Iterator[Any]:
+        yield from packed(self._held, self._key)
+        self._held = []

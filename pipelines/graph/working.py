@@ -1,0 +1,93 @@
+"""Bring the programs of each export together, and run a task on them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.pvalue import TaggedOutput
+
+from pipelines.fleet.found import FoundModel, LooseFile
+from pipelines.graph.packing import Pack, bin_of, by_path, packed, unpack
+from pipelines.report.records import Record
+from pipelines.work.pool import Pool
+from pipelines.work.tasks import Result, Task
+from pipelines.work.units import Unit, unit_key, units_of
+
+METRICS_NAMESPACE = "pirfleet"
+
+
+def work(models: Any, loose_files: list[Any], task: Task, workers: int) -> tuple[Any, Any]:
+    """Return the records, and packed, what refused models leave behind. `models` may also be groups of them."""
+    results = (
+        [models | "Pack" >> beam.ParDo(_PackModels(by_unit)), *loose_files]
+        | "Join" >> beam.Flatten()
+        | "Key" >> beam.Map(_keyed, workers).with_output_types(tuple[int, tuple[int, bytes]])
+        | "ByExport" >> beam.GroupByKey()
+        | "Work" >> beam.ParDo(RunTask(task, workers)).with_output_types(Record).with_outputs("left", main="records")
+    )
+    return results.records, results.left
+
+
+def by_unit(found: FoundModel | LooseFile) -> int:
+    return bin_of(unit_key(found))
+
+
+class _PackModels(Pack):
+    def process(self, model_or_group: Any) -> Iterator[Any]:
+        for model in [model_or_group] if isinstance(model_or_group, FoundModel) else model_or_group[1]:
+            yield from super().process(model)
+
+
+def _keyed(batch: Any, workers: int) -> Any:
+    """A pool spreads the work itself, so it gets all of it as one element, and lives no longer than that."""
+    return 0 if workers > 1 else batch[0], batch
+
+
+class RunTask(beam.DoFn):
+    def __init__(self, task: Task, workers: int) -> None:
+        super().__init__()
+        self._task = task
+        self._workers = workers
+
+    def process(self, group: Any) -> Iterator[Any]:
+        left = []
+        for result in self._results(_units(group[1])):
+            if isinstance(result, Record):
+                _count(result)
+                yield result
+            else:
+                left.append(result)
+        yield from (TaggedOutput("left", batch) for batch in packed(left, by_path))
+
+    def finish_bundle(self) -> None:
+        self._task.rest()
+
+    def _results(self, units: Iterator[Unit]) -> Iterator[Result]:
+        if self._workers == 1:
+            for unit in units:
+                yield from self._task(unit)
+        else:
+            with closing(Pool(self._task, self._workers)) as pool:
+                yield from pool.map(units)
+
+
+def _units(batches: Iterable[tuple[int, bytes]]) -> Iterator[Unit]:
+    """Unpack one bin at a time."""
+    bins = defaultdict(list)
+    for bin, batch in batches:
+        bins[bin].append(batch)
+    for of_one_bin in bins.values():
+        yield from units_of(unpack(of_one_bin))
+
+
+def _count(record: Record) -> None:
+    names = ["models", record.status.value, f"file_version_{record.file_version}"]
+    if not record.exact:
+        names.append("inexact")
+    for name in names:
+        Metrics.counter(METRICS_NAMESPACE, name).inc()

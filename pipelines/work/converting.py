@@ -1,0 +1,229 @@
+"""Convert the programs of one export, and publish them together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec import structs
+
+import pirlib
+from pipelines.fleet.destination import Destination
+from pipelines.fleet.discovery import listed_again
+from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile, Reason
+from pipelines.fleet.publishing import InputChangedError, Publisher, Shipment, usual_weights
+from pipelines.real_paddle.session import paddle_verifier
+from pipelines.report.records import Record
+from pipelines.storage import STAGING, aliases, paths
+from pipelines.storage.local import prune
+from pipelines.storage.store import Entry, Kind
+from pipelines.work.tasks import Examined, Result, Task, records_of
+from pipelines.work.units import Copy, Export, Unit
+from pirlib import Code, ModelFiles, Outcome, Status, Verdict
+from pirlib.diagnostics.findings import Problem
+from pirlib.model.conversion import addressed
+from pirlib.patch.chain import PatchChain
+from pirlib.serde.sniff import FileKind
+from pirlib.targets.releases import shipped_releases
+
+_ATTEMPTS_ON_A_CHANGING_INPUT = 3
+
+
+@dataclass(frozen=True)
+class ConvertTask(Task):
+    destination: Destination
+    target: str
+    patches: PatchChain | None = None
+    knows_its_inputs: bool = False
+    """Then they were held against the output before the run. Others are, model by model."""
+
+    @property
+    def _publisher(self) -> Publisher:
+        return Publisher(self.storage, self.destination, self.options.dry_run)
+
+    def rest(self) -> None:
+        prune(paths.join(self.destination.root, STAGING))
+
+    def failed(self, unit: Unit, problem: Problem) -> list[Result]:
+        if isinstance(unit, Copy):
+            return self._not_copied(unit.files[0], Status.ERROR, problem)
+        return self._results(unit, [self._error(model, problem) for model in unit.models])
+
+    def _work(self, unit: Unit) -> list[Result]:
+        if isinstance(unit, Copy):
+            return self._copy(unit.files)
+        if all(map(self._is_an_earlier_result, unit.models)):
+            return list(self._left_behind(unit.models, [], Reason.OUTPUT))
+        if clash := self._clash(unit):
+            return self.failed(unit, clash)
+        models = [self._without_the_output(model) for model in unit.models]
+        for _ in range(_ATTEMPTS_ON_A_CHANGING_INPUT):
+            try:
+                return self._results(unit, self._convert_and_publish(models))
+            except InputChangedError as error:
+                problem = Problem(Code.INPUT_CHANGED, f"{error} changed while it was being checked and copied")
+                models = [listed_again(self.storage, model) for model in models]
+        return self.failed(unit, problem)
+
+    def _convert_and_publish(self, models: list[FoundModel]) -> list[Examined]:
+        examined = _whole_or_none([self._examine(model) for model in models])
+        if all(model.problem for model in models):
+            return examined
+        shipments = [_shipment(one) for one in examined if _is_accepted(one)]
+        present = self._publisher.present(models, shipments)
+        if shipments and (objection := self._publisher.publish(shipments, present)):
+            examined = [_blocked(one, objection) if _is_accepted(one) else one for one in examined]
+        return [self._with_leftovers(one, present) for one in examined]
+
+    def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome:
+        options = self.options
+        outcome = pirlib.convert(
+            data,
+            to=self.target,
+            source=options.source,
+            exact=options.exact,
+            patches=self.patches,
+            files=files,
+            runtime=options.runtime,
+        )
+        if options.only_needed and outcome.status is Status.CONVERTED and not _has_own_changes(outcome):
+            outcome = self._original_if_it_runs(data, files, outcome)
+        if (
+            outcome.data
+            and options.verify_with
+            and (reason := paddle_verifier(options.verify_with).objection(outcome.data))
+        ):
+            return _refused(outcome, Problem(Code.PADDLE_REJECTED, reason))
+        return outcome
+
+    def _original_if_it_runs(self, data: bytes, files: ModelFiles, converted: Outcome) -> Outcome:
+        options = self.options
+        audit = pirlib.audit(data, to=[self.target], source=options.source, files=files, runtime=options.runtime)
+        (cell,) = audit.matrix
+        if cell.verdict is not Verdict.AS_IS:
+            return converted
+        return structs.replace(
+            converted,
+            status=Status.UNCHANGED,
+            data=data,
+            changes=[],
+            exact=cell.exact,
+            at_risk=cell.at_risk,
+            diagnostics=[structs.replace(d, releases=()) for d in audit.diagnostics],
+        )
+
+    def _addressed(self, outcome: Outcome) -> Outcome:
+        return addressed(outcome, self.options.targets[0])
+
+    def _clash(self, export: Export) -> Problem | None:
+        model = export.models[0]
+        if export.rival:
+            return Problem(Code.PATH_CLASH, f"{model.root} and {export.rival} both have {model.path}")
+        return self._overlap(model.root)
+
+    def _overlap(self, root: str) -> Problem | None:
+        if not self.knows_its_inputs and aliases.overlap(root, self.destination.root):
+            return Problem(Code.PATH_CLASH, f"the output {self.destination.root} overlaps the input {root}")
+        return None
+
+    def _is_an_earlier_result(self, model: FoundModel) -> bool:
+        """A link that leads a program onto its own place is a mistake, and publishing says so."""
+        real_path = model.entry.real_path
+        if not self.destination.holds(real_path):
+            return False
+        return real_path != paths.resolved(paths.join(self.destination.root, model.path))
+
+    def _without_the_output(self, model: FoundModel) -> FoundModel:
+        """A linked subfolder must not bring the output into itself."""
+        kept = [e for e in model.companions if "/" not in e.name or not self.destination.holds(e.real_path)]
+        return model._replace(companions=tuple(kept))
+
+    def _with_leftovers(self, examined: Examined, present: dict[str, Entry]) -> Examined:
+        model, outcome = examined.model, examined.outcome
+        if not _is_accepted(examined) and self.destination.path(model, model.name) in present:
+            what = "this model as an earlier run wrote it"
+        elif not model.weights and self.destination.path(model, usual_weights(model)) in present:
+            what = "weights from an earlier run"
+        else:
+            return examined
+        stale = Problem(Code.STALE_OUTPUT, f"the output still holds {what}").diagnostic()
+        return examined._replace(outcome=structs.replace(outcome, diagnostics=[*outcome.diagnostics, stale]))
+
+    def _results(self, export: Export, examined: list[Examined]) -> list[Result]:
+        shipments = [_shipment(one) for one in examined if _is_accepted(one)]
+        refused = [one.model for one in examined if not _is_accepted(one) and one.model.entry.name]
+        results: list[Result] = [*records_of(export, examined), *self._left_behind(refused, shipments, Reason.REFUSED)]
+        if shipments and not self.destination.new_name:
+            accepted = {shipment.model.path for shipment in shipments}
+            originals = [model for model in export.models if model.path in accepted]
+            results += self._left_behind(originals, shipments, Reason.OUTPUT)
+        return results
+
+    def _left_behind(self, models: list[FoundModel], shipments: list[Shipment], reason: Reason) -> Iterator[LeftBehind]:
+        shipped = {entry.name for model, _, _ in shipments for entry in (model.entry, *model.companions)}
+        for model in models:
+            for entry in (model.entry, *model.companions):
+                if entry.name not in shipped:
+                    yield LeftBehind(paths.join(model.folder, entry.name), reason)
+
+    def _copy(self, files: list[LooseFile]) -> list[Result]:
+        first, *others = files
+        if self.destination.holds(first.entry.real_path):
+            return [LeftBehind(first.path, Reason.OUTPUT)]
+        for other in others:
+            if not self._are_equal(first, other):
+                problem = Problem(Code.PATH_CLASH, f"{first.root} and {other.root} differ in {first.path}")
+                return self._not_copied(first, Status.ERROR, problem)
+        if overlap := self._overlap(first.root):
+            return self._not_copied(first, Status.ERROR, overlap)
+        objection = self._publisher.copy(first)
+        return self._not_copied(first, Status.BLOCKED, objection) if objection else []
+
+    def _are_equal(self, one: LooseFile, other: LooseFile) -> bool:
+        if Kind.FOLDER in (one.entry.kind, other.entry.kind):
+            return one.entry.kind is other.entry.kind
+        return self.storage.holds(one.file, other.file)
+
+    def _not_copied(self, loose: LooseFile, status: Status, problem: Problem) -> list[Result]:
+        outcome = self._addressed(Outcome(status=status, diagnostics=[problem.diagnostic()]))
+        return [Record.of(loose.path, outcome)]
+
+
+def _is_accepted(examined: Examined) -> bool:
+    return examined.outcome.data is not None or examined.outcome.status is Status.SKIPPED
+
+
+def _shipment(examined: Examined) -> Shipment:
+    model, outcome = examined.model, examined.outcome
+    needs = set(examined.needs)
+    is_unread = outcome.status is Status.SKIPPED and model.kind is not FileKind.ARCHIVE
+    if is_unread or any(d.code == Code.WEIGHTS_MISSING for d in outcome.diagnostics):
+        needs.add(usual_weights(model))
+    return Shipment(model, {} if outcome.data is None else {model.name: outcome.data}, needs)
+
+
+def _whole_or_none(examined: list[Examined]) -> list[Examined]:
+    """`jit.load` opens all the methods of an export, so one that is refused holds the others back."""
+    methods = [one for one in examined if one.model.name.endswith(".json")]
+    refused = next((one for one in methods if not _is_accepted(one)), None)
+    if refused is None:
+        return examined
+    problem = Problem(Code.EXPORT_INCOMPLETE, f"{refused.model.name}, which is loaded with it, was not written")
+    return [_blocked(one, problem) if one in methods and _is_accepted(one) else one for one in examined]
+
+
+def _blocked(examined: Examined, problem: Problem) -> Examined:
+    return examined._replace(outcome=_refused(examined.outcome, problem))
+
+
+def _refused(outcome: Outcome, problem: Problem) -> Outcome:
+    diagnostics = [problem.diagnostic(), *outcome.diagnostics]
+    return structs.replace(
+        outcome, status=Status.BLOCKED, data=None, changes=[], at_risk=False, diagnostics=diagnostics
+    )
+
+
+def _has_own_changes(outcome: Outcome) -> bool:
+    """A user's patch is wanted even where the model would run without it."""
+    shipped = {release.name for release in shipped_releases()}
+    return any(change.release not in shipped for change in outcome.changes)

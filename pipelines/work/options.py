@@ -1,0 +1,76 @@
+"""What to do with each model. A `Job` is one of these, and so are the arguments of the transforms."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pipelines.storage import paths
+from pirlib import ConfigError
+from pirlib.diagnostics.findings import unknown_name
+from pirlib.targets.releases import shipped_releases
+from pirlib.targets.target import Runtime, Target
+
+MODES = ("convert", "audit")
+DEFAULT_RUNTIME = Runtime.PREDICTOR.value
+DEFAULT_MAX_PROGRAM_MB = 512
+CONVERT_ONLY = ("output", "exact", "only_needed", "dry_run", "patches", "verify_with")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """docs/jobs.md describes the fields. A bad one raises `ConfigError`."""
+
+    mode: Literal["convert", "audit"]
+    output: str | None = None
+    target: str | Sequence[str] = ()
+    runtime: str = DEFAULT_RUNTIME
+    source: str | None = None
+    exact: bool = False
+    only_needed: bool = False
+    dry_run: bool = False
+    patches: str | None = None
+    verify_with: str | None = None
+    max_program_mb: float = DEFAULT_MAX_PROGRAM_MB
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        self._settle("target", as_tuple(self.target))
+        for name in ("output", "patches"):
+            if (path := getattr(self, name)) is not None:
+                self._settle(name, paths.normalised(path))
+        if self.verify_with:
+            self._settle("verify_with", os.fspath(self.verify_with))
+        self._check_mode()
+        if self.source:
+            shipped_releases().named(self.source)
+        if not self.max_program_mb > 0 or (self.workers is not None and self.workers < 1):
+            raise ConfigError("workers and max_program_mb must be above 0")
+        if self.patches and paths.scheme(self.patches):
+            raise ConfigError("patches must be a local folder; they are sent to the workers with the job")
+
+    @property
+    def targets(self) -> list[Target]:
+        """By default the newest release for a conversion, and all releases for an audit."""
+        targets = shipped_releases().targets(self.target, self.runtime)
+        return targets[-1:] if self.mode == "convert" and not self.target else targets
+
+    def _check_mode(self) -> None:
+        if self.mode not in MODES:
+            raise ConfigError(unknown_name("mode", self.mode, MODES))
+        if len(self.targets) > 1 and self.mode == "convert":
+            raise ConfigError("a conversion has one target; run one job for each")
+        if self.mode == "audit" and (extra := [name for name in CONVERT_ONLY if getattr(self, name)]):
+            raise ConfigError(f"an audit writes no models, so it takes no {extra[0]}; remove it, or use mode: convert")
+        if self.mode == "convert" and not self.output:
+            raise ConfigError("a conversion needs an output; name a folder for the converted models")
+
+    def _settle(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+
+def as_tuple(values: str | Sequence[Any]) -> tuple[Any, ...]:
+    """One name or pattern needs no list."""
+    return (values,) if isinstance(values, str) else tuple(values)
