@@ -1,0 +1,11 @@
+mode: convert
+input: models
+output: converted
+target: 3.3
+report: reports/convert
+baseline: convert-report
+exact: true
+dry_run: false
+patches: patches
+fail_on: warning
+workers: 1
