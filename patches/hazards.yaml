@@ -151,7 +151,7 @@
   remedy: *no-onednn
   symptoms: ["The drr attr [fuse_activation] is not found", "of outputs[0][0] must be equal to type"]
   rules:
-    - operators:
+    - operators: &activations
         [pd_op.abs, pd_op.clip, pd_op.gelu, pd_op.hardsigmoid, pd_op.hardswish, pd_op.leaky_relu, pd_op.mish, pd_op.relu,
          pd_op.relu6, pd_op.sigmoid, pd_op.sqrt, pd_op.swish, pd_op.tanh]
       after: [pd_op.concat]
@@ -167,6 +167,11 @@
   remedy: *no-onednn
   rules:
     - {operators: [pd_op.scale], after: [pd_op.scale], dtypes: *f32, when: scales_a_linear_layer_again, cure: in_float64}
+    - operators: *activations
+      after: *activations
+      dtypes: *f32
+      when: activates_a_linear_layer_again
+      cure: unfused
     - {operators: *norms, after: [pd_op.conv2d_transpose], when: follows_a_grouped_deconvolution, cure: unfused}
     - operators: [pd_op.add]
       after: [pd_op.conv2d, pd_op.depthwise_conv2d, pd_op.conv2d_transpose, pd_op.conv3d]

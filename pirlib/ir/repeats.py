@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from pirlib.ir.attribute_list import without_layer
 from pirlib.ir.nodes import Operand, Program
@@ -25,7 +26,8 @@ class Repeats:
                     self._first[result.id] = first
                     self._later[first].append(result.id)
 
-    def of(self, operand: Operand) -> list[Operand]:
-        """Return all that are the same as this one, itself included."""
+    def of(self, operand: Operand) -> Iterator[Operand]:
+        """Yield all that are the same as this one, itself included, the last first."""
         first = self._first.get(operand.id, operand.id)
-        return [Operand(id) for id in (first, *self._later.get(first, ()))]
+        yield from map(Operand, reversed(self._later.get(first, ())))
+        yield Operand(first)

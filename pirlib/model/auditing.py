@@ -23,8 +23,9 @@ from pirlib.diagnostics.findings import (
 from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
 from pirlib.model.files import ModelFiles, check_weights_file
-from pirlib.model.outcome import Cell, Outcome, Status, Verdict, unusable
+from pirlib.model.outcome import Cell, Outcome, Status, Verdict, as_warnings, untranslated, unusable
 from pirlib.model.provenance import NIGHTLY
+from pirlib.model.reading import UntranslatableError
 from pirlib.model.stages import Model, load
 from pirlib.model.trials import Trial, damage, survey_at_source, try_target
 from pirlib.patch.catalog import Catalog, shipped_catalog
@@ -54,13 +55,12 @@ def audit(
     try:
         model = load(data, files and files.program_name, catalog, claimed)
     except FormatError as error:
-        return structs.replace(with_uniform_matrix(unusable(error.problem), targets), runtime=runtime)
-    return structs.replace(
-        _audit(model, targets, files),
-        file_version=model.provenance.file_version,
-        source_releases=[release.name for release in model.provenance.candidates],
-        runtime=runtime,
-    )
+        outcome = with_uniform_matrix(unusable(error.problem), targets)
+    except UntranslatableError as error:
+        outcome = with_uniform_matrix(untranslated(error.legacy), targets)
+    else:
+        outcome = model.origin.of(_audit(model, targets, files))
+    return structs.replace(outcome, runtime=runtime)
 
 
 def with_uniform_matrix(outcome: Outcome, asked: Sequence[Target | Release]) -> Outcome:
@@ -77,6 +77,8 @@ def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Out
         return with_uniform_matrix(Outcome(status=Status.AUDITED, diagnostics=worded(model.notes, saver)), targets)
     at_source = survey_at_source(model)
     if faults := damage(model, at_source):
+        if model.legacy:  # What is wrong with a translation is not the file's fault.
+            return with_uniform_matrix(untranslated(model.legacy._replace(findings=faults), saver), targets)
         return with_uniform_matrix(Outcome(status=Status.INVALID, diagnostics=worded(faults, saver)), targets)
 
     matrix = []
@@ -84,7 +86,7 @@ def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Out
     for target in targets:
         cell, by_target[target] = _judge(model, try_target(model, at_source, target), target)
         matrix.append(cell)
-    of_weights = check_weights_file(at_source, files)
+    of_weights = check_weights_file(at_source, files).findings
     remarks = [f for f in at_source.findings(model.provenance.source) if f.severity is not Severity.ERROR]
     return Outcome(
         status=Status.INVALID if errors(of_weights) else Status.AUDITED,
@@ -99,9 +101,10 @@ def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Out
 def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Finding]]:
     """Return the target's cell, and the findings behind it."""
     if trial.errors:
-        is_unknown = all(error.code == Code.UNKNOWN_OPERATOR for error in trial.errors)
+        is_unknown = model.legacy or all(error.code == Code.UNKNOWN_OPERATOR for error in trial.errors)
         verdict = Verdict.UNKNOWN if is_unknown else Verdict.BLOCKED
-        return Cell(target.release.name, verdict, codes=_codes(trial.errors), target=target.name), trial.errors
+        cell = Cell(target.release.name, verdict, codes=_codes(trial.errors), target=target.name)
+        return cell, as_warnings(trial.errors) if model.legacy else trial.errors
     adaptation = trial.adaptation
     locator = model.editor.locator
     obstacles = list(_obstacles(model, trial, target.release))
@@ -128,6 +131,9 @@ def _obstacles(model: Model, trial: Trial, release: Release) -> Iterator[Finding
     def obstacle(message: str = "", of_target: str = "") -> Finding:
         return Problem(Code.NEEDS_CONVERSION, message, of_target).finding()
 
+    if model.legacy:
+        yield from (defect.finding() for defect in model.repairs)
+        return
     file_version = model.provenance.file_version
     yield from (obstacle(repair.message) for repair in model.repairs)
     if file_version == NIGHTLY and not release.loads_nightly:

@@ -12,7 +12,8 @@ from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, inexact, worded
 from pirlib.ir.locations import Locator
 from pirlib.model.files import ModelFiles, check_weights_file
-from pirlib.model.outcome import Outcome, Status, unusable
+from pirlib.model.outcome import Origin, Outcome, Status, untranslated, unusable
+from pirlib.model.reading import Legacy, UntranslatableError
 from pirlib.model.stages import Adaptation, Model, adapt, load, move
 from pirlib.model.trials import damage, survey_at_source, try_target
 from pirlib.patch.catalog import Catalog, shipped_catalog
@@ -40,14 +41,19 @@ class _Request(NamedTuple):
 class _Draft(NamedTuple):
     """A written program that is yet to be verified. `data` is None if its source is not known."""
 
-    file_version: int
-    candidates: list[Release]
+    origin: Origin
     notes: list[Finding]
     data: bytes | None = None
     changes: list[Change] = []
     findings: list[Finding] = []
     hazards: list[Finding] = []
     at_risk: bool = False
+
+
+class _Verdict(NamedTuple):
+    status: Status
+    findings: list[Finding]
+    weight_files: list[str] = []
 
 
 def convert(
@@ -75,6 +81,8 @@ def convert(
         outcome = _convert(_Request(data, files, catalog, claimed, target, chain, exact))
     except FormatError as error:
         outcome = unusable(error.problem)
+    except UntranslatableError as error:
+        outcome = untranslated(error.legacy)
     return addressed(outcome, target)
 
 
@@ -86,22 +94,20 @@ def addressed(outcome: Outcome, target: Target) -> Outcome:
 def _convert(request: _Request) -> Outcome:
     # The model is not kept beside its draft: verifying is a fifth faster in the memory that it frees.
     draft = _draft(request.load(), request)
-    status, findings = _verify(draft, request)
-    is_written = status in (Status.CONVERTED, Status.UNCHANGED)
-    return Outcome(
-        status=status,
-        exact=not inexact(findings),
-        data=draft.data if is_written else None,
-        changes=draft.changes if is_written else [],
-        diagnostics=worded(draft.notes + findings, str(request.target)),
-        file_version=draft.file_version,
-        source_releases=[release.name for release in draft.candidates],
-        at_risk=is_written and draft.at_risk,
+    status, findings, weight_files = _verify(draft, request)
+    if status is Status.BLOCKED and draft.origin.legacy_version is not None:
+        return untranslated(Legacy(draft.origin.legacy_version, findings), str(request.target))
+    diagnostics = worded(draft.notes + findings, str(request.target))
+    outcome = draft.origin.of(Outcome(status=status, exact=not inexact(findings), diagnostics=diagnostics))
+    if status not in (Status.CONVERTED, Status.UNCHANGED):
+        return outcome
+    return structs.replace(
+        outcome, data=draft.data, changes=draft.changes, at_risk=draft.at_risk, weight_files=weight_files
     )
 
 
 def _draft(model: Model, request: _Request) -> _Draft:
-    draft = _Draft(model.provenance.file_version, model.provenance.candidates, model.notes)
+    draft = _Draft(model.origin, model.notes)
     if errors(model.notes):
         return draft
     adaptation = adapt(model, request.target, request.own_patches)
@@ -119,7 +125,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
 
 
 def _changes(model: Model, target: Target) -> list[Change]:
-    steps = [f"repair {problem.code}" for problem in model.repairs]
+    steps = ["translate the legacy program"] if model.legacy else [f"repair {defect.code}" for defect in model.repairs]
     if model.provenance.file_version != target.file_version:
         steps.append(f"stamp file version {target.file_version}")
     return model.editor.changes() + [Change(target.release.name, EVERY_OPERATOR, step) for step in steps]
@@ -131,9 +137,9 @@ def _cures(adaptation: Adaptation, target: Target) -> list[Change]:
     return [Change(target.release.name, *step, count) for step, count in sorted(Counter(steps).items())]
 
 
-def _verify(draft: _Draft, request: _Request) -> tuple[Status, list[Finding]]:
+def _verify(draft: _Draft, request: _Request) -> _Verdict:
     if draft.data is None:
-        return Status.BLOCKED, []
+        return _Verdict(Status.BLOCKED, [])
     survey = Survey(codec.loads_compact(draft.data) if draft.changes else codec.loads(draft.data))
     of_program = survey.findings(request.target.release)
     if errors(draft.findings + of_program):
@@ -141,14 +147,15 @@ def _verify(draft: _Draft, request: _Request) -> tuple[Status, list[Finding]]:
     if request.must_be_exact and (doubts := inexact(draft.findings)):
         operators = ", ".join(dict.fromkeys(doubt.operator or "" for doubt in doubts))
         refusal = Problem(Code.NOT_EXACT, f"outputs may differ at {operators}").finding()
-        return Status.BLOCKED, _with_advice([*draft.findings, refusal], request.load(), request)
-    findings = draft.findings + of_program + check_weights_file(survey, request.files)
+        return _Verdict(Status.BLOCKED, _with_advice([*draft.findings, refusal], request.load(), request))
+    weights = check_weights_file(survey, request.files)
+    findings = draft.findings + of_program + weights.findings
     if errors(findings):
-        return Status.INVALID, findings
-    return Status.CONVERTED if draft.changes else Status.UNCHANGED, findings + draft.hazards
+        return _Verdict(Status.INVALID, findings)
+    return _Verdict(Status.CONVERTED if draft.changes else Status.UNCHANGED, findings + draft.hazards, weights.to_join)
 
 
-def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> tuple[Status, list[Finding]]:
+def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> _Verdict:
     """Tell a damaged model from a sound one that cannot get there, with pointers into the input."""
     model = request.load()
     editor = model.editor
@@ -158,9 +165,10 @@ def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> tup
     findings = draft.findings + [_blaming_patches(r, draft, request) for r in rejections if r.pointer not in refused]
     editor.rollback()
     failing = {error.pointer for error in errors(findings)}
-    if faults := [fault for fault in damage(model, survey_at_source(model)) if fault.pointer in failing]:
-        return Status.INVALID, faults
-    return Status.BLOCKED, _with_advice(findings, model, request)
+    faults = [fault for fault in damage(model, survey_at_source(model)) if fault.pointer in failing]
+    if faults and not model.legacy:  # What is wrong with a translation is not the file's fault.
+        return _Verdict(Status.INVALID, faults)
+    return _Verdict(Status.BLOCKED, _with_advice(findings, model, request))
 
 
 def _blaming_patches(error: Finding, draft: _Draft, request: _Request) -> Finding:

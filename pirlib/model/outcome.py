@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from pirlib.diagnostics.codes import Code
-from pirlib.diagnostics.findings import Diagnostic, Problem
+from pirlib.diagnostics.codes import Code, Severity
+from pirlib.diagnostics.findings import Diagnostic, Finding, Problem, worded
+from pirlib.model.reading import Legacy
 from pirlib.rewriting.editor import Change
 
 
@@ -21,7 +23,7 @@ class Status(StrEnum):
     INVALID = "invalid"
     """Damaged, or no release can run it."""
     SKIPPED = "skipped"
-    """A model of another kind."""
+    """A model of another kind, or a legacy one that cannot be translated."""
     ERROR = "error"
     """Storage failed, or pirfleet did."""
 
@@ -63,9 +65,40 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """None in a conversion for a consumer."""
     at_risk: bool = False
     """Whether the written model has a fault in its runtime that no cure removes."""
+    legacy_version: int | None = None
+    """The stamp of a legacy program, or 0 if it has none. `data` is then its translation, a `.json` program."""
+    weight_files: list[str] = []
+    """For a 1.x folder: the files that, joined in this order, are the translation's `.pdiparams`."""
+
+
+class Origin(NamedTuple):
+    """The fields of an outcome that say where the model comes from."""
+
+    file_version: int | None
+    source_releases: list[str]
+    legacy_version: int | None
+
+    def of(self, outcome: Outcome) -> Outcome:
+        return structs.replace(outcome, **self._asdict())
 
 
 def unusable(problem: Problem) -> Outcome:
-    """The outcome for a file that holds no program to work on."""
-    is_of_another_kind = problem.code in (Code.LEGACY_MODEL, Code.ARCHIVED_MODEL)
-    return Outcome(status=Status.SKIPPED if is_of_another_kind else Status.INVALID, diagnostics=[problem.diagnostic()])
+    """The outcome for a file that holds no program to work on: one of another kind, or a damaged one."""
+    status = Status.INVALID if problem.code.severity is Severity.ERROR else Status.SKIPPED
+    return Outcome(status=status, diagnostics=[problem.diagnostic()])
+
+
+def untranslated(legacy: Legacy, target: str = "the target") -> Outcome:
+    """A sound legacy model that stays as it is fails no job, so even the gravest of its findings are warnings."""
+    outcome = Outcome(status=Status.SKIPPED, diagnostics=worded(as_warnings(legacy.findings), target))
+    return Origin(None, legacy.releases, legacy.version).of(outcome)
+
+
+def as_warnings(findings: list[Finding]) -> list[Finding]:
+    """Soften what keeps a legacy model from a target, and say how it can still be run."""
+    return [
+        structs.replace(f, severity=Severity.WARNING, remedy=f"{f.remedy} {Code.LEGACY_FORM.remedy}")
+        if f.severity is Severity.ERROR
+        else f
+        for f in findings
+    ]

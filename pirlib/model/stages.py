@@ -1,6 +1,6 @@
 """The stages that a model goes through, in a conversion and in an audit alike.
 
-    load:   read -> repair -> undo cures -> find the source
+    load:   read and repair, or translate -> undo cures -> find the source
     adapt:  move -> cure
 
 A conversion then writes the program, loads it again and verifies it. An audit rolls it back for the next target.
@@ -17,14 +17,15 @@ from pirlib.hazards.marks import Cured, undo_cures
 from pirlib.hazards.rules import Hazard, Rule, rules_for
 from pirlib.hazards.threats import Threat, find_threats
 from pirlib.ir.nodes import Operation
+from pirlib.model.outcome import Origin
 from pirlib.model.provenance import Provenance, find_source
+from pirlib.model.reading import Legacy, read
 from pirlib.model.route import route
 from pirlib.patch.catalog import Catalog
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.steps import apply_steps
 from pirlib.serde import weights
-from pirlib.serde.repairs import read_repaired
 from pirlib.targets.release import Release
 from pirlib.targets.target import Target
 
@@ -40,6 +41,13 @@ class Model(NamedTuple):
     had_cures: Cured
     """The cures that the file holds. The program is free of them too."""
     provenance: Provenance
+    legacy: Legacy | None
+
+    @property
+    def origin(self) -> Origin:
+        if self.legacy:
+            return Origin(None, self.legacy.releases, self.legacy.version)
+        return Origin(self.provenance.file_version, [release.name for release in self.provenance.candidates], None)
 
     @property
     def notes(self) -> list[Finding]:
@@ -59,13 +67,14 @@ class Adaptation(NamedTuple):
 
 
 def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: Release | None) -> Model:
-    """Raise `FormatError` if `data` is no program."""
-    program, repairs = read_repaired(data)
+    """Raise `FormatError` if `data` is no program, and `UntranslatableError` if it cannot become one."""
+    program, defects, legacy = read(data, file_name, catalog.releases)
     editor = Editor(program)
     had_cures = undo_cures(editor)
     editor.commit()
-    provenance = find_source(editor, catalog, claimed_source)
-    return Model(catalog, editor, file_name, repairs, had_cures, provenance)
+    if legacy:  # A translation is written under a name of its own.
+        return Model(catalog, editor, None, defects, had_cures, find_source(editor, catalog, None), legacy)
+    return Model(catalog, editor, file_name, defects, had_cures, find_source(editor, catalog, claimed_source), None)
 
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
@@ -76,7 +85,8 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
     at_source = _silent_rules_at_source(model, target)
     left_behind = find_threats(editor, source, [rule for rule in at_source if rule not in rules], model.file_name)
 
-    findings = move(model, target.release, own_patches)
+    findings = model.legacy.findings.copy() if model.legacy else []
+    findings += move(model, target.release, own_patches)
     cured, threats = cure_all(editor, target.release, rules, model.file_name)
 
     new_cures = [threat for threat in cured if _cure_of(threat, editor) not in model.had_cures]
@@ -106,6 +116,8 @@ def _cure_of(threat: Threat, editor: Editor) -> tuple[Operation | None, str | No
 
 def _silent_rules_at_source(model: Model, target: Target) -> list[tuple[Hazard, Rule]]:
     """Return the rules by which the source release, run in the target's way, gives wrong values without a word."""
+    if model.legacy:
+        return []  # The rules were measured in Paddle 3 alone.
     source = model.provenance.source
     rules = rules_for(model.catalog.releases, source, target._replace(name=source.name, release=source))
     return [(hazard, rule) for hazard, rule in rules if hazard.silent]

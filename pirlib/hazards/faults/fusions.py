@@ -83,6 +83,13 @@ def scales_a_linear_layer_again(scale: Match) -> bool:
 
 
 @condition
+def activates_a_linear_layer_again(activation: Match) -> bool:
+    """Both are fused into the layer, where the second replaces the first."""
+    first = activation.fusable(0, *ACTIVATIONS)
+    return first is not None and is_linear_layer(first, 0)
+
+
+@condition
 def follows_a_grouped_deconvolution(norm: Match) -> bool:
     deconvolution = norm.fusable(0, "pd_op.conv2d_transpose")
     return bool(deconvolution and deconvolution["groups"] != 1)

@@ -35,7 +35,7 @@ def compared(path, compute):
         feed = {name.removeprefix("in_"): io[name] for name in io.files if name.startswith("in_")}
         wanted = [io[f"out_{index}"] for index in range(len(io.files) - len(feed))]
     paddle.seed(2024)
-    for index, (got, want) in enumerate(zip(map(np.asarray, compute(feed)), wanted, strict=True)):
+    for index, (got, want) in enumerate(zip(map(np.array, compute(feed)), wanted, strict=True)):
         if (got.shape, got.dtype) != (want.shape, want.dtype):
             return f"differs: output {index} is {got.dtype}{got.shape}, not {want.dtype}{want.shape}"
         tolerance = TOLERANCES.get(want.dtype.name)
@@ -50,7 +50,8 @@ def run(path):
     executor = paddle.static.Executor(paddle.CPUPlace())
     with paddle.static.scope_guard(paddle.static.Scope()):
         program, _, fetches = paddle.static.load_inference_model(str(path.with_suffix("")), executor)
-        return compared(path, lambda feed: executor.run(program, feed=feed, fetch_list=fetches))
+        # Paddle refuses to convert a result that carries LoD, so NumPy does.
+        return compared(path, lambda feed: executor.run(program, feed=feed, fetch_list=fetches, return_numpy=False))
 
 
 def predict(path, workarounds=False):
