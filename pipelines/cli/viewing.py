@@ -48,8 +48,8 @@ def inspect(arguments: Namespace) -> int:
     counts = sorted(found.operators.items(), key=lambda item: (-item[1], item[0]))
     sections = {
         "file version": [str(program.version)],
-        "saved by": [", ".join(map(str, found.placement.candidates)) or "no known release"]
-        + [note.message for note in found.placement.notes],
+        "saved by": [", ".join(map(str, found.provenance.candidates)) or "no known release"]
+        + [note.message for note in found.provenance.notes],
         "inputs": [f"{name}: {type}" for name, type in found.inputs],
         "outputs": [f"{name}: {type}" for name, type in found.outputs],
         "weights": [weights],

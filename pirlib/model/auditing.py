@@ -63,9 +63,8 @@ def audit(
     return structs.replace(outcome, runtime=runtime)
 
 
-def with_uniform_matrix(outcome: Outcome, asked: Sequence[Target | Release]) -> Outcome:
+def with_uniform_matrix(outcome: Outcome, targets: Sequence[Target]) -> Outcome:
     """A damaged model runs nowhere; of one that could not be examined, nothing is known."""
-    targets = [Target(t.name, t) if isinstance(t, Release) else t for t in asked]
     verdict = Verdict.BLOCKED if outcome.status is Status.INVALID else Verdict.UNKNOWN
     codes = tuple(dict.fromkeys(d.code for d in outcome.diagnostics))
     return structs.replace(outcome, matrix=[Cell(t.release.name, verdict, True, codes, t.name) for t in targets])

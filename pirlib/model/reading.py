@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, PirError, Problem
 from pirlib.ir.nodes import Program
+from pirlib.serde import codec
 from pirlib.serde.repairs import read_repaired
 from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff
 from pirlib.targets.releases import Releases
@@ -63,3 +64,8 @@ def read(data: bytes, file_name: str | None, releases: Releases) -> Reading:
         raise UntranslatableError(Legacy(translation.version or 0, translation.blockers))
     legacy = Legacy(translation.version or 0, translation.findings)
     return Reading(translation.program, [Problem(Code.LEGACY_MODEL, _NOT_OPENED)], legacy)
+
+
+def read_to_view(data: bytes, file_name: str | None, releases: Releases) -> Reading:
+    """Like `read`, but a PIR program keeps its defects: the viewer is to see the file as it is."""
+    return read(data, file_name, releases) if is_legacy(data, file_name) else Reading(codec.loads(data), [])

@@ -76,10 +76,6 @@ class Releases:
         targets = {self.target(name, runtime) for name in asked or [release.name for release in self._line]}
         return sorted(targets, key=lambda target: (target.is_consumer, target.release.index, target.name))
 
-    def selected(self, names: Iterable[str]) -> list[Release]:
-        """Resolve names to distinct releases, oldest first; no names means all."""
-        return sorted({target.release for target in self.targets(names)})
-
     def stamping(self, file_version: int) -> list[Release]:
         return [release for release in self._line if release.file_version == file_version]
 

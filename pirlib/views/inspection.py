@@ -11,11 +11,10 @@ from pirlib.model.provenance import Provenance, find_source
 from pirlib.patch.catalog import shipped_catalog
 from pirlib.rewriting.editor import Editor
 from pirlib.serde.weights import Parameter, stored_parameters
-from pirlib.views.differences import differences as differences
 
 
 class Overview(NamedTuple):
-    placement: Provenance
+    provenance: Provenance
     inputs: list[tuple[str, Type]]
     outputs: list[tuple[str, Type]]
     operators: Counter[str]
@@ -30,7 +29,7 @@ def overview(program: Program) -> Overview:
         return [(str(op.attributes["name"].value), op.results[0].type) for op in ops]
 
     counts = Counter({name: len(ops) for name, ops in editor.index.items()})
-    placement = find_source(editor, shipped_catalog(), None)
+    provenance = find_source(editor, shipped_catalog(), None)
     return Overview(
-        placement, named("pd_op.data", "pd_op.feed"), named("pd_op.fetch"), counts, stored_parameters(program.walk())
+        provenance, named("pd_op.data", "pd_op.feed"), named("pd_op.fetch"), counts, stored_parameters(program.walk())
     )

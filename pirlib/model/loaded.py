@@ -1,5 +1,0 @@
-"""The former home of `unusable`."""
-
-from pirlib.model.outcome import unusable
-
-__all__ = ["unusable"]
