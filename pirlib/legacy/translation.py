@@ -18,6 +18,7 @@ from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
 from pirlib.targets.releases import Releases
 
 _BLOCKING = (Code.LEGACY_OPERATOR, Code.LEGACY_FORM, Code.LEGACY_LOD)
+_AFTER_3_0 = 3_001_000
 
 
 class Translation(NamedTuple):
@@ -37,6 +38,9 @@ def translate(data: bytes, releases: Releases) -> Translation:
         raise FormatError("the program fetches nothing: it is for training, not an export", Code.TRAINING_PROGRAM)
 
     translator = Translator(legacy, table_of(releases.folder), Builder(releases.oldest))
+    if (legacy.version or 0) >= _AFTER_3_0:
+        message = f"Paddle 3.1 or later saved it with PIR off, but its operators are read as in {releases.oldest}"
+        translator.report(Problem(Code.RESULTS_DIFFER, message).finding())
     _declare_weights(translator)
     for index in _in_column_order(top, "feed"):
         translator.attempt(top, index, partial(_feed, translator))

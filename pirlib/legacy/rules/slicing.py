@@ -15,6 +15,7 @@ from pirlib.rewriting.formulas import equals, filled_like, reshaped, sizes_of, s
 
 _BEFORE_THE_FIRST = -(2**31)
 _AFTER_THE_LAST = 2**31 - 1
+_FIRST_OF_3X = 3_000_000
 
 
 @rule("slice")
@@ -70,7 +71,9 @@ def set_value(op: Call) -> None:
 def _bounds(op: Call, x: Tensor, steps_name: str, dropped: list[int]) -> tuple[Tensor, Tensor]:
     """Return the starts and ends for PIR. Going backwards, the legacy end -1 means "through the first element"."""
     starts, ends, steps = (_fixed(op, name) for name in ("starts", "ends", steps_name))
-    if steps and min(steps) > 0 and (ends or not dropped):
+    is_forwards = steps and min(steps) > 0
+    saved_by_paddle_3 = (op.translator.program.version or 0) >= _FIRST_OF_3X
+    if saved_by_paddle_3 or (is_forwards and (ends or not dropped)):
         return _operand(op, "starts"), _operand(op, "ends")
     if starts and ends and steps:
         require(len(starts) == len(ends) == len(steps), "its starts, ends and steps differ in number")

@@ -105,3 +105,8 @@ def test_a_block_that_does_not_run_leaves_the_old_value():
     first, second = [op for op in ops if op.name == "pd_op.if" and op.results]
     copy, _ = second.as_if_op().false_block().ops
     assert (copy.name, copy.operands[0].id) == ("pd_op.assign", first.results[0].id)
+
+
+def test_a_file_of_paddle_3_already_slices_as_python_does():
+    legacy = op("strided_slice", "Input=x", "Out=y", axes=[0], starts=[5], ends=[-(2**31)], strides=[-1])
+    assert formula(program(ROW, [legacy], version=3000000)) == "strided_slice(x, [5], [-2147483648], [-1])"

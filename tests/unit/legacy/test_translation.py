@@ -52,6 +52,11 @@ def test_the_stamp_is_reported_and_call_stacks_are_not_copied():
     assert b"/home/me" not in pirlib.dumps(translation.program)
 
 
+def test_a_file_from_after_3_0_is_not_exact():
+    translation = translated(program(XY, [op("round", "X=x", "Out=y")], version=3003001))
+    assert said(inexact(translation.findings)) == [("results-differ", None)]
+
+
 def test_every_blocker_is_listed_with_its_operator():
     ops = [
         op("my_custom", "X=x", "Out=y"),
