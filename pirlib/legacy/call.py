@@ -134,12 +134,13 @@ class Call:
         return self.builder.emit_many(operator, operands, [self.result_type()], **attributes)[0]
 
     def write(self, slot: str, *values: Tensor) -> None:
-        names = self._op.outputs.get(slot, ())
-        if names and len(names) != len(values):
+        names = self._op.outputs.get(slot)
+        if names is None or slot in self.definition.unwritten:
+            return
+        if len(names) != len(values):
             raise Blocker(f"output {slot} holds {len(names)} variables, not {len(values)}")
-        if slot not in self.definition.unwritten:
-            for name, value in zip(names, values, strict=False):
-                self.translator.write(name, value)
+        for index, name in enumerate(names):
+            self.translator.write(name, values[index])
 
     def write_placeholder(self, slot: str, value: Tensor) -> None:
         """Say that the output has no value yet. An array has one from the start."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import chain
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError
@@ -28,9 +29,8 @@ class Scope:
         self._blocks = program.blocks
         self._stored = {variable.name: variable for variable in program.stored_variables()}
         self._visible = program.blocks[0].variables | self._stored
-        self._writes = Counter(
-            name for block in program.blocks for op in block.ops for names in op.outputs.values() for name in names
-        )
+        slots = [names for block in program.blocks for op in block.ops for names in op.outputs.values()]
+        self._reused = {name for name, writes in Counter(chain.from_iterable(slots)).items() if writes > 1}
         self._free_writes: dict[int, list[str]] = {}
 
     def find(self, name: str) -> Variable | None:
@@ -50,7 +50,7 @@ class Scope:
     def type_of(self, variable: Variable) -> Type:
         """The type for a new value of the variable. One that is reused declares the sizes of just one of its values."""
         type = declared_type(variable)
-        if isinstance(type, TensorType) and self._writes[variable.name] > 1:
+        if variable.name in self._reused and isinstance(type, TensorType):
             return of_any_size(type)
         return type
 
