@@ -9,8 +9,10 @@ from typing import Any
 
 from pipelines.report.records import SCHEMA_FILE
 from pirlib import Code
+from pirlib.hazards.rules import Hazard, known_hazards
 from pirlib.patch.actions.operators import Existence
 from pirlib.patch.catalog import shipped_catalog
+from pirlib.targets.target import Runtime
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -20,6 +22,18 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def codes() -> str:
     rows = [(f"`{code}`", code.severity, code.cause, code.remedy) for code in Code]
     return table(("Code", "Severity", "Cause", "Remedy"), rows)
+
+
+def hazards() -> str:
+    def row(hazard: Hazard) -> tuple[str, ...]:
+        runtimes = [f"`{runtime}`" for runtime in Runtime if runtime in hazard.runtimes]
+        releases = " to ".join(dict.fromkeys(hazard.releases or ["all"]))
+        cures = [f"`{cure}`" for cure in dict.fromkeys(rule.cure for rule in hazard.rules) if cure]
+        where = f"{', '.join(runtimes) or 'any'}; {releases}"
+        return f"`{hazard.code}`", hazard.severity, where, hazard.cause, ", ".join(cures) or "None", hazard.remedy
+
+    heads = "Code", "Severity", "Runtimes; releases", "Cause", "Cure", "Without a cure"
+    return table(heads, map(row, known_hazards(shipped_catalog().releases)))
 
 
 def fields() -> str:
@@ -45,7 +59,7 @@ def operators() -> str:
 
 
 def regenerated(text: str) -> str:
-    tables = {"codes": codes, "fields": fields, "operators": operators}
+    tables = {"codes": codes, "fields": fields, "hazards": hazards, "operators": operators}
     return re.sub(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", lambda m: m[1] + tables[m[2]]() + m[3], text)
 
 

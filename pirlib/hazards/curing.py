@@ -9,9 +9,9 @@ from pirlib.diagnostics.findings import FormatError
 from pirlib.hazards.marks import CureSite
 from pirlib.hazards.registry import CURES
 from pirlib.hazards.rules import Hazard, Rule
-from pirlib.hazards.threats import Threat, find_threats
+from pirlib.hazards.threats import Lookout, Threat
 from pirlib.ir.nodes import Operation
-from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.editor import Refusal
 from pirlib.targets.release import Release
 
 
@@ -20,13 +20,14 @@ class Treatment(NamedTuple):
     remaining: list[Threat]
 
 
-def cure_all(editor: Editor, release: Release, rules: list[tuple[Hazard, Rule]], file_name: str | None) -> Treatment:
+def cure_all(lookout: Lookout, release: Release, rules: list[tuple[Hazard, Rule]]) -> Treatment:
     """Go on until no cure applies: one can uncover another threat, and an operation takes one cure a round."""
+    editor = lookout.editor
     editor.restart_ids()  # The same program gets the same cures, however it was arrived at.
     cured: list[Threat] = []
     tried: set[tuple[Operation, str]] = set()
     while True:
-        threats = find_threats(editor, release, rules, file_name)
+        threats = lookout.threats(release, rules)
         wrapped = set()
         for threat in threats:
             op = threat.op

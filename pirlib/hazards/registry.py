@@ -16,6 +16,7 @@ Group = Callable[[Editor, Release], Iterable[Operation]]
 Cure = Callable[[CureSite], None]
 
 CONDITIONS: dict[str, Condition] = {}
+LOCAL_CONDITIONS: set[str] = set()
 MODEL_CONDITIONS: dict[str, ModelCondition] = {}
 GROUPS: dict[str, Group] = {}
 CURES: dict[str, Cure] = {}
@@ -24,6 +25,12 @@ CURES: dict[str, Cure] = {}
 def condition(function: Condition) -> Condition:
     """The function says whether the fault strikes at an operation. Each was narrowed against real Paddle."""
     return CONDITIONS.setdefault(function.__name__, function)
+
+
+def local_condition(function: Condition) -> Condition:
+    """A condition on the attributes, and on which operands are given. It is asked once for all that are alike."""
+    LOCAL_CONDITIONS.add(function.__name__)
+    return condition(function)
 
 
 def model_condition(function: ModelCondition) -> ModelCondition:

@@ -52,12 +52,9 @@ class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
             return [op for op in ops if not made.isdisjoint(operand.id for operand in op.operands)] if made else []
         return ops
 
-    def matches(self, match: Match) -> bool:
-        if self.dtypes:
-            values = match.op.operands if self.of == "input" else match.op.results
-            if not values or match.dtype(values[0]) not in self.dtypes:
-                return False
-        return self.when is None or CONDITIONS[self.when](match)
+    def takes_dtype_of(self, match: Match) -> bool:
+        values = match.op.operands if self.of == "input" else match.op.results
+        return not self.dtypes or (bool(values) and match.dtype(values[0]) in self.dtypes)
 
 
 class Hazard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):

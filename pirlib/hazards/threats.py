@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Severity
 from pirlib.diagnostics.findings import Finding, FormatError
-from pirlib.hazards.registry import MODEL_CONDITIONS
+from pirlib.hazards.registry import CONDITIONS, LOCAL_CONDITIONS, MODEL_CONDITIONS, Condition
 from pirlib.hazards.rules import Hazard, Rule
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Operation
+from pirlib.ir.shortcuts import alike
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
@@ -36,21 +37,47 @@ class Threat(NamedTuple):
         return locator.at(self.op, finding) if self.op else finding
 
 
-def find_threats(
-    editor: Editor, release: Release, rules: Iterable[tuple[Hazard, Rule]], file_name: str | None
-) -> list[Threat]:
-    """The program must be one for `release`. What is damaged in it is left to the verifier."""
-    threats = []
-    for hazard, rule in rules:
-        if rule.is_about_the_model and rule.when and MODEL_CONDITIONS[rule.when](editor, file_name):
-            threats.append(Threat(hazard, rule))
-        candidates = rule.candidates(editor, release)
-        threats += [Threat(hazard, rule, op) for op in candidates if _strikes(rule, Match(op, editor, release))]
-    return threats
+class Lookout:
+    """Finds the threats in one program. What is damaged in it is left to the verifier.
 
+    An audit asks once for each target, and most moves only retype attributes. So what a rule found
+    in the program as it was loaded is kept, for as long as no operator is added, removed or rewired.
+    """
 
-def _strikes(rule: Rule, match: Match) -> bool:
-    try:
-        return fits(Form.untyped(match.op), match.release) and rule.matches(match)
-    except FormatError:
-        return False
+    def __init__(self, editor: Editor, file_name: str | None) -> None:
+        self.editor = editor
+        self._file_name = file_name
+        self._as_loaded = editor.index
+        self._known: dict[object, list[Operation]] = {}
+
+    def threats(self, release: Release, rules: Iterable[tuple[Hazard, Rule]]) -> list[Threat]:
+        """The program must be one for `release`."""
+        found = []
+        for hazard, rule in rules:
+            if not rule.is_about_the_model:
+                found += [Threat(hazard, rule, op) for op in self._struck(rule, release)]
+            elif rule.when and MODEL_CONDITIONS[rule.when](self.editor, self._file_name):
+                found.append(Threat(hazard, rule))
+        return found
+
+    def _struck(self, rule: Rule, release: Release) -> list[Operation]:
+        if self.editor.index is not self._as_loaded:
+            return self._search(rule, release)
+        # A group can have other members in another release.
+        question = (rule, *rule.candidates(self.editor, release)) if rule.among else rule
+        if question not in self._known:
+            self._known[question] = self._search(rule, release)
+        return self._known[question]
+
+    def _search(self, rule: Rule, release: Release) -> list[Operation]:
+        def holds(test: Condition, op: Operation) -> bool:
+            try:
+                return fits(Form.untyped(op), release) and test(Match(op, self.editor, release))
+            except FormatError:
+                return False
+
+        ops = rule.candidates(self.editor, release)
+        if rule.when:
+            groups = alike(ops) if rule.when in LOCAL_CONDITIONS else ([op] for op in ops)
+            ops = [op for group in groups if holds(CONDITIONS[rule.when], group[0]) for op in group]
+        return [op for op in ops if holds(rule.takes_dtype_of, op)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 
 from msgspec import Raw
@@ -44,9 +44,18 @@ def result_dtypes(program: Program) -> set[DataType]:
 
 
 def with_attribute_named(program: Program, prefix: str) -> list[Operation]:
-    """Return the operations that have an attribute whose name begins so, in the order in which they run."""
+    """Return the operations that have an attribute whose name begins so, block by block."""
     spelled = f'"N":"{prefix}'.encode()
-    return [op for op in program.walk() if spelled in bytes(op.raw_attributes)]
+    return [op for block in program.blocks() for op in block.ops if spelled in b"" + op.raw_attributes]
+
+
+def alike(ops: Iterable[Operation]) -> Iterable[list[Operation]]:
+    """Group operations that have the same name and attributes, and leave out the same operands."""
+    groups = defaultdict(list)
+    for op in ops:
+        omitted = [not operand.id for operand in op.raw_operands or ()]
+        groups[op.raw_name, without_layer(op.raw_attributes), *omitted].append(op)
+    return groups.values()
 
 
 def is_compact_parameter(op: Operation) -> bool:

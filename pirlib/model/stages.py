@@ -15,7 +15,7 @@ from pirlib.diagnostics.findings import Finding, Problem
 from pirlib.hazards.curing import cure_all
 from pirlib.hazards.marks import Cured, undo_cures
 from pirlib.hazards.rules import Hazard, Rule, rules_for
-from pirlib.hazards.threats import Threat, find_threats
+from pirlib.hazards.threats import Lookout, Threat
 from pirlib.ir.nodes import Operation
 from pirlib.model.outcome import Origin
 from pirlib.model.provenance import Provenance, find_source
@@ -35,7 +35,7 @@ class Model(NamedTuple):
 
     catalog: Catalog
     editor: Editor
-    file_name: str | None
+    lookout: Lookout
     repairs: list[Problem]
     """Defects of the file that keep every release from running it. The program is free of them."""
     had_cures: Cured
@@ -72,9 +72,10 @@ def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: R
     editor = Editor(program)
     had_cures = undo_cures(editor)
     editor.commit()
-    if legacy:  # A translation is written under a name of its own.
-        return Model(catalog, editor, None, defects, had_cures, find_source(editor, catalog, None), legacy)
-    return Model(catalog, editor, file_name, defects, had_cures, find_source(editor, catalog, claimed_source), None)
+    # A translation has a known source, and is written under a name of its own.
+    provenance = find_source(editor, catalog, None if legacy else claimed_source)
+    lookout = Lookout(editor, None if legacy else file_name)
+    return Model(catalog, editor, lookout, defects, had_cures, provenance, legacy)
 
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
@@ -83,11 +84,11 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
     source = model.provenance.source
     rules = rules_for(model.catalog.releases, source, target)
     at_source = _silent_rules_at_source(model, target)
-    left_behind = find_threats(editor, source, [rule for rule in at_source if rule not in rules], model.file_name)
+    left_behind = model.lookout.threats(source, [rule for rule in at_source if rule not in rules])
 
     findings = model.legacy.findings.copy() if model.legacy else []
     findings += move(model, target.release, own_patches)
-    cured, threats = cure_all(editor, target.release, rules, model.file_name)
+    cured, threats = cure_all(model.lookout, target.release, rules)
 
     new_cures = [threat for threat in cured if _cure_of(threat, editor) not in model.had_cures]
     spent_cures = model.had_cures - {_cure_of(threat, editor) for threat in cured}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pirlib.hazards.marks import CureSite
-from pirlib.hazards.registry import condition, cure
+from pirlib.hazards.registry import condition, cure, local_condition
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.rewriting.builder import Tensor
@@ -31,7 +31,7 @@ def takes_an_empty_tensor(reduction: Match) -> bool:
     return 0 in reduction.input_shape(0)
 
 
-@condition
+@local_condition
 def has_scale_or_bias_alone(norm: Match) -> bool:
     return bool(norm.op.operands[1].id) != bool(norm.op.operands[2].id)
 
@@ -41,7 +41,7 @@ def normalises_several_axes(norm: Match) -> bool:
     return bool(norm["begin_norm_axis"] != len(norm.input_shape(0)) - 1)
 
 
-@condition
+@local_condition
 def lacks_fixed_statistics_or_weights(norm: Match) -> bool:
     """oneDNN's kernel and the fusions take the stored statistics, a scale and a bias for granted."""
     uses_stored = norm["use_global_stats"] or (norm["is_test"] and not norm["trainable_statistics"])
@@ -89,7 +89,7 @@ def may_slice_beyond_the_tensor(slice: Match) -> bool:
     return 0 in slice.shape(slice.op.results[0]) or any(-start > max(size, 1) for start, size in starts)
 
 
-@condition
+@local_condition
 def has_a_low_threshold(softplus: Match) -> bool:
     return bool(softplus["threshold"] < _HARMLESS_THRESHOLD)
 

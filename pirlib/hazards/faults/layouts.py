@@ -12,7 +12,7 @@ from pirlib.hazards.onednn import (
     may_come_from_onednn,
     plain_copy,
 )
-from pirlib.hazards.registry import condition, cure, group
+from pirlib.hazards.registry import condition, cure, group, local_condition
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
@@ -23,7 +23,7 @@ from pirlib.rewriting.matching import Match, require
 from pirlib.targets.release import Release
 
 
-@condition
+@local_condition
 def has_channels_last(match: Match) -> bool:
     """Paddle keeps one layout for a whole thread, and assumes that every oneDNN tensor has it."""
     return match["data_format"] in ("NHWC", "NDHWC")
