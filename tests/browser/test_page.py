@@ -112,3 +112,15 @@ def test_a_report_of_100000_models_draws_a_screenful_and_searches_all(opened, au
     expect(page.locator("#rows > details")).to_have_count(200)
     page.fill("#search", "model-99999/")
     expect(page.locator(".path")).to_have_text(["team49/model-99999/inference.json"])
+
+
+def test_a_model_at_risk_has_a_mark_of_its_own_and_a_consumer_its_column(opened, tmp_path):
+    program = place_model(tmp_path / "in", "3.0.0/model_mlp")
+    program.rename(program.with_suffix(".JSON"))
+    run(tmp_path, "audit", target=["3.2.2", "paddle2onnx-2.1"])
+
+    page = opened(tmp_path / "report")
+    page.click('.bar button[data-release="3.2.2"][data-verdict="at_risk"]')
+
+    expect(page.locator(".heading .cells > span")).to_have_text(["3.2.2", "paddle2onnx-2.1"])
+    expect(page.locator("#rows .mark").first).to_have_class("mark at_risk")

@@ -1,13 +1,15 @@
 """The job on Beam's Flink runner, with workers that have only the built wheel. Run it with `make test-flink`."""
 
 import os
+import shutil
 import socket
 import subprocess
 
 import pytest
 
+from tests.jobs import summary_in, write_files
 from tests.servers import free_port, serving
-from tests.support import CORPUS, PIRFLEET, ROOT, tree
+from tests.support import CORPUS, LFS_POINTER, PIRFLEET, ROOT, place_model, tree
 
 JARS, WORKERS = ROOT / ".cache" / "flink", ROOT / ".cache" / "wheel-venv" / "bin"
 FLINK_SETTINGS = """\
@@ -75,3 +77,30 @@ def test_flink_gives_the_embedded_runners_bytes(flink, tmp_path, mode):
     assert tree(tmp_path / "flink") == tree(tmp_path / "embedded")
     assert mode == "audit" or b"from a patch" in tree(tmp_path / "flink")["out/3.0.0/model_cnn/inference.json"]
     assert len(set(witness.read_text().split())) > 1
+
+
+def test_a_rerun_after_a_failed_report_still_shows_the_regression_and_keeps_the_model(flink, tmp_path):
+    def convert(*beam):
+        command = [PIRFLEET, "convert", "in", "out", "--report", "report", "--baseline", "report", "--", *beam]
+        return subprocess.run(command, cwd=tmp_path, timeout=400).returncode
+
+    for name in ("breaks", "leaves"):
+        place_model(tmp_path / "in" / name)
+    assert convert() == 0
+    earlier = tree(tmp_path / "out")
+    shutil.rmtree(tmp_path / "in/leaves")
+    (tmp_path / "report/index.html").unlink()
+    write_files(
+        tmp_path, {"in/breaks/inference.pdiparams": LFS_POINTER, "in/config.pbtxt": b"x", "report/index.html": None}
+    )
+    assert convert(*flink[0]) == 3
+    (tmp_path / "report/index.html").rmdir()
+
+    assert convert(*flink[0]) == 1
+
+    summary = summary_in(tmp_path / "report")
+    assert (summary["baseline"]["newly_broken"], summary["stale_outputs"]) == (
+        ["breaks/inference.json"],
+        ["leaves/inference.json"],
+    )
+    assert tree(tmp_path / "out") == earlier | {"config.pbtxt": b"x"}

@@ -1,35 +1,15 @@
-import itertools
 import os
 
 import pytest
 
 from pipelines import Job, read_records
 from pipelines import run as run_job
-from pipelines.storage import Storage, paths
-from pipelines.storage.buckets import BucketStore
+from pipelines.storage.gcs import GcsStore
+from pipelines.storage.s3 import S3Store
 from pirlib import ConfigError
-from tests.jobs import run
+from tests.jobs import run, write_files
+from tests.stores.objects import download, place, upload
 from tests.support import place_model, tree
-
-STORAGE = Storage()
-PREFIXES = itertools.count()
-
-
-def place(kind, tmp_path):
-    name = f"p{next(PREFIXES)} [x]"
-    return str(tmp_path / name) if kind == "local" else f"{kind}://fleet/{name}"
-
-
-def upload(files, root):
-    for path, data in files.items():
-        STORAGE.write(paths.join(root, path), root, data)
-    STORAGE.prune_staging(root)
-    return root
-
-
-def download(root):
-    files = [paths.join(folder.path, name) for folder in STORAGE.walk(root, lambda *_: True) for name in folder.files]
-    return {path: STORAGE.read(paths.join(root, path)) for path in files}
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +21,7 @@ def local(tmp_path_factory):
     place_model(home / "in", "3.3.1/model_mlp", "top")
     (home / "in" / "v1" / "labels.txt.gz").write_bytes(b"not really gzip")
     (home / "in" / "v1" / "empty.txt").write_bytes(b"")
+    write_files(home / "in", {"docs/new\tline.txt": b"loose", "v1/tokenizer/vocab.txt": b"a"})
     weights = place_model(home / "in" / "cut").with_suffix(".pdiparams")
     weights.write_bytes(weights.read_bytes()[:-8])
     run(home)
@@ -61,8 +42,9 @@ def test_any_mix_of_stores_gives_the_bytes_of_a_local_run(tmp_path, local, kinds
 @pytest.mark.parametrize("kind", ["gs", "s3"])
 def test_weights_are_copied_server_side_and_only_once(tmp_path, local, monkeypatch, kind):
     source, output = upload(local[0], place(kind, tmp_path)), place(kind, tmp_path)
-    copied, real_copy = [], BucketStore.copy
-    monkeypatch.setattr(BucketStore, "copy", lambda store, old, new: copied.append(old) or real_copy(store, old, new))
+    store = GcsStore if kind == "gs" else S3Store
+    copied, real_copy = [], store.copy
+    monkeypatch.setattr(store, "copy", lambda self, old, *rest: copied.append(old.path) or real_copy(self, old, *rest))
 
     for expected in (4, 0):
         copied.clear()
@@ -91,3 +73,20 @@ def test_an_empty_prefix_and_a_missing_bucket_are_clear_errors(tmp_path, local, 
         run(tmp_path, input=f"{kind}://fleet/nothing")
     with pytest.raises(ConfigError, match="absent"):
         run(tmp_path, input=upload(local[0], place(kind, tmp_path)), output=f"{kind}://absent/out")
+
+
+@pytest.mark.parametrize("kind", ["gs", "s3"])
+def test_a_new_export_replaces_the_old_and_the_latest_report_and_a_list_are_read_from_the_bucket(tmp_path, kind):
+    source, output, reports = (place(kind, tmp_path) for _ in range(3))
+    places = {"input": source, "output": output, "baseline": f"{reports}/{{latest}}"}
+    for folder in ("a", "b"):
+        place_model(tmp_path / "in" / folder)
+    upload(tree(tmp_path / "in"), source)
+    run(tmp_path, report=f"{reports}/2027-01-01", **places)
+    place_model(tmp_path / "in/a", "3.0.0/model_mlp")
+    upload(tree(tmp_path / "in") | {"list": b"a/inference.json"}, source)
+
+    ran = run(tmp_path, report=f"{reports}/2027-01-02", models=f"{source}/list", **places)
+
+    run(tmp_path)
+    assert (download(output), ran.moved, ran.summary.baseline_note) == (tree(tmp_path / "out"), {}, None)
