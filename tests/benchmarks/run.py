@@ -1,6 +1,6 @@
 """Measure pirfleet beside Paddle 3.3.1, in one run. Usage: python -m tests.benchmarks.run [NAME ...]
 
-Needs Linux, about 12 GB of scratch space and twenty minutes. docs/performance.md explains the rows.
+Needs Linux, about 12 GB of scratch space and an hour. docs/measurements.md explains the rows.
 """
 
 import shutil
@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.benchmarks import fleets
+from tests.benchmarks import fleets, legacy, programs, scale, served
 from tests.paddle.harness import paddle_python
 
 PIRFLEET = Path(sys.executable).with_name("pirfleet")
@@ -46,7 +46,8 @@ def loop(engine, paths, scratch):
 
 def start(mode, source, scratch):
     fresh = Path(tempfile.mkdtemp(dir=scratch))
-    command = [PIRFLEET, mode, source, *[fresh / "models"] * (mode == "convert"), "--report", fresh / "report"]
+    output = [fresh / "models"] if mode == "convert" else []
+    command = [PIRFLEET, mode, source, *output, "--report", fresh / "report"]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL)
 
 
@@ -110,19 +111,6 @@ def one_file(scratch):
     yield "command, one file", f"{ours:.2f} s", f"Paddle {paddle:.2f} s", f"{paddle / ours:.1f}x faster"
 
 
-def many_models(scratch):
-    for count in (10_000, 100_000):
-        fleets.write_small_fleet(scratch / str(count), count)
-    for mode in ("convert", "audit"):
-        (few, _), (many, peak) = (seconds_and_megabytes(mode, scratch / str(n), scratch) for n in (10_000, 100_000))
-        yield (
-            f"{mode} 100,000 small models",
-            f"{many:.0f} s, {peak:.0f} MB",
-            f"10,000: {few:.1f} s",
-            f"{many / few:.1f}x the time",
-        )
-
-
 def long_program(scratch):
     paths = [fleets.write_long_program(scratch / str(n) / "inference.json", n) for n in (20_000, 200_000)]
     runs = [loop("pirlib", [fleets.SMALL / "inference.json", *paths], scratch)[1:] for _ in range(7)]
@@ -136,7 +124,14 @@ def heavy_weights(scratch):
     yield "4 GB of weights", f"{heavy:.0f} MB", f"4 MB: {light:.0f} MB", f"{heavy - light:.0f} MB more"
 
 
-BENCHMARKS = {b.__name__: b for b in (one_model, fleet, one_file, many_models, long_program, heavy_weights)}
+# A child's peak memory starts from its parent's, so `scale` comes while this process is still small.
+BENCHMARKS = (
+    scale.BENCHMARKS
+    | {b.__name__: b for b in (one_model, fleet, one_file, long_program, heavy_weights)}
+    | programs.BENCHMARKS
+    | legacy.BENCHMARKS
+    | served.BENCHMARKS
+)
 
 
 def main(names):
