@@ -121,11 +121,12 @@ class _OnEachModel(beam.PTransform):
         workers = (self._options.workers or 1) if runner.is_embedded else 1
         loose_files = [searched.loose_files for searched in searches] if isinstance(task, ConvertTask) else []
         records, refused = work(models, loose_files, task, workers)
+        is_whole = all(searched.is_whole for searched in searches)
         remarks = [refused, *(searched.left_behind for searched in searches)]
-        if isinstance(task, ConvertTask) and searches and all(searched.is_whole for searched in searches):
+        if isinstance(task, ConvertTask) and searches and is_whole:
             stale = StaleSearch(task.storage, tuple(inputs), [searched.selection for searched in searches])
             remarks.append(search_output(models.pipeline, task.destination.root, stale))
-        return noted(records, Worked(self._options, inputs, remarks))
+        return noted(records, Worked(self._options, inputs, is_whole, remarks))
 
 
 class ConvertModels(_OnEachModel):
@@ -228,6 +229,7 @@ class WriteReport(beam.PTransform):
             has_baseline=self._baseline is not None,
             fail_on=self._fail_on,
             waivers=self._waivers,
+            is_whole_fleet=all(job.is_whole for job in jobs),
         )
         remarks = [remark for job in jobs for remark in job.remarks]
         return report(records, remarks, writer, self._baseline, self._today)

@@ -107,5 +107,8 @@ def _patch_verbs(verbs: Any) -> None:
     draft.add_argument("newer", metavar="TO")
     signatures = _verb(verbs, "signatures", authoring.signatures, "Read and store the signatures of a Paddle wheel.")
     signatures.add_argument("python", metavar="PYTHON", help="an interpreter that has the release installed")
-    for verb in (check, draft, signatures):
+    tables = _verb(verbs, "legacy-tables", authoring.legacy_tables, "Read and store the tables for legacy programs.")
+    tables.add_argument("legacy_python", metavar="PYTHON_2_6_2", help="an interpreter that has Paddle 2.6.2")
+    tables.add_argument("pir_python", metavar="PYTHON_3_0_0", help="an interpreter that has Paddle 3.0.0")
+    for verb in (check, draft, signatures, tables):
         verb.add_argument("--catalog", metavar="DIR", type=Path, default=SHIPPED, help="a copy of the patches/ folder")

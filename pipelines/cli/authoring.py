@@ -48,3 +48,11 @@ def signatures(arguments: Namespace) -> int:
     say(f"Stored Paddle {wheel.release}: {len(differing)} operators differ from {before.newest}. Next:")
     say(f"  pirfleet patch draft {before.newest} {wheel.release} --catalog {folder} > {patch}")
     return 0
+
+
+def legacy_tables(arguments: Namespace) -> int:
+    from pirlib.authoring.legacy_tables import store_legacy_tables
+
+    differing = store_legacy_tables(arguments.legacy_python, arguments.pir_python, arguments.catalog)
+    say(f"Stored the legacy tables: {len(differing)} operators were not as stored.", *(f"  {op}" for op in differing))
+    return 1 if differing else 0

@@ -8,12 +8,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pirlib
 from pipelines.cli.terminal import say, say_columns
 from pipelines.fleet.discovery import single_model
 from pipelines.fleet.weights import model_files
+from pipelines.report.summary import counted
 from pipelines.storage import Storage, describe, paths
 from pirlib import ConfigError, FormatError, TensorType
+from pirlib.model.reading import Reading, UntranslatableError, read_to_view
 from pirlib.serde.weights import Parameter, check_separate_weights, check_weights
 from pirlib.targets.releases import shipped_releases
 from pirlib.targets.target import Target
@@ -30,15 +31,17 @@ def _reading(file: str) -> Iterator[None]:
         raise ConfigError(f"cannot read {describe(error)}; name a program file, such as inference.json") from error
     except FormatError as error:
         raise ConfigError(f"{file}: {error}. {error.problem.code.remedy}") from error
+    except UntranslatableError as error:
+        raise ConfigError(f"{file} cannot be translated: {'; '.join(str(error).splitlines())}") from error
 
 
-def _load(file: str) -> pirlib.Program:
+def _load(file: str) -> Reading:
     with _reading(file):
-        return pirlib.loads(Storage().read(paths.normalised(file)))
+        return read_to_view(Storage().read(paths.normalised(file)), file, shipped_releases())
 
 
 def inspect(arguments: Namespace) -> int:
-    program = _load(arguments.file)
+    program, _, legacy = _load(arguments.file)
     with _reading(arguments.file):
         if arguments.ir:
             say(*str(program).removesuffix("\n").split("\n"))
@@ -55,6 +58,9 @@ def inspect(arguments: Namespace) -> int:
         "weights": [weights],
         "operators": [f"{found.operators.total():,} in all"] + [f"{count:>6,}  {name}" for name, count in counts],
     }
+    if legacy:
+        sections["file version"] = ["legacy, shown as its translation"]
+        sections["saved by"] = legacy.releases or ["no known release"]
     rows = []
     for title, lines in sections.items():
         first, *rest = lines or ["none"]
@@ -81,6 +87,12 @@ def _state_of_weights(path: str, parameters: list[Parameter]) -> str:
         with files.open_weights() as stream:
             problem = check_weights(stream, parameters)
         return problem.message if problem else f"{model.weights} matches"
+    if files.neighbours:
+        from pirlib.legacy import find_weight_files  # Most models need none of that package.
+
+        folder = paths.folder_of(path)
+        names, problem = find_weight_files(parameters, files.neighbours, lambda name: storage.open(f"{folder}/{name}"))
+        return problem.message if problem else f"they match, in {counted(len(names), 'file')}"
     if files.open_parameter:
         problem = check_separate_weights(files.open_parameter, parameters)
         return problem.message if problem else "the file of each matches"
@@ -88,8 +100,8 @@ def _state_of_weights(path: str, parameters: list[Parameter]) -> str:
 
 
 def diff(arguments: Namespace) -> int:
-    old = _load(arguments.old)
-    new = _load(arguments.new)
+    old = _load(arguments.old).program
+    new = _load(arguments.new).program
     with _reading(f"{arguments.old} or {arguments.new}"):
         lines = list(differences(old, new))
     say(*lines or ["The programs are the same."])

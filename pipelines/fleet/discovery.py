@@ -12,10 +12,10 @@ from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile, Reason
 from pipelines.fleet.patterns import Selection
 from pipelines.fleet.programs import (
     PARALLEL_REQUESTS,
-    SEPARATE_PARAMETERS,
     WEIGHTS_SUFFIX,
     Folder,
     find_programs,
+    has_unnamed_weights,
     has_usual_program,
     map_requests,
     with_own_files,
@@ -155,7 +155,7 @@ class Search(NamedTuple):
             contents.left += below.left
             contents.subfolders = []
         else:
-            owners = [model for model in owners if model.name == SEPARATE_PARAMETERS and not model.weights]
+            owners = [model for model in owners if has_unnamed_weights(model)]
         if owners and contents.others:
             names = {model.name for model in owners}
             contents.models = [

@@ -17,6 +17,7 @@ from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.storage.store import Entry, File, Kind
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
+from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff, stamped_version
 
 T = TypeVar("T")
@@ -26,10 +27,12 @@ PROGRAM_SUFFIXES = (".json", ".pdmodel")
 WEIGHTS_SUFFIX = ".pdiparams"
 SEPARATE_PARAMETERS = "__model__.json"
 """What Paddle calls a program that it saved with one file for each parameter."""
+LEGACY_FOLDER_STEM = "inference"
+"""The stem of the translation of a 1.x folder."""
 PARALLEL_REQUESTS = 16
 
 _ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".zip")
-_USUAL_PROGRAMS = ("inference.json", "model.json", SEPARATE_PARAMETERS)
+_USUAL_PROGRAMS = ("inference.json", "model.json", SEPARATE_PARAMETERS, LEGACY_FOLDER_PROGRAM)
 _USUAL_COMPANIONS = re.compile(r"config|tokeni[sz]er|vocab|token|label|result|meta|index|summary")
 
 
@@ -65,7 +68,7 @@ def find_programs(storage: Storage, folder: Folder, files: Sequence[Entry], sele
     def examine(entry: Entry) -> FoundModel | None:
         model = FoundModel(folder.root, paths.join(folder.path, entry.name), entry=entry)
         name = model.name.lower()
-        is_plain = name.endswith(PROGRAM_SUFFIXES) and not name.startswith(".")
+        is_plain = is_named_as_a_program(name) and not name.startswith(".")
         is_typical = (
             name in _USUAL_PROGRAMS or name.endswith(".pdmodel") or paths.stem(entry.name) in stems_with_weights
         )
@@ -79,7 +82,40 @@ def find_programs(storage: Storage, folder: Folder, files: Sequence[Entry], sele
         return _examined(storage, model, expected=expected, possible=possible)
 
     candidates = [entry for entry in files if entry.name in named or _may_be_program(entry.name)]
-    return [model for model in map_requests(examine, candidates, folder.root) if model]
+    models = [model for model in map_requests(examine, candidates, folder.root) if model]
+    taken = {entry.name.lower() for entry in files}
+    return [_with_translation(model, taken) if may_be_legacy(model) else model for model in models]
+
+
+def is_named_as_a_program(name: str) -> bool:
+    return name.lower().endswith(PROGRAM_SUFFIXES) or name == LEGACY_FOLDER_PROGRAM
+
+
+def may_be_legacy(model: FoundModel) -> bool:
+    """Under a legacy name, pirlib can say what became of a file that is no program any more."""
+    is_named_so = model.name.lower().endswith(".pdmodel") or model.name == LEGACY_FOLDER_PROGRAM
+    return model.kind is FileKind.LEGACY or (model.kind is FileKind.UNKNOWN and is_named_so)
+
+
+def translation_of(name: str) -> str:
+    return (LEGACY_FOLDER_STEM if name == LEGACY_FOLDER_PROGRAM else paths.stem(name)) + ".json"
+
+
+def originals_of(name: str) -> list[str]:
+    """Name the input files that an output's program may stem from."""
+    legacy = (paths.stem(name) + ".pdmodel", LEGACY_FOLDER_PROGRAM)
+    return [name, *(original for original in legacy if translation_of(original) == name)]
+
+
+def has_unnamed_weights(model: FoundModel) -> bool:
+    """Say whether its weights may be any of the files beside it."""
+    return model.name in (SEPARATE_PARAMETERS, LEGACY_FOLDER_PROGRAM) and not model.weights
+
+
+def _with_translation(model: FoundModel, taken: Collection[str]) -> FoundModel:
+    name = translation_of(model.name)
+    rivals = [name, paths.stem(name) + ".pdmodel"] if model.name == LEGACY_FOLDER_PROGRAM else [name]
+    return model if any(rival.lower() in taken for rival in rivals) else model._replace(translation=name)
 
 
 def with_own_files(models: Sequence[FoundModel], files: Sequence[Entry]) -> tuple[list[FoundModel], list[Entry]]:
@@ -108,7 +144,7 @@ def map_requests(request: Callable[[T], U], items: Sequence[T], root: str) -> li
 
 
 def _may_be_program(name: str) -> bool:
-    return name.lower().endswith(PROGRAM_SUFFIXES + _ARCHIVE_SUFFIXES) and not name.startswith("._")
+    return (is_named_as_a_program(name) or name.lower().endswith(_ARCHIVE_SUFFIXES)) and not name.startswith("._")
 
 
 def _weights_by_stem(files: Iterable[Entry]) -> dict[str, str]:

@@ -11,9 +11,9 @@ from pipelines.fleet.destination import Destination
 from pipelines.fleet.found import FoundModel, LooseFile
 from pipelines.fleet.programs import PROGRAM_SUFFIXES, WEIGHTS_SUFFIX
 from pipelines.fleet.transaction import Write, commit
-from pipelines.storage import Storage, paths
+from pipelines.storage import Source, Storage, paths
 from pipelines.storage.local import set_mode
-from pipelines.storage.store import Entry, File, Kind
+from pipelines.storage.store import Entry, File, Joined, Kind
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.serde.sniff import LFS_PREFIX
@@ -33,6 +33,8 @@ class Shipment(NamedTuple):
     """What to write, by name. Unless the model's own name is among them, its file is copied too."""
     needs: Collection[str]
     """The names of the weights files that it reads, whether the input has them or not."""
+    joined: Mapping[str, Sequence[Entry]] = {}
+    """Further files to write, by name, each made of some of its companions."""
 
 
 class Publisher(NamedTuple):
@@ -44,10 +46,11 @@ class Publisher(NamedTuple):
         """Ask the output, once, about every file that matters to these models. Keys are paths in the output."""
         wanted: set[str] = set()
         for model in models:
-            names = [model.name, usual_weights(model), *(entry.name for entry in model.companions)]
+            names = [model.name, model.translation or model.name, usual_weights(model)]
+            names += [entry.name for entry in model.companions]
             wanted.update(self.destination.path(model, name) for name in names)
-        for model, programs, needs in shipments:
-            wanted.update(self.destination.path(model, name) for name in (*programs, *needs))
+        for model, programs, needs, joined in shipments:
+            wanted.update(self.destination.path(model, name) for name in (*programs, *needs, *joined))
         wanted.update([reader for path in wanted for reader in _readers(path)])
         return self.storage.look_up(self.destination.root, wanted)
 
@@ -56,7 +59,7 @@ class Publisher(NamedTuple):
         files = {write.path: write for shipment in shipments for write in self._writes(shipment, present)}
         empty_folders = [
             self.destination.path(model, entry.name)
-            for model, _, _ in shipments
+            for model, *_ in shipments
             for entry in model.companions
             if entry.kind is Kind.FOLDER
         ]
@@ -109,13 +112,16 @@ class Publisher(NamedTuple):
     def _writes(self, shipment: Shipment, present: Mapping[str, Entry]) -> Iterator[Write]:
         model = shipment.model
 
-        def write(name: str, content: bytes | File, like: Entry, *, is_program: bool) -> Write:
+        def write(name: str, content: Source, like: Entry, *, is_program: bool) -> Write:
             path = self.destination.path(model, name)
             return Write(path, content, _mode(like), is_program, replaces=path in present)
 
         for entry in self.carried(shipment):
             if entry.kind is Kind.FILE:
                 yield write(entry.name, model.file(entry), entry, is_program=False)
+        for name, parts in shipment.joined.items():
+            files = tuple(map(model.file, parts))
+            yield write(name, files[0] if len(files) == 1 else Joined(files), parts[0], is_program=False)
         if model.name not in shipment.programs:
             yield write(model.name, model.file(model.entry), model.entry, is_program=True)
         for name, data in shipment.programs.items():
@@ -139,7 +145,7 @@ class Publisher(NamedTuple):
     ) -> str | None:
         """A new program that brings no weights would lie beside those of the old one."""
         new = {write.path for write in changed}
-        for model, programs, needs in shipments:
+        for model, programs, needs, _ in shipments:
             if new.isdisjoint(self.destination.path(model, name) for name in (model.name, *programs)):
                 continue
             for name in sorted(set(needs).difference(entry.name for entry in model.companions)):

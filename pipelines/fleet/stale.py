@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pipelines.fleet.discovery import Visit
 from pipelines.fleet.found import StaleModel
 from pipelines.fleet.patterns import Selection
-from pipelines.fleet.programs import PROGRAM_SUFFIXES, Folder
+from pipelines.fleet.programs import Folder, is_named_as_a_program, originals_of
 from pipelines.storage import STAGING, Storage, files_among, paths, with_retries
 from pipelines.storage.store import File, Kind
 from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff
@@ -32,11 +32,12 @@ class StaleSearch(NamedTuple):
         orphans = {
             name: entry
             for name, entry in files_among(entries).items()
-            if name.lower().endswith(PROGRAM_SUFFIXES) and self._is_selected(paths.join(folder.path, name))
+            if is_named_as_a_program(name) and self._is_selected(paths.join(folder.path, name))
         }
         for root in self.inputs:
-            for name in self.storage.look_up(paths.join(root, folder.path), orphans):
-                del orphans[name]
+            wanted = {original for name in orphans for original in originals_of(name)}
+            present = self.storage.look_up(paths.join(root, folder.path), wanted).keys()
+            orphans = {name: entry for name, entry in orphans.items() if present.isdisjoint(originals_of(name))}
         stale = [
             StaleModel(paths.join(folder.path, name))
             for name, entry in orphans.items()

@@ -12,8 +12,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from pipelines.storage import STAGING, Storage, paths
-from pipelines.storage.store import File
+from pipelines.storage import STAGING, Source, Storage, paths
 
 JOURNAL_SUFFIX = ".pirfleet-journal"
 
@@ -21,7 +20,7 @@ JOURNAL_SUFFIX = ".pirfleet-journal"
 class Write(NamedTuple):
     path: str
     """Relative to the output."""
-    content: bytes | File
+    content: Source
     mode: int | None
     is_program: bool
     replaces: bool
@@ -95,12 +94,12 @@ def _swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence
 
 def recover(storage: Storage, root: str, journal: str) -> None:
     """Bring back the old model, unless the swap never began or came to its end. Safe to repeat."""
-    steps = [_Step(*line) for line in json.loads(storage.read(journal))]
-    programs = [step.path for step in steps if step.is_program]
-    if len(storage.look_up(root, programs)) < len(programs):
+    steps = [_Step(*line) for line in json.loads(storage.read(journal) or b"[]")]  # A power cut can leave it empty.
+    present = storage.look_up(root, [step.path for step in steps])
+    if any(step.is_program and step.path not in present for step in steps):
         backups = storage.look_up(paths.join(root, STAGING), [step.backup for step in steps if step.backup])
         for step in reversed(steps):
-            if step.backup is None or step.backup in backups:
+            if step.path in present and (step.backup is None or step.backup in backups):
                 storage.remove(paths.join(root, step.path))
         for step in steps:
             if step.backup in backups:

@@ -6,10 +6,11 @@ from functools import partial
 from typing import IO
 
 from pipelines.fleet.found import FoundModel
-from pipelines.fleet.programs import SEPARATE_PARAMETERS
+from pipelines.fleet.programs import has_unnamed_weights
 from pipelines.storage import Storage
 from pipelines.storage.store import Kind
 from pirlib import ModelFiles
+from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 
 
 def model_files(storage: Storage, model: FoundModel) -> tuple[ModelFiles, set[str]]:
@@ -26,5 +27,7 @@ def model_files(storage: Storage, model: FoundModel) -> tuple[ModelFiles, set[st
         return open_present(name) if name in files else None
 
     open_weights = partial(open_present, model.weights) if model.weights else None
-    is_separate = model.name == SEPARATE_PARAMETERS
-    return ModelFiles(model.name, open_weights, open_parameter if is_separate else None), asked_for
+    if not has_unnamed_weights(model):
+        return ModelFiles(model.name, open_weights), asked_for
+    neighbours = list(files) if model.name == LEGACY_FOLDER_PROGRAM else []
+    return ModelFiles(model.name, None, open_parameter, neighbours), asked_for

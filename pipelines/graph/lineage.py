@@ -31,6 +31,7 @@ class Worked(NamedTuple):
 
     options: Options
     inputs: list[str]
+    is_whole: bool
     remarks: list[Any]
     """PCollections of `LeftBehind` and `StaleModel`, packed by path."""
 

@@ -12,11 +12,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import TaggedOutput
+from apache_beam.pvalue import AsDict, TaggedOutput
 from apache_beam.transforms.window import GlobalWindows
 
 BINS = 256
 """Runners split work only between keys, so there are many more than workers."""
+ONE_KEY = 0
 _HELD = 8192
 
 
@@ -73,3 +74,15 @@ class Pack(beam.DoFn):
     def _flush(self) -> Iterator[Any]:
         yield from packed(self._held, self._key)
         self._held = []
+
+
+class PackAndCount(Pack):
+    def _flush(self) -> Iterator[Any]:
+        yield TaggedOutput("counts", (ONE_KEY, len(self._held)))
+        yield from super()._flush()
+
+
+def counted(values: Any, packer: PackAndCount) -> tuple[Any, Any]:
+    """Return the batches, and a side input that has the number of values under `ONE_KEY`, unless there are none."""
+    result = values | "Pack" >> beam.ParDo(packer).with_outputs("counts", main="batches")
+    return result.batches, AsDict(result.counts | "Count" >> beam.CombinePerKey(sum))

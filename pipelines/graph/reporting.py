@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import apache_beam as beam
 import msgspec
-from apache_beam.pvalue import AsDict, AsSingleton, TaggedOutput
+from apache_beam.pvalue import AsSingleton, TaggedOutput
 
-from pipelines.graph.packing import Pack, by_path, pack, packed, unpack
+from pipelines.graph.packing import ONE_KEY, PackAndCount, by_path, counted, pack, packed, unpack
 from pipelines.report.baseline import Baseline, find_baseline
 from pipelines.report.folder import ReportFolder
 from pipelines.report.records import Record, read_shard
@@ -20,8 +20,6 @@ from pipelines.report.summary import Summary
 from pipelines.report.tally import Tally
 from pipelines.report.writer import ReportWriter, shards_for
 from pipelines.storage import Storage, with_retries
-
-_ONE_KEY = 0
 
 
 class RecordCoder(beam.coders.Coder):
@@ -54,12 +52,11 @@ def report(records: Any, remarks: list[Any], writer: ReportWriter, baseline: str
     """Return the one `Summary`. The baseline is read before a shuffle, and the report is written after it."""
     begin = beam.FlatMap(_begin, writer, baseline, today).with_outputs("setting", "baseline", main="batches")
     begun = records.pipeline | "Once" >> beam.Impulse() | "Begin" >> begin
-    counted = records | "Pack" >> beam.ParDo(_PackAndCount(by_path)).with_outputs("counts", main="batches")
-    batches = [counted.batches, begun.batches, *remarks]
+    of_records, count = counted(records, PackAndCount(by_path))
+    batches = [of_records, begun.batches, *remarks]
     if baseline:
         shards = begun.baseline | "Spread" >> beam.GroupByKey()
         batches.append(shards | "ReadBaseline" >> beam.FlatMap(_read_baseline, writer.storage))
-    count = AsDict(counted.counts | "Count" >> beam.CombinePerKey(sum))
     setting = AsSingleton(begun.setting)
     return (
         batches
@@ -83,12 +80,6 @@ def _begin(_: bytes, writer: ReportWriter, baseline: str | None, today: date | N
     yield 0, pack([])  # So that a run without records has a report too.
 
 
-class _PackAndCount(Pack):
-    def _flush(self) -> Iterator[Any]:
-        yield TaggedOutput("counts", (_ONE_KEY, len(self._held)))
-        yield from super()._flush()
-
-
 def _read_baseline(group: Any, storage: Storage) -> Iterator[Any]:
     (shard,) = map(os.fsdecode, group[1])
     return packed(with_retries(lambda: [Standing.of(record) for record in read_shard(storage, shard)]), by_path)
@@ -96,12 +87,12 @@ def _read_baseline(group: Any, storage: Storage) -> Iterator[Any]:
 
 def _sharded(keyed: Any, count: Any) -> Any:
     bin, batch = keyed
-    return bin % shards_for(count.get(_ONE_KEY, 0)), batch
+    return bin % shards_for(count.get(ONE_KEY, 0)), batch
 
 
 def _judge(group: Any, writer: ReportWriter, setting: Any) -> Any:
     shard, batches = group
-    return _ONE_KEY, writer.write_shard(shard, unpack(batches), setting.today)
+    return ONE_KEY, writer.write_shard(shard, unpack(batches), setting.today)
 
 
 class _Total(beam.CombineFn):
@@ -124,7 +115,7 @@ class _Total(beam.CombineFn):
 
 def _finish(keyed: Any, writer: ReportWriter, setting: Any) -> Any:
     _, tally = keyed
-    return _ONE_KEY, (writer.finish(tally, setting.today, setting.baseline_note), tally.shards)
+    return ONE_KEY, (writer.finish(tally, setting.today, setting.baseline_note), tally.shards)
 
 
 def _clean_up(group: Any, writer: ReportWriter) -> Any:

@@ -12,7 +12,7 @@ from apache_beam.metrics import Metrics
 from apache_beam.pvalue import TaggedOutput
 
 from pipelines.fleet.found import FoundModel, LooseFile
-from pipelines.graph.packing import Pack, bin_of, by_path, packed, unpack
+from pipelines.graph.packing import ONE_KEY, PackAndCount, bin_of, by_path, counted, packed, unpack
 from pipelines.report.records import Record
 from pipelines.work.pool import Pool
 from pipelines.work.tasks import Result, Task
@@ -23,10 +23,11 @@ METRICS_NAMESPACE = "pirfleet"
 
 def work(models: Any, loose_files: list[Any], task: Task, workers: int) -> tuple[Any, Any]:
     """Return the records, and packed, what refused models leave behind. `models` may also be groups of them."""
+    batches, count = counted(models, _PackModels(by_unit))
     results = (
-        [models | "Pack" >> beam.ParDo(_PackModels(by_unit)), *loose_files]
+        [batches, *loose_files]
         | "Join" >> beam.Flatten()
-        | "Key" >> beam.Map(_keyed, workers).with_output_types(tuple[int, tuple[int, bytes]])
+        | "Key" >> beam.FlatMap(_keyed, workers, count).with_output_types(tuple[int, tuple[int, bytes]])
         | "ByExport" >> beam.GroupByKey()
         | "Work" >> beam.ParDo(RunTask(task, workers)).with_output_types(Record).with_outputs("left", main="records")
     )
@@ -37,15 +38,16 @@ def by_unit(found: FoundModel | LooseFile) -> int:
     return bin_of(unit_key(found))
 
 
-class _PackModels(Pack):
+class _PackModels(PackAndCount):
     def process(self, model_or_group: Any) -> Iterator[Any]:
         for model in [model_or_group] if isinstance(model_or_group, FoundModel) else model_or_group[1]:
             yield from super().process(model)
 
 
-def _keyed(batch: Any, workers: int) -> Any:
+def _keyed(batch: Any, workers: int, count: Any) -> Iterator[Any]:
     """A pool spreads the work itself, so it gets all of it as one element, and lives no longer than that."""
-    return 0 if workers > 1 else batch[0], batch
+    if count.get(ONE_KEY):  # An input without models is a mistake, and its files are not mirrored.
+        yield ONE_KEY if workers > 1 else batch[0], batch
 
 
 class RunTask(beam.DoFn):

@@ -40,7 +40,7 @@ class Job(Options):
 
     def __post_init__(self) -> None:
         dated = [name for name in PATH_FIELDS if self._settle_path(name)]
-        self._settle("_dated", dated)
+        self._settle("_dated", dated)  # No field, so that a job can still be rebuilt from its fields.
         for name in ("include", "exclude", "waivers", "beam"):
             self._settle(name, as_tuple(getattr(self, name)))
         super().__post_init__()

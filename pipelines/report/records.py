@@ -47,6 +47,7 @@ class Record(Struct, frozen=True, gc=False):
     target: str | None = None
     runtime: str | None = None
     at_risk: bool = False
+    legacy_version: int | None = None
 
     @staticmethod
     def of(path: str, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None) -> Record:
@@ -66,7 +67,13 @@ class Record(Struct, frozen=True, gc=False):
             target=outcome.target,
             runtime=outcome.runtime and str(outcome.runtime),
             at_risk=outcome.at_risk,
+            legacy_version=outcome.legacy_version,
         )
+
+    def version_label(self) -> str:
+        if self.legacy_version is not None:
+            return "legacy"
+        return "none" if self.file_version is None else str(self.file_version)
 
     def cells(self) -> list[Cell]:
         """Return the matrix; a conversion counts as a matrix of its one target."""

@@ -45,6 +45,8 @@ class Standing(NamedTuple):
     findings: dict[Key, Severity]
     """Those that were not waived. A waived one is not known to later runs, so it fails once its waiver expires."""
     lacks_weights: bool
+    was_unread: bool
+    """A legacy model in a report from before those were translated. Nothing is known of it."""
 
     @staticmethod
     def of(record: Record) -> Standing:
@@ -56,6 +58,7 @@ class Standing(NamedTuple):
             record.cells(),
             {key: d.severity for d in counted for key in _keys(d, record)},
             any(d.code in _NO_WEIGHTS for d in record.diagnostics),
+            record.legacy_version is None and any(d.code == Code.LEGACY_MODEL for d in record.diagnostics),
         )
 
 
@@ -74,12 +77,16 @@ class Comparison:
         }
 
     def is_new(self, diagnostic: Diagnostic, threshold: Severity) -> bool:
+        if self._before.was_unread:
+            return diagnostic.severity is Severity.ERROR
         if not self._is_comparable(diagnostic.code):
             return False
         earlier = (self._before.findings.get(self._as_before(key)) for key in _keys(diagnostic, self._record))
         return not all(severity and severity.reaches(threshold) for severity in earlier)
 
     def movement(self, threshold: Severity, *, has_new_findings: bool) -> Movement | None:
+        if self._before.was_unread:
+            return Movement.NEWLY_BROKEN if has_new_findings else None
         earlier = {cell.target: cell for cell in self._before.cells}
         pairs = [(earlier.get(self._earlier_name[cell.target]), cell) for cell in self._now.cells]
         ranks = [self._ranks(old, new) for old, new in pairs if old]

@@ -50,8 +50,8 @@ class Tally:
             self.counts["conversions"] += 1
         if any(shown_as(cell) != cell.verdict for cell in cells):
             self.counts["at_risk"] += 1
-        self.statuses[record.status] += 1
-        self.versions["none" if record.file_version is None else str(record.file_version)] += 1
+        self.statuses[str(record.status)] += 1
+        self.versions[record.version_label()] += 1
         if record.runtime:
             self.runtimes.add(record.runtime)
         for cell in cells:
@@ -123,7 +123,7 @@ class Tally:
         for d in record.diagnostics:
             key = d.code, d.operator
             if key not in self.findings:
-                self.findings[key] = Finding(d.code, d.severity, d.operator, d.message, d.remedy)
+                self.findings[key] = Finding(str(d.code), d.severity, d.operator, d.message, d.remedy)
             finding = self.findings[key]
             finding.releases += [target for target in d.releases if target not in finding.releases]
             if key not in seen:
@@ -149,7 +149,9 @@ class Tally:
             code = Code.STALE_OUTPUT
             message = "the output still holds this model, which is gone from the input"
             examples = sorted(self.stale)[:EXAMPLES]
-            ranked.append(Finding(code, code.severity, None, message, code.remedy, len(self.stale), examples=examples))
+            ranked.append(
+                Finding(code.value, code.severity, None, message, code.remedy, len(self.stale), examples=examples)
+            )
         gravity = list(Severity)
         return sorted(
             ranked, key=lambda f: (gravity.index(f.severity), -f.models, f.examples, f.code, f.operator or "")

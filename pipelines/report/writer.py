@@ -53,6 +53,8 @@ class ReportWriter(NamedTuple):
     has_baseline: bool = False
     fail_on: str = "error"
     waivers: Sequence[Waiver] = ()
+    is_whole_fleet: bool = True
+    """A run over a list of models cannot tell which others are gone."""
 
     def write_shard(self, shard: int, items: Iterable[Item], today: date) -> Tally:
         """Stage one shard's records, judged and in order, and return its totals. A repeated item counts once."""
@@ -78,7 +80,8 @@ class ReportWriter(NamedTuple):
         for item in sorted(left):
             tally.leave(item)
         tally.stale += stale
-        tally.moved[Movement.GONE] += baseline.keys() - {record.path for record in records}
+        if self.is_whole_fleet:
+            tally.moved[Movement.GONE] += baseline.keys() - {record.path for record in records}
         if judged:
             with_retries(lambda: self._stage(shard, judged))
             tally.shards.append(shard)

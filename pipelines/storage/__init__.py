@@ -8,6 +8,8 @@ from __future__ import annotations
 import errno
 import io
 import random
+import shutil
+import tempfile
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -15,11 +17,12 @@ from typing import IO, Any, TypeVar
 
 from pipelines.storage import paths
 from pipelines.storage.local import LocalStore
-from pipelines.storage.store import READ_AHEAD, Entry, File, Kind, Store
+from pipelines.storage.store import READ_AHEAD, Entry, File, Joined, Kind, Store
 from pirlib import ConfigError
 
 T = TypeVar("T")
-Content = bytes | File | IO[bytes]
+Source = bytes | File | Joined
+Content = Source | IO[bytes]
 
 STAGING = ".pirfleet-tmp"
 """The folder, at the top of an output or report, in which files wait for their names."""
@@ -123,9 +126,9 @@ class Storage:
         with suppress(OSError):
             self.remove(path)
 
-    def holds(self, file: File, content: bytes | File) -> bool:
+    def holds(self, file: File, content: Source) -> bool:
         """Judge by content alone: sizes and times can stay the same when a file changes."""
-        if file.entry.size != (len(content) if isinstance(content, bytes) else content.entry.size):
+        if file.entry.size != _size_of(content):
             return False
         store = self.store(file.path)
         if isinstance(content, File) and self.store(content.path) is store and store.vouches_for(file, content):
@@ -141,17 +144,30 @@ class Storage:
         store = self.store(path)
         if isinstance(content, File) and self.store(content.path) is store:
             store.copy(content, path, mode)
-        elif isinstance(content, (bytes, File)):
+        elif isinstance(content, Source):
             with self._stream(content) as stream:
                 store.write(path, stream, mode)
         else:
             content.seek(0)
             store.write(path, content, mode)
 
-    def _stream(self, content: bytes | File) -> IO[bytes]:
+    def _stream(self, content: Source) -> IO[bytes]:
         if isinstance(content, bytes):
             return io.BytesIO(content)
-        return self.open(content.path, content.entry.size, _CHUNK)
+        if isinstance(content, File):
+            return self.open(content.path, content.entry.size, _CHUNK)
+        joined = tempfile.TemporaryFile()  # noqa: SIM115 - The caller closes it. An upload needs to seek.
+        for part in content.parts:
+            with self._stream(part) as stream:
+                shutil.copyfileobj(stream, joined, _CHUNK)
+        joined.seek(0)
+        return joined
+
+
+def _size_of(content: Source) -> int:
+    if isinstance(content, Joined):
+        return sum(map(_size_of, content.parts))
+    return content.entry.size if isinstance(content, File) else len(content)
 
 
 def _connect(scheme: str, options: Mapping[str, Any]) -> Store:

@@ -45,6 +45,12 @@ class File(NamedTuple):
     entry: Entry
 
 
+class Joined(NamedTuple):
+    """Files, one after the other."""
+
+    parts: tuple[File, ...]
+
+
 class Store(Protocol):
     def entries(self, folder: str) -> list[Entry]:
         """List one folder, in the order of the names. In a bucket, a folder that is not there is empty."""

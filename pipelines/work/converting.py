@@ -17,13 +17,13 @@ from pipelines.report.records import Record
 from pipelines.storage import STAGING, aliases, paths
 from pipelines.storage.local import prune
 from pipelines.storage.store import Entry, Kind
+from pipelines.work.shipments import is_accepted, shipment_of, unless_it_overwrites
 from pipelines.work.tasks import Examined, Result, Task, records_of
 from pipelines.work.units import Copy, Export, Unit
 from pirlib import Code, ModelFiles, Outcome, Status, Verdict
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.conversion import addressed
 from pirlib.patch.chain import PatchChain
-from pirlib.serde.sniff import FileKind
 from pirlib.targets.releases import shipped_releases
 
 _ATTEMPTS_ON_A_CHANGING_INPUT = 3
@@ -66,13 +66,13 @@ class ConvertTask(Task):
         return self.failed(unit, problem)
 
     def _convert_and_publish(self, models: list[FoundModel]) -> list[Examined]:
-        examined = _whole_or_none([self._examine(model) for model in models])
+        examined = _whole_or_none([unless_it_overwrites(self._examine(model), self.destination) for model in models])
         if all(model.problem for model in models):
             return examined
-        shipments = [_shipment(one) for one in examined if _is_accepted(one)]
+        shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
         present = self._publisher.present(models, shipments)
         if shipments and (objection := self._publisher.publish(shipments, present)):
-            examined = [_blocked(one, objection) if _is_accepted(one) else one for one in examined]
+            examined = [_blocked(one, objection) if is_accepted(one) else one for one in examined]
         return [self._with_leftovers(one, present) for one in examined]
 
     def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome:
@@ -140,9 +140,15 @@ class ConvertTask(Task):
 
     def _with_leftovers(self, examined: Examined, present: dict[str, Entry]) -> Examined:
         model, outcome = examined.model, examined.outcome
-        if not _is_accepted(examined) and self.destination.path(model, model.name) in present:
+        if not is_accepted(examined) and self.destination.path(model, model.name) in present:
             what = "this model as an earlier run wrote it"
-        elif not model.weights and self.destination.path(model, usual_weights(model)) in present:
+        elif outcome.data is None and model.translation and self.destination.path(model, model.translation) in present:
+            what = "an earlier translation of this model"
+        elif (
+            not model.weights
+            and not outcome.weight_files
+            and self.destination.path(model, usual_weights(model)) in present
+        ):
             what = "weights from an earlier run"
         else:
             return examined
@@ -150,8 +156,8 @@ class ConvertTask(Task):
         return examined._replace(outcome=structs.replace(outcome, diagnostics=[*outcome.diagnostics, stale]))
 
     def _results(self, export: Export, examined: list[Examined]) -> list[Result]:
-        shipments = [_shipment(one) for one in examined if _is_accepted(one)]
-        refused = [one.model for one in examined if not _is_accepted(one) and one.model.entry.name]
+        shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
+        refused = [one.model for one in examined if not is_accepted(one) and one.model.entry.name]
         results: list[Result] = [*records_of(export, examined), *self._left_behind(refused, shipments, Reason.REFUSED)]
         if shipments and not self.destination.new_name:
             accepted = {shipment.model.path for shipment in shipments}
@@ -160,7 +166,7 @@ class ConvertTask(Task):
         return results
 
     def _left_behind(self, models: list[FoundModel], shipments: list[Shipment], reason: Reason) -> Iterator[LeftBehind]:
-        shipped = {entry.name for model, _, _ in shipments for entry in (model.entry, *model.companions)}
+        shipped = {entry.name for model, *_ in shipments for entry in (model.entry, *model.companions)}
         for model in models:
             for entry in (model.entry, *model.companions):
                 if entry.name not in shipped:
@@ -189,27 +195,14 @@ class ConvertTask(Task):
         return [Record.of(loose.path, outcome)]
 
 
-def _is_accepted(examined: Examined) -> bool:
-    return examined.outcome.data is not None or examined.outcome.status is Status.SKIPPED
-
-
-def _shipment(examined: Examined) -> Shipment:
-    model, outcome = examined.model, examined.outcome
-    needs = set(examined.needs)
-    is_unread = outcome.status is Status.SKIPPED and model.kind is not FileKind.ARCHIVE
-    if is_unread or any(d.code == Code.WEIGHTS_MISSING for d in outcome.diagnostics):
-        needs.add(usual_weights(model))
-    return Shipment(model, {} if outcome.data is None else {model.name: outcome.data}, needs)
-
-
 def _whole_or_none(examined: list[Examined]) -> list[Examined]:
     """`jit.load` opens all the methods of an export, so one that is refused holds the others back."""
     methods = [one for one in examined if one.model.name.endswith(".json")]
-    refused = next((one for one in methods if not _is_accepted(one)), None)
+    refused = next((one for one in methods if not is_accepted(one)), None)
     if refused is None:
         return examined
     problem = Problem(Code.EXPORT_INCOMPLETE, f"{refused.model.name}, which is loaded with it, was not written")
-    return [_blocked(one, problem) if one in methods and _is_accepted(one) else one for one in examined]
+    return [_blocked(one, problem) if one in methods and is_accepted(one) else one for one in examined]
 
 
 def _blocked(examined: Examined, problem: Problem) -> Examined:

@@ -15,6 +15,7 @@ from msgspec import structs
 
 import pirlib
 from pipelines.fleet.found import FoundModel, LeftBehind
+from pipelines.fleet.programs import may_be_legacy
 from pipelines.fleet.weights import model_files
 from pipelines.report.records import Record
 from pipelines.storage import Storage, describe, paths, with_retries
@@ -84,7 +85,7 @@ class Task(ABC):
         return Examined(model, outcome, _sha256(data), frozenset(asked_for))
 
     def _read(self, model: FoundModel) -> bytes | Problem:
-        if model.kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON):
+        if model.kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON) and not may_be_legacy(model):
             return model.kind.problem
         size = model.entry.size
         limit = self.options.max_program_mb

@@ -3,6 +3,7 @@ import shutil
 
 import apache_beam as beam
 import pytest
+import yaml
 from apache_beam.testing.util import assert_that, equal_to
 
 import pipelines
@@ -11,7 +12,9 @@ from pipelines.transforms import AuditModels, FindModels, GroupByVersion
 from tests.support import CORPUS, ROOT, place_model, tree
 
 
-@pytest.mark.parametrize(("name", "report"), [("upgrade.yaml", "out/reports/*"), ("nightly-audit.yaml", "out/audit")])
+@pytest.mark.parametrize(
+    ("name", "report"), [("upgrade.yaml", "out/reports/*"), ("nightly-audit.yaml", "out/audits/*")]
+)
 def test_the_example_jobs_run(tmp_path, name, report):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "tests").symlink_to(CORPUS.parent)
@@ -36,3 +39,8 @@ def test_models_are_grouped_by_file_version_and_audited():
         verdicts = groups | AuditModels(to="3.0.0") | beam.Map(lambda record: record.matrix[0].verdict.value)
         assert_that(keyed, equal_to([(1, "3.0.0"), (3, "3.2.2"), (4, "3.3.1")]), label="groups")
         assert_that(verdicts, equal_to(["as_is", "convertible", "convertible"]), label="verdicts")
+
+
+def test_the_workflow_advances_its_baseline_only_on_a_green_run():
+    steps = yaml.safe_load((ROOT / "examples" / "scheduled-audit.workflow.yaml").read_text())["jobs"]["audit"]["steps"]
+    assert [step["if"] for step in steps if "cache/save" in step.get("uses", "")] == ["success()"]

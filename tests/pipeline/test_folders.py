@@ -12,7 +12,7 @@ import pytest
 import pirlib
 from pirlib import Code, ConfigError
 from tests.jobs import run, run_steps
-from tests.support import CORPUS, LFS_POINTER, ODD_FILES, codes, place_model, rewritten, saved, stamped, tree
+from tests.support import CORPUS, LFS_POINTER, codes, place_model, rewritten, saved, stamped, tree
 
 CLEAN = saved("3.0.0/model_mlp")
 WEIGHTS = (CORPUS / "3.0.0/model_mlp/inference.pdiparams").read_bytes()
@@ -77,11 +77,6 @@ MISHAPS = {
     "lfs-program": (model(LFS_POINTER), "invalid", [Code.LFS_POINTER]),
     "web-page": (model(b"<!DOCTYPE html>"), "invalid", [Code.WEB_PAGE]),
     "other-json-in-its-place": (model(b'{"layers": []}'), "invalid", [Code.NOT_A_PROGRAM]),
-    "legacy-pdmodel": (
-        model((ODD_FILES / "legacy.pdmodel").read_bytes(), name="inference.pdmodel"),
-        "skipped",
-        [Code.LEGACY_MODEL],
-    ),
     "in-a-tar": ({"det.tar": tarred("det/inference.pdiparams")}, "skipped", [Code.ARCHIVED_MODEL]),
     "in-a-tgz": ({"det.tar.gz": tarred("det/inference.json", "w:gz")}, "skipped", [Code.ARCHIVED_MODEL]),
     "in-a-zip": ({"det.zip": zipped("det/model.pdmodel")}, "skipped", [Code.ARCHIVED_MODEL]),
@@ -205,3 +200,4 @@ def test_finding_no_program_is_an_error_that_mentions_hidden_folders(tmp_path):
     shutil.copy(CORPUS / "verdicts.tsv", tmp_path / "in")
     with pytest.raises(ConfigError, match=r"no PIR program was found.*\.cache"):
         run(tmp_path)
+    assert not (tmp_path / "out").exists()

@@ -122,6 +122,11 @@ def test_new_weights_never_land_beside_the_earlier_program(tmp_path, earlier, pr
     assert [tree(tmp_path / "out")[path] for path in model] == [earlier[path] for path in model]
 
 
+def test_a_folder_in_the_place_of_a_new_file_keeps_the_earlier_model_whole(tmp_path, earlier):
+    (tmp_path / "out/m/tokenizer/cnn.txt").mkdir()
+    assert (run_steps(tmp_path).errors, files(tmp_path / "out")) == ({PROGRAM: [Code.STORAGE_ERROR]}, earlier)
+
+
 def test_lack_of_memory_is_named(tmp_path, earlier, monkeypatch):
     monkeypatch.setattr(pirlib, "convert", lambda *_, **__: bytes(2**62))
     assert codes(run_steps(tmp_path).records[PROGRAM].diagnostics) == [Code.OUT_OF_MEMORY, Code.STALE_OUTPUT]

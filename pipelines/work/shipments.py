@@ -1,0 +1,72 @@
+"""From what pirlib made of a program to the files that it brings into the output."""
+
+from __future__ import annotations
+
+from msgspec import structs
+
+from pipelines.fleet.destination import Destination
+from pipelines.fleet.programs import WEIGHTS_SUFFIX, translation_of
+from pipelines.fleet.publishing import Shipment, usual_weights
+from pipelines.storage import paths
+from pipelines.work.tasks import Examined
+from pirlib import Code, Diagnostic, Severity, Status
+from pirlib.serde.sniff import FileKind
+
+_NO_WEIGHTS = (Code.WEIGHTS_MISSING, Code.WEIGHTS_LFS_POINTER)
+
+
+def is_accepted(examined: Examined) -> bool:
+    return examined.outcome.data is not None or examined.outcome.status is Status.SKIPPED
+
+
+def shipment_of(examined: Examined, destination: Destination) -> Shipment:
+    """A translation goes beside its original, and reads the weights of its own stem."""
+    model, outcome = examined.model, examined.outcome
+    if outcome.data is None:
+        return Shipment(model, {}, () if model.kind is FileKind.ARCHIVE else [usual_weights(model)])
+    name = _written_name(examined, destination)
+    weights = usual_weights(model) if paths.stem(name) == paths.stem(model.name) else paths.stem(name) + WEIGHTS_SUFFIX
+    needs = set(examined.needs)
+    if any(d.code in _NO_WEIGHTS for d in outcome.diagnostics):
+        needs.add(weights)
+    companions = {entry.name: entry for entry in model.companions}
+    parts = [companions[part] for part in _weight_files(examined)]
+    return Shipment(model, {name: outcome.data}, needs, {weights: parts} if parts and weights not in companions else {})
+
+
+def unless_it_overwrites(examined: Examined, destination: Destination) -> Examined:
+    """A legacy model whose translation would take the name of another file of the input is only copied."""
+    model, outcome = examined.model, examined.outcome
+    if outcome.legacy_version is None or outcome.data is None or destination.new_name:
+        return examined
+    translation = translation_of(model.name)
+    weights = paths.stem(translation) + WEIGHTS_SUFFIX
+    has_other_weights = weights in [entry.name for entry in model.companions] and _weight_files(examined) not in (
+        [],
+        [weights],
+    )
+    if model.translation and not has_other_weights:
+        return examined
+    message = f"it was not translated, because the input has other files for the place of {translation}"
+    remedy = "None is needed if those are the same model. Otherwise give the legacy one a folder of its own."
+    skipped = structs.replace(
+        outcome,
+        status=Status.SKIPPED,
+        exact=True,
+        at_risk=False,
+        data=None,
+        changes=[],
+        diagnostics=[Diagnostic(Code.LEGACY_MODEL, Severity.WARNING, message, remedy)],
+    )
+    return examined._replace(outcome=skipped)
+
+
+def _written_name(examined: Examined, destination: Destination) -> str:
+    """A program that is given a name of its own is written under that alone."""
+    is_translated = examined.outcome.legacy_version is not None and not destination.new_name
+    return translation_of(examined.model.name) if is_translated else examined.model.name
+
+
+def _weight_files(examined: Examined) -> list[str]:
+    model = examined.model
+    return [model.weights] if model.weights else list(examined.outcome.weight_files)

@@ -1,0 +1,130 @@
+"""A translation is written beside its original."""
+
+import io
+from datetime import date
+
+import pytest
+
+import pirlib
+from pipelines import Record
+from pipelines.cli import main
+from pipelines.report.policy import Policy
+from pipelines.report.standing import Standing
+from pirlib import Code, Status
+from pirlib.diagnostics.findings import Problem
+from pirlib.serde.weights import check_weights, stored_parameters
+from tests.jobs import run, run_steps, write_files
+from tests.legacy.samples import case_file
+from tests.support import codes, place_model, tree
+
+PROGRAM, WEIGHTS = case_file("conv2d"), case_file("conv2d", "inference.pdiparams")
+TRANSLATION = pirlib.convert(PROGRAM, to="3.3.1").data
+AS_PIR = {"inference.json": TRANSLATION, "inference.pdiparams": WEIGHTS}
+
+
+def file_for_each_variable():
+    files, rest = {}, WEIGHTS
+    for parameter in stored_parameters(pirlib.loads(TRANSLATION).walk()):
+        size = next(n for n in range(len(rest) + 1) if not check_weights(io.BytesIO(rest[:n]), [parameter]))
+        files[parameter.name], rest = rest[:size], rest[size:]
+    assert len(files) > 1
+    return files
+
+
+def test_every_container_is_translated_and_a_second_run_changes_nothing(tmp_path):
+    folders = {
+        "v2": {"inference.pdmodel": PROGRAM, "inference.pdiparams": WEIGHTS, "inference.pdiparams.info": b"pickle"},
+        "v1": {"__model__": PROGRAM, "__params__": WEIGHTS, "labels.txt": b"cat"},
+        "v1-separate": {"__model__": PROGRAM} | file_for_each_variable(),
+    }
+    for folder, files in folders.items():
+        write_files(tmp_path / "in" / folder, files)
+    run_steps(tmp_path)
+    inodes = {path: path.stat().st_ino for path in (tmp_path / "out").rglob("*")}
+
+    ran = run(tmp_path, only_needed=True)
+
+    assert {folder: tree(tmp_path / "out" / folder) for folder in folders} == {f: folders[f] | AS_PIR for f in folders}
+    assert ran.statuses == dict.fromkeys(("v1-separate/__model__", "v1/__model__", "v2/inference.pdmodel"), "converted")
+    assert {(r.legacy_version, r.file_version, len(r.diagnostics)) for r in ran.records.values()} == {
+        (2006002, None, 0)
+    }
+    assert (ran.summary.file_versions, ran.summary.stale_outputs) == ({"legacy": 3}, [])
+    assert {path: path.stat().st_ino for path in (tmp_path / "out").rglob("*")} == inodes
+
+
+@pytest.mark.parametrize(
+    "files", [{"m.pdmodel": PROGRAM, "m.pdiparams": WEIGHTS}, {"__model__": PROGRAM, "w": WEIGHTS}]
+)
+def test_a_translation_can_be_given_a_name(tmp_path, files):
+    write_files(tmp_path / "in", files)
+    run(tmp_path, input=tmp_path / "in" / next(iter(files)), output=tmp_path / "out/inference.json")
+    assert AS_PIR.items() <= tree(tmp_path / "out").items()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"inference.pdmodel": PROGRAM} | AS_PIR,
+        {"__model__": PROGRAM, "__params__": WEIGHTS} | AS_PIR,
+        {"__model__": PROGRAM, "__params__": WEIGHTS, "inference.pdiparams": b"of another model"},
+        {"inference.json": PROGRAM, "inference.pdiparams": WEIGHTS},
+    ],
+)
+def test_no_translation_takes_the_place_of_a_file_of_the_input(tmp_path, files):
+    write_files(tmp_path / "in", files)
+    ran = run_steps(tmp_path)
+    legacy = ran.records[next(iter(files))]
+    assert (legacy.status, codes(legacy.diagnostics), ran.errors) == ("skipped", [Code.LEGACY_MODEL], {})
+    assert tree(tmp_path / "out") == files
+
+
+def test_a_damaged_twin_costs_the_program_nothing(tmp_path):
+    place_model(tmp_path / "in").with_suffix(".pdmodel").write_bytes(PROGRAM[:-9])
+    assert run_steps(tmp_path).errors == {"inference.pdmodel": [Code.LEGACY_DAMAGED]}
+    assert sorted(tree(tmp_path / "out")) == ["inference.json", "inference.pdiparams"]
+
+
+def test_what_cannot_be_translated_is_copied_and_an_earlier_translation_is_reported(tmp_path):
+    write_files(tmp_path / "in", {"m.pdmodel": case_file("avg_pool2d")})
+    run_steps(tmp_path)
+    write_files(tmp_path / "in", {"m.pdmodel": case_file("iou_similarity")})
+    ran = run_steps(tmp_path)
+    record = ran.records["m.pdmodel"]
+    assert (record.status, record.diagnostics[-1].code, ran.summary.exit_status) == ("skipped", Code.STALE_OUTPUT, 0)
+    assert (tmp_path / "out/m.pdmodel").read_bytes() == case_file("iou_similarity")
+
+
+@pytest.mark.parametrize(
+    ("program", "movement"),
+    [
+        (PROGRAM, None),
+        (case_file("cast_float16"), None),
+        (case_file("iou_similarity"), None),
+        (PROGRAM[:-9], "newly_broken"),
+    ],
+    ids=["no-weights", "not-exact", "blocker", "damaged"],
+)
+def test_against_a_baseline_that_skipped_it_only_damage_is_new(tmp_path, program, movement):
+    unread = Record(
+        "m.pdmodel", Status.SKIPPED, target_release="3.3.1", diagnostics=[Problem(Code.LEGACY_MODEL, "").diagnostic()]
+    )
+    write_files(tmp_path / "in", {"m.pdmodel": program})
+    judged = Policy("warning", [], date.min, {unread.path: Standing.of(unread)}).judge(
+        run_steps(tmp_path).records[unread.path]
+    )
+    assert (judged.movement, bool(judged.failing)) == (movement, bool(movement))
+
+
+def test_inspect_and_diff_show_the_translation(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_files(tmp_path, {"m/__model__": PROGRAM, "m/__params__": WEIGHTS, "odd.pdmodel": case_file("iou_similarity")})
+    statuses = [
+        main(words)
+        for words in (["inspect", "m/__model__"], ["diff", "m/__model__", "m/__model__"], ["inspect", "odd.pdmodel"])
+    ]
+    text = "".join(capsys.readouterr())
+    assert statuses == [0, 0, 2]
+    assert [
+        part for part in ("saved by      2.6.2", "they match, in 1 file", "cannot be translated") if part not in text
+    ] == []
