@@ -3,7 +3,9 @@ mode: audit
 input: ../tests/corpus/3.3.1
 include: ["model_*", "new_interp_antialias"]
 target: ["3.2", "3.3.1"]
-report: ../out/audit
+runtime: predictor
+report: ../out/audits/{date}
+baseline: ../out/audits/{latest}
 fail_on: error
 waivers:
   - code: missing-operator

@@ -7,7 +7,7 @@ import sys
 
 import apache_beam as beam
 
-from pipelines.transforms import ConvertModels, FindModels, GroupByVersion, WriteReport
+from pipelines.transforms import ConvertModels, FindModels, WriteReport
 
 
 def main(models: str, output: str) -> None:
@@ -17,7 +17,6 @@ def main(models: str, output: str) -> None:
             pipeline
             | FindModels(models)
             | beam.Filter(lambda model: model.file_version != 4)
-            | GroupByVersion()
             | ConvertModels(f"{output}/models", to="3.3.1", exact=True)
         )
         _ = records | WriteReport(f"{output}/report")
