@@ -40,9 +40,8 @@
     - {operators: [pd_op.bilinear_interp], dtypes: &f32 [float32], when: may_sample_off_pixel_centres, cure: in_float64}
     - operators: &resizes [pd_op.nearest_interp, pd_op.bilinear_interp]
       dtypes: [float32, uint8]
-      when: has_channels_last
+      when: spreads_one_pixel
       cure: in_float64
-    - {operators: *resizes, dtypes: [float32, uint8], when: spreads_one_pixel, cure: in_float64}
 
 - code: predictor-kernel-fails
   severity: warning
@@ -54,6 +53,7 @@
     - {operators: [pd_op.pad], dtypes: *f32, cure: in_float64}
     - {operators: [pd_op.layer_norm], dtypes: *f32, when: normalises_several_axes, cure: in_float64}
     - {operators: *resizes, dtypes: [float16], cure: in_float64}
+    - {operators: [pd_op.sum], dtypes: *f32, of: input, when: changes_the_dtype, cure: in_float64}
     - {operators: [pd_op.pad3d], dtypes: *f32, when: crops, cure: in_float64}
     - {operators: [pd_op.pool2d], dtypes: *f32, when: may_start_a_window_outside, cure: in_float64}
     - {operators: [pd_op.flatten], dtypes: *f32, when: takes_a_scalar, cure: in_float64}
@@ -77,6 +77,14 @@
     - {operators: [pd_op.split], dtypes: *f32, of: input, when: infers_an_inner_section, cure: spelled_out_sections}
     - {operators: [pd_op.split], dtypes: *f32, of: input, when: infers_a_section_before_a_computed_one}
     - {operators: [pd_op.prelu], dtypes: *f32, when: spreads_one_slope_over_a_reshaped_tensor, cure: in_float64}
+
+- code: predictor-nothing-selected
+  severity: warning
+  runtimes: *onednn
+  cause: The default CPU predictor raises an error here when the model selects nothing, as in an image without objects.
+  remedy: *no-onednn
+  rules:
+    - {among: after_a_selection, dtypes: *f32, cure: in_float64}
 
 - code: predictor-drops-nan
   severity: warning
@@ -106,12 +114,13 @@
   symptoms: ["The number of input's channels should be equal to filter's channels"]
   rules:
     - operators:
-        [pd_op.conv2d, pd_op.depthwise_conv2d, pd_op.conv2d_transpose, pd_op.conv3d, pd_op.pool2d, pd_op.batch_norm,
-         pd_op.batch_norm_]
-      dtypes: *f32
+        [pd_op.conv2d, pd_op.depthwise_conv2d, pd_op.conv2d_transpose, pd_op.depthwise_conv2d_transpose, pd_op.conv3d,
+         pd_op.pool2d, pd_op.lp_pool2d, pd_op.batch_norm, pd_op.batch_norm_, pd_op.group_norm, pd_op.lrn, pd_op.prelu,
+         pd_op.pad3d, pd_op.nearest_interp, pd_op.bilinear_interp, pd_op.bicubic_interp, pd_op.pixel_shuffle,
+         pd_op.pixel_unshuffle, pd_op.channel_shuffle, pd_op.temporal_shift]
+      dtypes: [float32, float64, uint8]
       when: has_channels_last
       cure: with_channels_first
-    - {operators: [pd_op.pad3d, pd_op.prelu, pd_op.lrn], dtypes: *f32, when: has_channels_last, cure: in_float64}
 
 - code: predictor-misreads-layout
   severity: warning
@@ -181,6 +190,11 @@
     - {operators: [pd_op.add], after: [pd_op.matmul], dtypes: *f32, when: reshapes_a_product, cure: in_float64}
     - {operators: [pd_op.divide], dtypes: *f32, when: broadcasts_the_dividend, cure: in_float64}
     - {operators: [pd_op.reshape], after: [pd_op.transpose], dtypes: *f32, when: ends_a_near_shuffle, cure: unfused}
+    - operators: [pd_op.reshape]
+      after: [pd_op.transpose]
+      dtypes: *f32
+      when: merges_heads_before_an_addition
+      cure: unfused
 
 # Constant folding and kept memory, which need no oneDNN.
 

@@ -122,6 +122,15 @@ def broadcasts_the_dividend(divide: Match) -> bool:
 
 
 @condition
+def merges_heads_before_an_addition(reshape: Match) -> bool:
+    """Matmul, transpose and reshape are fused, and then the addition too, which so comes before the transpose."""
+    if [user.name for user in reshape.editor.graph.users(reshape.op.results[0])] != ["pd_op.add"]:
+        return False
+    transpose = reshape.fusable(0, "pd_op.transpose")
+    return bool(transpose and transpose.fusable(0, "pd_op.matmul") and len(reshape.shape(reshape.op.results[0])) == 3)
+
+
+@condition
 def ends_a_near_shuffle(reshape: Match) -> bool:
     """It is taken for a channel shuffle, which gives the shape that went in."""
     transpose = reshape.fusable(0, "pd_op.transpose")

@@ -26,11 +26,6 @@ def in_float64(site: CureSite) -> None:
             site.wrap_result(index, TensorType.of(DataType.FLOAT64, site.shape(result)), lambda y: y.cast(narrow))
 
 
-@condition
-def takes_an_empty_tensor(reduction: Match) -> bool:
-    return 0 in reduction.input_shape(0)
-
-
 @local_condition
 def has_scale_or_bias_alone(norm: Match) -> bool:
     return bool(norm.op.operands[1].id) != bool(norm.op.operands[2].id)
@@ -92,6 +87,11 @@ def may_slice_beyond_the_tensor(slice: Match) -> bool:
 @local_condition
 def has_a_low_threshold(softplus: Match) -> bool:
     return bool(softplus["threshold"] < _HARMLESS_THRESHOLD)
+
+
+@condition
+def changes_the_dtype(reduction: Match) -> bool:
+    return reduction.dtype(reduction.op.results[0]) is not DataType.FLOAT32
 
 
 @condition

@@ -78,7 +78,7 @@ def attention(x):
     )()
     if maybe():
         scores = scores + paddle.triu(paddle.full_like(scores, -1e4), 1)
-    return x + linear((F.softmax(scores) @ v).transpose([0, 2, 1, 3]).reshape([0, 0, C]))
+    return x + pick([linear, activation])((F.softmax(scores) @ v).transpose([0, 2, 1, 3]).reshape([0, 0, C]))
 
 
 def gated(x):
