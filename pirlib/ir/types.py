@@ -42,7 +42,7 @@ class Kind(StrEnum):
     UNKNOWN = "?"
 
 
-class Type(Struct, frozen=True):
+class Type(Struct, frozen=True, cache_hash=True):
     """Base of all types. `str` gives Paddle's text."""
 
     @property
@@ -68,7 +68,7 @@ class BasicType(Type, frozen=True):
 
     @property
     def dtype(self) -> DataType:
-        return DTYPES_BY_TAG.get(self.tag, DataType.UNDEFINED)
+        return DTYPES_BY_TAG.get(self.tag) or DataType.UNDEFINED
 
     def tree(self) -> dict[str, Any]:
         return {"#": self.tag}

@@ -12,14 +12,14 @@ from pirlib.serde.legacy_program import DTYPES_BY_CODE, AttributeType
 _NO_DTYPE = -1
 
 
-def _integer(value: Any, bits: int) -> int:
-    if not isinstance(value, int) or not -(2 ** (bits - 1)) <= value < 2 ** (bits - 1):
+def _integer(value: Any, limit: int = 2**63) -> int:
+    if not isinstance(value, int) or not -limit <= value < limit:
         raise ValueError
     return int(value)
 
 
 def _real(value: Any) -> float:
-    if not isinstance(value, int | float):
+    if not isinstance(value, (int, float)):
         raise ValueError
     return float(value)
 
@@ -32,7 +32,7 @@ def _string(value: Any) -> str:
 
 def _list_of(convert: Callable[[Any], Any]) -> Callable[[Any], list[Any]]:
     def convert_all(values: Any) -> list[Any]:
-        if not isinstance(values, tuple | list):
+        if not isinstance(values, (tuple, list)):
             raise ValueError
         return [convert(value) for value in values]
 
@@ -40,9 +40,9 @@ def _list_of(convert: Callable[[Any], Any]) -> Callable[[Any], list[Any]]:
 
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
-    "i32": lambda value: _integer(value, 32),
-    "i64": lambda value: _integer(value, 64),
-    "bool": lambda value: bool(_integer(value, 64)),
+    "i32": lambda value: _integer(value, 2**31),
+    "i64": _integer,
+    "bool": lambda value: bool(_integer(value)),
     "f32": _real,
     "f64": _real,
     "str": _string,
@@ -74,7 +74,7 @@ def converted(name: str, value: Any, type: str) -> Any:
     """Return the value as a plain one of PIR's `type`. Files differ in width, and have an INT for a BOOLEAN."""
     try:
         if type == "dtype":
-            code = _integer(value, 32)
+            code = _integer(value, 2**31)
             return DataType.UNDEFINED if code == _NO_DTYPE else DTYPES_BY_CODE[code]
         return _CONVERTERS[type](value)
     except (ValueError, KeyError):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Container, Sequence
+from typing import Any
+
+from msgspec import Struct
 
 from pirlib.ir.attributes import Attribute, AttrKind, Place
 from pirlib.ir.dtypes import DataType
@@ -23,26 +25,35 @@ _SCALAR_DTYPES = {
 }
 
 
-class _Plan(NamedTuple):
-    """What all operators of one type and with equal attributes have in common. The names are the legacy ones."""
+_OperandMaker = Callable[[Call, str], Tensor | None]
+"""Takes the legacy name of an operand."""
+
+
+class _Plan(Struct, frozen=True, eq=False):
+    """What all operators of one type and with equal attributes have in common."""
 
     operator: str
-    inputs: list[tuple[Slot, str]]
+    inputs: list[tuple[str, str, _OperandMaker]]
+    """The PIR name and the legacy name of each operand, and how to make it."""
     attributes: dict[str, Any]
     outputs: list[tuple[str, bool]]
+    """The legacy name of each result, and whether it is a list."""
 
 
 def by_table(op: Call, operator: str | None = None, /, **given: Any) -> None:
     """Translate to `operator`, by default the table's. A rule passes the operands and attributes that it has made."""
     plan = op.once((operator, *given), lambda: _plan(op, operator or str(op.definition.operator), given))
-    operands = [given.pop(slot.name) if slot.name in given else _operand(op, slot, name) for slot, name in plan.inputs]
+    operands = [given.pop(operand) if operand in given else make(op, name) for operand, name, make in plan.inputs]
     types = [_list_type(op, name) if is_list else op.result_type(name) for name, is_list in plan.outputs]
-    results = op.builder.emit_many(plan.operator, operands, types, **plan.attributes, **given)
-    for (name, is_list), result in zip(plan.outputs, results, strict=True):
+    if given:
+        results = op.builder.emit_many(plan.operator, operands, types, **plan.attributes, **given)
+    else:
+        results = op.builder.emit_recurring(plan, plan.operator, operands, types, plan.attributes)
+    for index, (name, is_list) in enumerate(plan.outputs):
         if is_list:
-            op.write(name, *op.builder.split(result))
+            op.write_list(name, op.builder.split(results[index]))
         else:
-            op.write(name, result)
+            op.write(name, results[index])
 
 
 def _plan(op: Call, operator: str, given: Container[str]) -> _Plan:
@@ -50,7 +61,7 @@ def _plan(op: Call, operator: str, given: Container[str]) -> _Plan:
     legacy_name = op.definition.legacy_name
     return _Plan(
         operator,
-        [(slot, legacy_name(slot.name)) for slot in signature.inputs],
+        [(slot.name, legacy_name(slot.name), _operand_maker(op, slot)) for slot in signature.inputs],
         {slot.name: _attribute(op, slot) for slot in signature.attributes if slot.name not in given},
         [(legacy_name(slot.name), slot.type == "tensor[]") for slot in signature.outputs],
     )
@@ -100,14 +111,19 @@ def slots_for(op: Call, operand: str) -> Sequence[str]:
     return [slot for slot in candidates if slot in definition.inputs]
 
 
-def _operand(op: Call, slot: Slot, name: str) -> Tensor | None:
-    if slot.type == "intarray":
-        return integers(op, name, *slots_for(op, slot.name))
-    if slot.type == "scalar":
-        return scalar(op, name, *slots_for(op, slot.name))
-    if slot.optional and not op.has(name):
-        return None
-    return op.builder.combine(op.inputs(name)) if slot.type == "tensor[]" else op.input(name)
+def _operand_maker(op: Call, slot: Slot) -> _OperandMaker:
+    if slot.type in ("intarray", "scalar"):
+        from_attribute = integers if slot.type == "intarray" else scalar
+        slots = slots_for(op, slot.name)
+        return lambda call, name: from_attribute(call, name, *slots)
+    required = _list_input if slot.type == "tensor[]" else Call.input
+    if slot.optional:
+        return lambda call, name: required(call, name) if call.has(name) else None
+    return required
+
+
+def _list_input(op: Call, slot: str) -> Tensor:
+    return op.builder.combine(op.inputs(slot))
 
 
 def _attribute(op: Call, slot: Slot) -> Any:

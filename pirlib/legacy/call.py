@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, Kind, TensorType, Type
-from pirlib.legacy.attribute_values import PLAIN_TYPES, converted, shown
+from pirlib.legacy.attribute_values import PLAIN_TYPES, converted
 from pirlib.legacy.blockers import Blocker
-from pirlib.legacy.table import LEGACY_RELEASE, Definition
+from pirlib.legacy.forms import Form
+from pirlib.legacy.table import LEGACY_RELEASE
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import reshaped
 from pirlib.serde.legacy_program import LegacyOp, Reference, Variable
@@ -26,16 +27,18 @@ _UNUSED_RESULT = TensorType.of(DataType.FLOAT32, (DYNAMIC,))
 class Call:
     """`op["axis"]` is an attribute, `op.input("X")` the value in a slot, and `op.write("Out", y)` gives the result."""
 
-    def __init__(self, op: LegacyOp, definition: Definition, translator: Translator) -> None:
+    def __init__(self, op: LegacyOp, form: Form, translator: Translator) -> None:
         self.type = op.type
-        self.definition = definition
+        self.definition = form.definition
         self.translator = translator
         self.builder = translator.builder
-        self.is_pointwise = op.type in translator.table.amendments.pointwise
+        self.is_pointwise = form.is_pointwise
         self._op = op
+        self._form = form
         self._scope = translator.scope
         self._seen: set[str] = set()
-        self._misdeclared = self._scope.misdeclared(op.inputs.get("X") or op.inputs.get("Input") or ())
+        main_input = op.inputs.get("X") or op.inputs.get("Input")
+        self._misdeclared = self._scope.misdeclared(main_input[0]) if main_input else {}
 
     def __getitem__(self, name: str) -> Any:
         return self.attribute(name, PLAIN_TYPES[self.definition.attributes[name]])
@@ -54,16 +57,15 @@ class Call:
         return self._op.attributes.get(name)
 
     def once(self, key: Hashable, read: Callable[[], _T]) -> _T:
-        """Return what `read` makes of the attributes alone. Programs repeat few lists of them, so it is remembered."""
-        readings = self.translator.readings
-        key = self.type, id(self._op.attributes), key
-        if key not in readings:
+        """Return what `read` makes of the attributes alone. All operators of the form share it: do not change it."""
+        reading = self._form.readings.get(key)
+        if reading is None:
             seen = self._seen
             self._seen = set()
-            readings[key] = read(), self._seen
+            reading = self._form.readings[key] = read(), self._seen
             self._seen = seen
-        result: _T = readings[key][0]
-        self._seen |= readings[key][1]
+        result: _T = reading[0]
+        self._seen |= reading[1]
         return result
 
     def ignore(self, *names: str) -> None:
@@ -83,14 +85,14 @@ class Call:
         self._seen.add(slot)
         if slot not in self._op.inputs:
             raise Blocker(f"input {slot} is missing")
-        return [self.translator.read(name) for name in self._op.inputs[slot]]
+        return [self._scope.read(name) for name in self._op.inputs[slot]]
 
     def value(self, slot: str, kind: Kind | None = None) -> Tensor:
         self._seen.add(slot)
         names = self._op.inputs.get(slot, ())
         if len(names) != 1:
             raise Blocker(f"input {slot} holds {len(names)} variables, not one")
-        value = self.translator.read(names[0])
+        value = self._scope.read(names[0])
         return _of_kind(value, kind, slot) if kind else value
 
     def input(self, slot: str) -> Tensor:
@@ -115,16 +117,16 @@ class Call:
         if not isinstance(reference, Reference) or not reference.variables:
             return None
         self._seen.add(attribute)
-        tensors = [_of_kind(self.translator.read(name), Kind.TENSOR, attribute) for name in reference.variables]
+        tensors = [_of_kind(self._scope.read(name), Kind.TENSOR, attribute) for name in reference.variables]
         return tensors if reference.is_list else tensors[0]
 
     def result_types(self, slot: str) -> list[Type]:
         """Return the types for the variables of an output. Saving prunes outputs that nothing reads."""
-        return [self._result_type(slot, self._scope.find(name)) for name in self._op.outputs.get(slot, ())]
+        return [self._result_type(slot, self._scope.type_of(name)) for name in self._op.outputs.get(slot, ())]
 
     def result_type(self, slot: str = "Out") -> TensorType:
         names = self._op.outputs.get(slot, ())
-        type = self._result_type(slot, self._scope.find(names[0]) if names else None)
+        type = self._result_type(slot, self._scope.type_of(names[0]) if names else None)
         if len(names) > 1 or not isinstance(type, TensorType):
             raise Blocker(f"output {slot} is not one tensor")
         return type
@@ -133,14 +135,22 @@ class Call:
         """Build an operator whose one result has the type of the output `Out`."""
         return self.builder.emit_many(operator, operands, [self.result_type()], **attributes)[0]
 
-    def write(self, slot: str, *values: Tensor) -> None:
+    def write(self, slot: str, value: Tensor) -> None:
+        names = self._op.outputs.get(slot)
+        if names is None or slot in self.definition.unwritten:
+            return
+        if len(names) != 1:
+            raise Blocker(f"output {slot} holds {len(names)} variables, not 1")
+        self.translator.write(names[0], value)
+
+    def write_list(self, slot: str, values: Sequence[Tensor]) -> None:
         names = self._op.outputs.get(slot)
         if names is None or slot in self.definition.unwritten:
             return
         if len(names) != len(values):
             raise Blocker(f"output {slot} holds {len(names)} variables, not {len(values)}")
-        for index, name in enumerate(names):
-            self.translator.write(name, values[index])
+        for name, value in zip(names, values, strict=True):
+            self.translator.write(name, value)
 
     def write_placeholder(self, slot: str, value: Tensor) -> None:
         """Say that the output has no value yet. An array has one from the start."""
@@ -153,36 +163,22 @@ class Call:
         names = self._op.outputs.get(slot, ())
         if len(names) != 1:
             raise Blocker(f"output {slot} holds {len(names)} variables, not one")
-        return self.translator.read(names[0])
+        return self._scope.read(names[0])
 
     def warn(self, message: str, code: Code = Code.RESULTS_DIFFER) -> None:
         self.translator.report(Problem(code, message).finding())
 
-    def overlooked(self) -> Iterator[Problem]:
+    def overlooked(self) -> list[Problem]:
         """Name each input and attribute that the rule did not read, unless it is known to change nothing."""
-        if not self._seen.issuperset(self._op.inputs):
-            for slot in sorted(self._op.inputs.keys() - self._seen - self.definition.ignored):
-                yield Problem(Code.LEGACY_FORM, f"input {slot} has no translation")
-        for name, problem in self.once("overlooked", self._problems_if_unread).items():
-            if name not in self._seen:
-                yield problem
-
-    def _problems_if_unread(self) -> dict[str, Problem]:
-        definition = self.definition
-        amendments = self.translator.table.amendments
-        problems = {}
-        for name in sorted(self._op.attributes.keys() - amendments.hints - definition.ignored):
-            value = self._op.attributes[name]
-            idle = definition.defaults.get(name, amendments.retired.get(name))
-            if idle == (list(value) if isinstance(value, tuple) else value):
-                continue
-            if idle is not None or name in definition.attributes:
-                problems[name] = Problem(
-                    Code.LEGACY_FORM, f"attribute {name} is {shown(value)}, which has no translation"
-                )
-            elif not name.endswith(amendments.hint_endings):
-                message = f"attribute {name} is {shown(value)}; Paddle {LEGACY_RELEASE} does not know it"
-                problems[name] = Problem(Code.LEGACY_UNKNOWN_ATTRIBUTE, message)
+        seen = self._seen
+        problems = []
+        if not seen.issuperset(self._op.inputs):
+            for slot in sorted(self._op.inputs.keys() - seen - self.definition.ignored):
+                problems.append(Problem(Code.LEGACY_FORM, f"input {slot} has no translation"))
+        if not seen.issuperset(self._form.problems_if_unread):
+            for name, problem in self._form.problems_if_unread.items():
+                if name not in seen:
+                    problems.append(problem)
         return problems
 
     def _in_declared_rank(self, tensor: Tensor, name: str) -> Tensor:
@@ -193,8 +189,8 @@ class Call:
             self.warn(f"an input has the shape [1], as the file declares; in Paddle {LEGACY_RELEASE} it is 0-D")
         return reshaped(tensor, (1,))
 
-    def _result_type(self, slot: str, variable: Variable | None) -> Type:
-        type = self._scope.type_of(variable) if variable else _UNUSED_RESULT
+    def _result_type(self, slot: str, declared: Type | None) -> Type:
+        type = declared or _UNUSED_RESULT
         if not isinstance(type, TensorType):
             return type
         if slot in self.definition.dtypes:

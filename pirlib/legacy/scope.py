@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
@@ -14,7 +14,7 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, CompoundType, Shape, TensorType, Type, is_possible_shape
 from pirlib.legacy.blockers import Blocker
 from pirlib.rewriting.builder import Tensor
-from pirlib.serde.legacy_program import LegacyBlock, LegacyProgram, Variable, VariableKind, VariableType
+from pirlib.serde.legacy_program import LegacyBlock, LegacyProgram, Variable, VariableType
 
 _MAX_RANK = 9
 
@@ -27,8 +27,10 @@ class Scope:
         self.placeholders: set[Tensor] = set()
         """The values that stand for "no value yet". Their dtype and shape say nothing."""
         self._blocks = program.blocks
-        self._stored = {variable.name: variable for variable in program.stored_variables()}
-        self._visible = program.blocks[0].variables | self._stored
+        self.stored = {variable.name: variable for variable in program.stored_variables()}
+        """The weights, in the order of their records."""
+        self.names_read: set[str] = set()
+        self._visible = program.blocks[0].variables | self.stored
         slots = [names for block in program.blocks for op in block.ops for names in op.outputs.values()]
         self._reused = {name for name, writes in Counter(chain.from_iterable(slots)).items() if writes > 1}
         self._free_writes: dict[int, list[str]] = {}
@@ -42,21 +44,25 @@ class Scope:
         return self._visible[name]
 
     def read(self, name: str) -> Tensor:
+        self.names_read.add(name)
         try:
             return self.values[self._visible[name]]
         except KeyError:
             raise Blocker(f"it reads {self.variable(name).name}, which nothing has written") from None
 
-    def type_of(self, variable: Variable) -> Type:
-        """The type for a new value of the variable. One that is reused declares the sizes of just one of its values."""
+    def type_of(self, name: str) -> Type | None:
+        """The type for a new value of a variable. One that is reused declares the sizes of just one of its values."""
+        variable = self._visible.get(name)
+        if variable is None:
+            return None
         type = declared_type(variable)
-        if variable.name in self._reused and isinstance(type, TensorType):
+        if name in self._reused and isinstance(type, TensorType):
             return of_any_size(type)
         return type
 
-    def misdeclared(self, names: Sequence[str]) -> dict[DataType | None, DataType]:
-        """Map the dtype that the first of these variables declares to that of its value, if the two differ."""
-        variable = self.find(names[0]) if names else None
+    def misdeclared(self, name: str) -> dict[DataType | None, DataType]:
+        """Map the dtype that the variable declares to that of its value, if the two differ."""
+        variable = self._visible.get(name)
         value = self.values.get(variable) if variable else None
         if not variable or not value or value.type is _in_pir(variable.type):
             return {}
@@ -72,7 +78,7 @@ class Scope:
     def inside(self, body: LegacyBlock) -> Iterator[None]:
         """See the block's own variables. Its writes to others are undone afterwards: a value stays in its region."""
         values = {variable: self.values.get(variable) for variable in self.changed_by(body)}
-        own = {name: variable for name, variable in body.variables.items() if name not in self._stored}
+        own = {name: variable for name, variable in body.variables.items() if name not in self.stored}
         hidden = {name: self._visible[name] for name in own if name in self._visible}
         self._visible.update(own)
         try:
@@ -95,7 +101,7 @@ class Scope:
                     names += self._written_outside(self._blocks[op.body])
                 else:
                     names += [name for slot in op.outputs.values() for name in slot]
-            free = [name for name in dict.fromkeys(names) if name not in block.variables or name in self._stored]
+            free = [name for name in dict.fromkeys(names) if name not in block.variables or name in self.stored]
             self._free_writes[block.index] = free
         return self._free_writes[block.index]
 
@@ -109,10 +115,10 @@ def declared_type(variable: Variable) -> Type:
 
 @lru_cache(maxsize=4096)
 def _in_pir(type: VariableType) -> Type | None:
-    if type.kind not in list(VariableKind) or type.dtype is None or not is_writable(type.shape):
+    if not (type.is_tensor or type.is_array) or type.dtype is None or not is_writable(type.shape):
         return None
     tensor = TensorType.of(type.dtype, type.shape)
-    if type.kind == VariableKind.TENSOR:
+    if type.is_tensor:
         return tensor
     return CompoundType("1.t_dense_tensor_array", (tensor.element, tensor.shape, tensor.layout))
 

@@ -65,7 +65,7 @@ def read(data: bytes) -> LegacyProgram:
 
 def _declare_weights(translator: Translator) -> None:
     """Also those that nothing reads: Paddle matches the records of the weights file to them by position."""
-    for variable in translator.program.stored_variables():
+    for variable in translator.scope.stored.values():
         try:
             translator.scope.values[variable] = translator.builder.parameter(variable.name, declared_type(variable))
         except Blocker as blocker:
@@ -99,7 +99,7 @@ def _feed(translator: Translator, op: LegacyOp) -> None:
 
 def _fetch(translator: Translator, op: LegacyOp, column: int, fetched: set[str]) -> None:
     variable = translator.scope.variable(_only_name(op.inputs, "X"))
-    value = translator.read(variable.name)
+    value = translator.scope.read(variable.name)
     require(isinstance(value.type, TensorType), f"output {variable.name} is a tensor array")
     if value.shape == () and variable.type.shape == (1,):
         message = f"output {variable.name} is 0-D, as in Paddle {LEGACY_RELEASE}; before 2.5 it had the shape [1]"

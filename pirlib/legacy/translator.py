@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 from msgspec import structs
 
@@ -15,11 +14,12 @@ from pirlib.ir.types import TensorType
 from pirlib.legacy.blockers import Blocker
 from pirlib.legacy.by_table import by_table
 from pirlib.legacy.call import Call
+from pirlib.legacy.forms import forms
 from pirlib.legacy.rules import RULES, Rule
 from pirlib.legacy.scope import Scope, declared_type
-from pirlib.legacy.table import LEGACY_RELEASE, Definition, Table
+from pirlib.legacy.table import LEGACY_RELEASE, Table
 from pirlib.rewriting.builder import Builder, Tensor
-from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram, VariableKind
+from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
 
 INTERFACE = ("feed", "fetch")
 """The operators that are translated together, in the order of their `col`, not where they stand."""
@@ -34,22 +34,15 @@ class Translator:
         self.builder = builder
         self.scope = Scope(program)
         self.findings: list[Finding] = []
-        self.readings: dict[Hashable, tuple[Any, set[str]]] = {}
-        """For `Call.once`: what was made of a list of attributes, and which of them that took."""
         self._place: tuple[LegacyBlock, int] | None = None
-        self._names_read: set[str] = set()
-
-    def read(self, name: str) -> Tensor:
-        self._names_read.add(name)
-        return self.scope.read(name)
 
     def write(self, name: str, value: Tensor) -> None:
         variable = self.scope.find(name)
         if variable is None:
             return
-        if (variable.type.kind == VariableKind.TENSOR) != isinstance(value.type, TensorType):
+        if variable.type.is_tensor != isinstance(value.type, TensorType):
             raise Blocker(f"{name} is not the kind of variable that the operator writes")
-        if variable.persistable and name in self._names_read and self.builder.is_parameter(self.scope.read(name)):
+        if variable.persistable and name in self.scope.names_read and self.builder.is_parameter(self.scope.read(name)):
             message = f"it updates the weight {name}; the translation starts every run from the saved value"
             self.report(Problem(Code.RESULTS_DIFFER, message).finding())
         self.scope.values[variable] = value
@@ -75,7 +68,7 @@ class Translator:
 
     def translate_block(self, block: LegacyBlock) -> None:
         for variable in block.variables.values():
-            if variable.type.kind == VariableKind.TENSOR_ARRAY:
+            if variable.type.is_array:
                 with suppress(Blocker):  # It is reported where the array is used.
                     types = [declared_type(variable)]
                     (array,) = self.builder.emit_many("create_array", [], types, dtype=variable.type.dtype)
@@ -85,10 +78,12 @@ class Translator:
                 self.attempt(block, index, self._translate)
 
     def _translate(self, op: LegacyOp) -> None:
-        rule, definition = _rule_and_definition(op.type, self.table)
+        rule = rule_for(op.type, self.table)
+        form = forms[op.type, op.attributes, self.table, self.builder.release]
+        definition = form.definition
         if definition.counted_by and definition.counted_by not in op.inputs:
             raise Blocker(f"without {definition.counted_by}, it reads the LoD of its input", Code.LEGACY_LOD)
-        call = Call(op, definition, self)
+        call = Call(op, form, self)
         rule(call)
         for problem in call.overlooked():
             self.report(problem.finding())
@@ -103,10 +98,6 @@ class Translator:
 
 
 @lru_cache(maxsize=2048)
-def _rule_and_definition(type: str, table: Table) -> tuple[Rule, Definition]:
-    return rule_for(type, table), table[type]
-
-
 def rule_for(type: str, table: Table) -> Rule:
     """Raise `Blocker` if the operator has no translation at all."""
     if type.endswith("_grad") or type in table.amendments.not_for_inference:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import count, zip_longest
 from typing import Any
 
@@ -96,6 +97,7 @@ class Builder:
         self.ops: list[Operation] = []
         self._fresh_id = fresh_id or count(1).__next__
         self._parameters: set[int] = set()
+        self._recurring: dict[Hashable, Operation] = {}
 
     def emit(
         self, operator: str, operands: Sequence[Input], type: DataType, size: Shape, /, **attributes: Any
@@ -110,18 +112,31 @@ class Builder:
 
         An attribute that is undeclared, or left out without a default, is the caller's bug: `TypeError`.
         """
-        results = [Tensor(self, self._fresh_id(), type) for type in types]
-        common = self._common_attributes()
-        outputs = self._output_attributes(operands, results)
         # Unlike equality, the text tells 0.0 from -0.0 and 1 from True.
-        key = (repr(attributes), operator, self.release, *common.items(), *outputs.items())
-        template = _templates.get(key)
+        key = operator, repr(attributes), len(operands), len(types)
+        return self.emit_recurring(key, operator, operands, types, attributes)
+
+    def emit_recurring(
+        self,
+        key: Hashable,
+        operator: str,
+        operands: Sequence[Input],
+        types: Sequence[Type],
+        attributes: Mapping[str, Any],
+    ) -> list[Tensor]:
+        """Like `emit_many`, for a caller who knows that the calls with an equal `key` differ only in their values."""
+        results = []
+        values = []
+        for type in types:
+            id = self._fresh_id()
+            results.append(Tensor(self, id, type))
+            values.append(value_of(id, type))
+        template = self._recurring.get(key)
         if template is None:
-            name = f"pd_op.{operator}"
-            typed = {**self._typed_attributes(name, attributes), **common}
-            template = _templates.remember(key, Operation.of(name, attributes=typed, output_attributes=outputs))
+            template = self._template(operator, attributes, self._output_attributes(operands, results))
+            self._recurring[key] = template
         uses = [Operand(operand.id if operand else 0) for operand in operands]
-        self.ops.append(instance_of(template, uses, [value_of(result.id, result.type) for result in results]))
+        self.ops.append(instance_of(template, uses, values))
         return results
 
     def add(
@@ -146,13 +161,17 @@ class Builder:
         return results
 
     def constant(self, value: float, dtype: DataType, shape: Shape = (), *, on_cpu: bool = False) -> Tensor:
-        place = _CPU if on_cpu else _ANYWHERE
-        return self.emit("full", [], dtype, shape, shape=shape, value=float(value), dtype=dtype, place=place)
+        number = float(value)
+        attributes = {"shape": shape, "value": number, "dtype": dtype, "place": _CPU if on_cpu else _ANYWHERE}
+        type = TensorType.of(dtype, shape)
+        return self.emit_recurring(("full", number.hex(), type, on_cpu), "full", [], [type], attributes)[0]
 
     def integers(self, values: Sequence[int], dtype: DataType = DataType.INT64) -> Tensor:
         """A list of integers as an operand, such as a shape or some axes."""
-        int64 = DataType.INT64
-        return self.emit("full_int_array", [], int64, (len(values),), value=values, dtype=int64, place=_CPU).cast(dtype)
+        attributes = {"value": values, "dtype": DataType.INT64, "place": _CPU}
+        types = [_int64_vector(len(values))]
+        (constant,) = self.emit_recurring(("full_int_array", *values), "full_int_array", [], types, attributes)
+        return constant if dtype is DataType.INT64 else constant.cast(dtype)
 
     def parameter(self, name: str, type: Type) -> Tensor:
         """A value that has a record in the weights file."""
@@ -188,6 +207,16 @@ class Builder:
         finally:
             self.ops = outer
 
+    def _template(self, operator: str, attributes: Mapping[str, Any], outputs: Mapping[str, Attribute]) -> Operation:
+        common = self._common_attributes()
+        key = (repr(attributes), operator, self.release, *common.items(), *outputs.items())
+        template = _templates.get(key)
+        if template is None:
+            name = f"pd_op.{operator}"
+            typed = {**self._typed_attributes(name, attributes), **common}
+            template = _templates.remember(key, Operation.of(name, attributes=typed, output_attributes=outputs))
+        return template
+
     def _typed_attributes(self, name: str, attributes: Mapping[str, Any]) -> dict[str, Attribute]:
         declared = {slot.name: slot.type for slot in self.release.signatures[name].attributes}
         if unknown := attributes.keys() - declared.keys():
@@ -211,6 +240,11 @@ class Builder:
 
     def _output_attributes(self, operands: Sequence[Input], results: Sequence[Tensor]) -> Mapping[str, Attribute]:
         return {"stop_gradient": Attribute(AttrKind.ARRAY, _YES.value * len(results))}
+
+
+@lru_cache(maxsize=64)
+def _int64_vector(length: int) -> TensorType:
+    return TensorType.of(DataType.INT64, (length,))
 
 
 def _typed(value: Any, type: str) -> Attribute:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import IntEnum, StrEnum, auto
+from enum import StrEnum, auto
 from typing import Any
 
 from msgspec import Struct
@@ -38,17 +38,12 @@ class AttributeType(StrEnum):
     SCALARS = auto()
 
 
-class VariableKind(IntEnum):
-    """The kinds that hold data. The others hold scopes, readers, sparse tensors and the like."""
-
-    TENSOR = 7
-    TENSOR_ARRAY = 13
-
-
 class VariableType(Struct, frozen=True, eq=False, gc=False):
     """Compares by identity, which is quick; the reader shares one among the variables that are alike."""
 
-    kind: int
+    is_tensor: bool
+    is_array: bool
+    """A variable that is neither holds a scope, a reader, a sparse tensor or the like."""
     dtype: DataType | None
     shape: Shape
     lod_level: int
@@ -69,16 +64,21 @@ class Reference(Struct, frozen=True, gc=False):
     is_list: bool
 
 
-class LegacyOp(Struct, frozen=True, gc=False):
-    """Slots map to the names of variables; empty ones are left out. An attribute's list is a tuple.
+class LegacyAttributes(dict[str, Any]):
+    """Operators with equal attributes share one, and nobody changes it, so it can be a key. A list is a tuple."""
 
-    Operators with equal attributes share one dict.
-    """
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    size: int
+    """Roughly in bytes, for caches that are bounded by size."""
+
+
+class LegacyOp(Struct, frozen=True, gc=False):
+    """Slots map to the names of variables; empty ones are left out."""
 
     type: str
     inputs: dict[str, list[str]]
     outputs: dict[str, list[str]]
-    attributes: dict[str, Any]
+    attributes: LegacyAttributes
 
     @property
     def body(self) -> int | None:
@@ -106,6 +106,6 @@ class LegacyProgram(Struct, frozen=True, gc=False):
             variable.name: variable
             for block in reversed(self.blocks)
             for variable in block.variables.values()
-            if variable.persistable and variable.type.kind == VariableKind.TENSOR
+            if variable.persistable and variable.type.is_tensor
         }
         return [stored[name] for name in sorted(stored)]

@@ -16,12 +16,12 @@ from pirlib.serde.legacy_program import (
     BOOKKEEPING,
     DTYPES_BY_CODE,
     AttributeType,
+    LegacyAttributes,
     LegacyBlock,
     LegacyOp,
     LegacyProgram,
     Reference,
     Variable,
-    VariableKind,
     VariableType,
 )
 from pirlib.serde.legacy_schema import MESSAGES
@@ -35,6 +35,9 @@ _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _MANGLED = re.compile(rb"\r?\n.{1,15}\x08\x00\x10(\xef\xbf\xbd|\xc3\xbf)", re.DOTALL)
 _BOOKKEEPING_STARTS = tuple(MESSAGES["Attribute"](name=name).SerializeToString() for name in BOOKKEEPING)
 _ATTRIBUTE_TYPES = dict(enumerate(AttributeType))
+_SHORT_ENTRY = 64
+_TENSOR_KIND = 7
+_TENSOR_ARRAY_KIND = 13
 
 
 def read_legacy(data: bytes) -> LegacyProgram:
@@ -71,38 +74,59 @@ def _blocks(encoded_blocks: Any) -> list[LegacyBlock]:
     blocks = []
     entries = len(encoded_blocks)
     for index, encoded in enumerate(encoded_blocks):
-        block = MESSAGES["Block"].FromString(encoded)
-        entries += len(block.variables) + len(block.ops)
+        # They are counted first, because a parsed entry takes many times its bytes.
+        outline = MESSAGES["Block"].FromString(encoded)
+        entries += len(outline.variables) + len(outline.ops)
         if entries > MAX_ENTRIES:
             raise _damaged(f"it has more than {MAX_ENTRIES:,} blocks, variables and operators")
-        variables = {variable.name: variable for variable in map(_variable, block.variables)}
-        blocks.append(LegacyBlock(index, variables, [_op(op) for op in block.ops]))
+        block = MESSAGES["ParsedBlock"].FromString(encoded)
+        blocks.append(LegacyBlock(index, _variables(block.variables), [_op(op) for op in block.ops]))
     return blocks
 
 
-def _variable(encoded: bytes) -> Variable:
-    variable = MESSAGES["Variable"].FromString(encoded)
-    return Variable(variable.name, _variable_types[variable.type], variable.persistable)
+def _variables(messages: Any) -> dict[str, Variable]:
+    variables = {}
+    for message in messages:
+        name = message.name
+        variables[name] = Variable(name, _variable_types[message.type], message.persistable)
+    return variables
 
 
 def _variable_type(encoded: bytes) -> VariableType:
     type = MESSAGES["VariableType"].FromString(encoded)
-    content = type.tensor_array if type.kind == VariableKind.TENSOR_ARRAY else type.tensor
+    is_array = type.kind == _TENSOR_ARRAY_KIND
+    content = type.tensor_array if is_array else type.tensor
     # Old shape inference multiplies -1 like any other size.
     shape = tuple(max(size, DYNAMIC) for size in content.tensor.shape)
-    return VariableType(type.kind, DTYPES_BY_CODE.get(content.tensor.dtype), shape, content.lod_level)
+    dtype = DTYPES_BY_CODE.get(content.tensor.dtype)
+    return VariableType(type.kind == _TENSOR_KIND, is_array, dtype, shape, content.lod_level)
 
 
-def _op(encoded: bytes) -> LegacyOp:
-    op = MESSAGES["Op"].FromString(encoded)
-    if not op.type:
+def _op(message: Any) -> LegacyOp:
+    type = message.type
+    if not type:
         raise _damaged("an operator has no type")
-    attributes = tuple([entry for entry in op.attributes[:] if not entry.startswith(_BOOKKEEPING_STARTS)])
-    return LegacyOp(op.type, _slots(op.inputs), _slots(op.outputs), _attribute_lists[attributes])
+    # A call stack would keep equal lists apart. Short bookkeeping seldom does, and is dropped once for each list.
+    entries = [e for e in message.attributes[:] if len(e) < _SHORT_ENTRY or not e.startswith(_BOOKKEEPING_STARTS)]
+    return LegacyOp(type, _slots(message.inputs), _slots(message.outputs), _attribute_lists[tuple(entries)])
 
 
-def _slots(slots: Any) -> dict[str, list[str]]:
-    return {slot.name: variables for slot in slots[:] if (variables := slot.variables[:])}
+def _slots(messages: Any) -> dict[str, list[str]]:
+    slots = {}
+    for message in messages[:]:  # A slice is made faster than an iterator.
+        if variables := message.variables[:]:
+            slots[message.name] = variables
+    return slots
+
+
+def _attribute_list(entries: tuple[bytes, ...]) -> LegacyAttributes:
+    attributes = LegacyAttributes(_attributes[entry] for entry in entries if not entry.startswith(_BOOKKEEPING_STARTS))
+    attributes.size = _size_of(entries)
+    return attributes
+
+
+def _size_of(entries: tuple[bytes, ...]) -> int:
+    return sum(len(entry) + 64 for entry in entries)
 
 
 def _attribute(encoded: bytes) -> tuple[str, Any]:
@@ -156,6 +180,4 @@ def _check_nesting(blocks: list[LegacyBlock], block: LegacyBlock, taken: set[int
 
 _variable_types: Memo[bytes, VariableType] = Memo(_variable_type)
 _attributes: Memo[bytes, tuple[str, Any]] = Memo(_attribute)
-_attribute_lists: Memo[tuple[bytes, ...], dict[str, Any]] = Memo(
-    lambda entries: dict(map(_attributes.__getitem__, entries)), lambda entries: sum(len(e) + 64 for e in entries)
-)
+_attribute_lists: Memo[tuple[bytes, ...], LegacyAttributes] = Memo(_attribute_list, _size_of)

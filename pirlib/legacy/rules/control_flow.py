@@ -47,7 +47,7 @@ def select_input(op: Call) -> None:
     variables = op.variables("X")
     require(len(variables) == 2, f"it selects among {len(variables)} inputs, not two")
     mask = op.value("Mask", Kind.TENSOR)
-    match [op.translator.read(variable.name) for variable in variables if _has_value(op, variable)]:
+    match [op.translator.scope.read(variable.name) for variable in variables if _has_value(op, variable)]:
         case [if_false, if_true]:
             op.write(
                 "Out",
@@ -130,7 +130,7 @@ def _has_value(op: Call, variable: Variable) -> bool:
 def _value_or_blank(op: Call, variable: Variable, type: Type) -> Tensor:
     """A region must yield something even for a variable that has no value yet, and that nothing will read."""
     if _has_value(op, variable) or not isinstance(type, TensorType):
-        return op.translator.read(variable.name)
+        return op.translator.scope.read(variable.name)
     attributes = {"shape": (1,) * len(type.shape), "value": 0.0, "dtype": type.dtype}
     return op.builder.emit_many("full", [], [type], **attributes)[0]
 

@@ -62,11 +62,20 @@ def power(op: Call) -> None:
 
 @rule("hard_swish", "relu6", "swish")
 def with_fixed_constants(op: Call) -> None:
+    for message in op.once("unusual constants", lambda: _unusual_constants(op)):
+        op.warn(message)
+    by_table(op)
+
+
+def _unusual_constants(op: Call) -> list[str]:
+    messages = []
     for name in ("threshold", "scale", "offset", "beta"):
         usual = op.definition.defaults.get(name)
         if usual is not None and (value := op.attribute(name, "f32")) != usual:
-            op.warn(f"{name} is {value:g}; Paddle 1.x honours that, but {LEGACY_RELEASE} and PIR take {usual:g}")
-    by_table(op)
+            messages.append(
+                f"{name} is {value:g}; Paddle 1.x honours that, but {LEGACY_RELEASE} and PIR take {usual:g}"
+            )
+    return messages
 
 
 @rule("leaky_relu")
