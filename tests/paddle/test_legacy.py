@@ -8,22 +8,17 @@ import pirlib
 from pirlib.authoring.legacy_tables import store_legacy_tables
 from pirlib.targets.releases import SHIPPED
 from tests.legacy.samples import DIFFERENT, REFUSED, case_file, cases
-from tests.legacy.writing import translated
 from tests.paddle.harness import in_paddle, paddle_python
-
-RETURN_LOD = {"collect_fpn", "distribute_fpn_proposals"}
-"""The harness asks for NumPy arrays, which the executor refuses to make of their outputs."""
 
 
 @pytest.mark.parametrize(("target", "changed_later"), [("3.0.0", set()), ("3.3.1", {"cast_float16"})])
 def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_path):
     paths = []
-    for case in sorted(set(cases()) - REFUSED - RETURN_LOD):
-        data = pirlib.dumps(translated(case_file(case)).program)
+    for case in sorted(set(cases()) - REFUSED):
         folder = tmp_path / case
         folder.mkdir()
         paths.append(folder / "inference.json")
-        paths[-1].write_bytes(pirlib.convert(data, to=target, source="3.0.0", runtime="executor").data)
+        paths[-1].write_bytes(pirlib.convert(case_file(case), to=target, runtime="executor").data)
         for name in ("inference.pdiparams", "io.npz"):
             if content := case_file(case, name):
                 (folder / name).write_bytes(content)
