@@ -99,8 +99,8 @@ def without_layer(raw: bytes | Raw) -> bytes:
     The cut is left open, because this runs for every operator; `read_entries` takes it as it is.
     """
     whole = b"" + raw
-    head, _, last = whole.rpartition(_STRING_ENTRY)
-    return head if last.partition(b'"')[2] == _AFTER_LAYER else whole
+    head, found, last = whole.rpartition(_STRING_ENTRY)
+    return head if found and last.partition(b'"')[2] == _AFTER_LAYER else whole
 
 
 def outline(raw: bytes | Raw) -> bytes:

@@ -126,7 +126,9 @@ class Operation(Node):
     @property
     def results(self) -> tuple[Value, ...]:
         results = self.raw_results
-        return (results,) if isinstance(results, Value) else tuple(results or ())
+        if isinstance(results, list):  # Asked first, because a struct's metaclass makes a failing check slow.
+            return tuple(results)
+        return () if results is UNSET else (results,)
 
     @results.setter
     def results(self, values: Iterable[Value]) -> None:

@@ -25,6 +25,8 @@ from pirlib.verifier.signature_rules import check_signature
 from pirlib.verifier.structure import STRUCTURAL_OPERATORS
 
 _CHECKED_DIALECTS = ("builtin", "pd_op", "cf")
+_UNKNOWN = Kind.UNKNOWN.value
+_OMITTED = Kind.OMITTED.value
 
 
 class Form(NamedTuple):
@@ -39,9 +41,9 @@ class Form(NamedTuple):
     @staticmethod
     def untyped(op: Operation) -> Form:
         """The form of `op` as far as it shows without looking up its operands."""
-        operands = "".join([Kind.UNKNOWN if operand.id else Kind.OMITTED for operand in op.raw_operands or ()])
+        operands = "".join([_UNKNOWN if operand.id else _OMITTED for operand in op.raw_operands or ()])
         attributes = outline(op.raw_attributes)
-        return Form(op.raw_name, attributes, bytes(op.raw_output_attributes), operands, Kind.UNKNOWN * len(op.results))
+        return Form(op.raw_name, attributes, b"" + op.raw_output_attributes, operands, _UNKNOWN * len(op.results))
 
     @property
     def name(self) -> str:

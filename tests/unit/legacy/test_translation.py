@@ -110,3 +110,13 @@ def test_boxes_that_only_lod_counts_are_refused():
 def test_protobuf_is_not_imported_until_a_legacy_file_is_met():
     check = "import sys, pirlib.legacy; sys.exit('google.protobuf' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("type", "attributes", "code"),
+    [("relu6", {"threshold": 4.0}, "results-differ"), ("relu", {"novelty": 1}, "legacy-unknown-attribute")],
+)
+def test_each_program_hears_of_a_form_that_an_earlier_one_had(type, attributes, code):
+    for size in (2, 3):
+        data = program([variable("x", size), variable("y", size)], [op(type, "X=x", "Out=y", **attributes)])
+        assert said(translated(data).findings) == [(code, type)]
