@@ -88,13 +88,10 @@ class ConvertTask(Task):
         )
         if options.only_needed and outcome.status is Status.CONVERTED and not _has_own_changes(outcome):
             outcome = self._original_if_it_runs(data, files, outcome)
-        if (
-            outcome.data
-            and options.verify_with
-            and (reason := paddle_verifier(options.verify_with).objection(outcome.data))
-        ):
-            return _refused(outcome, Problem(Code.PADDLE_REJECTED, reason))
-        return outcome
+        if not (outcome.data and options.verify_with):
+            return outcome
+        objection = paddle_verifier(options.verify_with).objection(outcome.data)
+        return _refused(outcome, Problem(Code.PADDLE_REJECTED, objection)) if objection else outcome
 
     def _original_if_it_runs(self, data: bytes, files: ModelFiles, converted: Outcome) -> Outcome:
         options = self.options
@@ -140,15 +137,15 @@ class ConvertTask(Task):
 
     def _with_leftovers(self, examined: Examined, present: dict[str, Entry]) -> Examined:
         model, outcome = examined.model, examined.outcome
-        if not is_accepted(examined) and self.destination.path(model, model.name) in present:
+
+        def is_there(name: str | None) -> bool:
+            return name is not None and self.destination.path(model, name) in present
+
+        if not is_accepted(examined) and is_there(model.name):
             what = "this model as an earlier run wrote it"
-        elif outcome.data is None and model.translation and self.destination.path(model, model.translation) in present:
+        elif outcome.data is None and is_there(model.translation):
             what = "an earlier translation of this model"
-        elif (
-            not model.weights
-            and not outcome.weight_files
-            and self.destination.path(model, usual_weights(model)) in present
-        ):
+        elif not model.weights and not outcome.weight_files and is_there(usual_weights(model)):
             what = "weights from an earlier run"
         else:
             return examined
@@ -159,7 +156,7 @@ class ConvertTask(Task):
         shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
         refused = [one.model for one in examined if not is_accepted(one) and one.model.entry.name]
         results: list[Result] = [*records_of(export, examined), *self._left_behind(refused, shipments, Reason.REFUSED)]
-        if shipments and not self.destination.new_name:
+        if shipments and not self.destination.new_name:  # What `_without_the_output` took from them.
             accepted = {shipment.model.path for shipment in shipments}
             originals = [model for model in export.models if model.path in accepted]
             results += self._left_behind(originals, shipments, Reason.OUTPUT)
