@@ -147,7 +147,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
         while chunk := terminal.read(4096):
             shown += chunk
-    assert (process.wait(), "━".encode() in shown, b"Traceback" in shown) == (1, True, False)
+    assert (process.wait(), "━".encode() in shown, b"Traceback" in shown) == (0, True, False)
 
 
 @pytest.mark.parametrize(
