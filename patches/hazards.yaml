@@ -196,6 +196,17 @@
       when: merges_heads_before_an_addition
       cure: unfused
 
+- code: predictor-fuses-other-dtype
+  severity: warning
+  runtimes: *onednn
+  silent: true
+  cause: >-
+    The default CPU predictor fuses this operator with the next although oneDNN lacks its dtype, and then skips the
+    next one or cannot load the model.
+  remedy: *no-onednn
+  rules:
+    - {among: fusable_outside_float32, when: fuses_with_its_only_user, cure: as_an_intermediate}
+
 # Constant folding and kept memory, which need no oneDNN.
 
 - code: predictor-loop-hangs

@@ -18,6 +18,7 @@ HAZARD_CASES = {
     "lost-layout": ("predictor-loses-layout", "3.3.1"),
     "fusion-fails": ("predictor-fusion-fails", "3.3.1"),
     "fusion-differs": ("predictor-fusion-differs", "3.3.1"),
+    "other-dtype": ("predictor-fuses-other-dtype", "3.3.1"),
     "kept-state": ("predictor-keeps-state", "3.3.1"),
     "constant-condition": ("predictor-constant-condition", "3.3.1"),
     "complex-output": ("predictor-complex-output", "3.3.1"),

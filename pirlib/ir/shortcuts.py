@@ -58,6 +58,12 @@ def alike(ops: Iterable[Operation]) -> Iterable[list[Operation]]:
     return groups.values()
 
 
+def not_giving(dtype: DataType, ops: Iterable[Operation]) -> list[Operation]:
+    """Return the operations that have a first result, and in which this dtype does not show."""
+    spelled = _spelled(dtype.type_tag or "")
+    return [op for op in ops if (results := op.results) and spelled not in b"" + results[0].raw_type]
+
+
 def is_compact_parameter(op: Operation) -> bool:
     return op.raw_name == compact.TAG
 

@@ -156,6 +156,7 @@ ANY_RANK = {
     "widened": lambda x: x + x.mean(2, keepdim=True).expand(paddle.shape(x)),
     "lerp": lambda x: paddle.lerp(x, activation(x), 0.3) * F.sigmoid(x),
     "unsqueezed": lambda x: activation_without_weights(x.unsqueeze(axis := pick([0, 1, 2]))).squeeze(axis) + x,
+    "positions": lambda x: x + 0.1 * pick([paddle.abs, lambda d: d * 2, lambda d: d.clip(-2, 2)])(paddle.cumsum(paddle.ones_like(x, "int64"), 1) - paddle.shape(x)[2]).cast("float32"),
     "logarithm": lambda x: paddle.log(y := F.softplus(x) + 0.1) + y,
 }  # fmt: skip
 IMAGE = ANY_RANK | {
