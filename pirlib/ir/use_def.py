@@ -47,6 +47,10 @@ class UseDef:
         """Return the operations that read the value, each once, in the order of `operations`."""
         return list(dict.fromkeys(self._users.get(value.id, ())))
 
+    def users_backwards(self, value: Value | Operand) -> Iterator[Operation]:
+        """Yield the users from the last, once for each use. Stopping early costs nothing, however many there are."""
+        return reversed(self._users.get(value.id, []))
+
     def block(self, op: Operation) -> Block:
         """Return the block that holds `op`."""
         return self._blocks[op]

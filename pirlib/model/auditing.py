@@ -107,6 +107,9 @@ def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Findi
     adaptation = trial.adaptation
     locator = model.editor.locator
     obstacles = list(_obstacles(model, trial, target.release))
+    if target.is_consumer and adaptation.spent_cures:
+        unwanted = Problem(Code.NEEDS_CONVERSION, "the file holds cures for the predictor", "may lack their operators")
+        obstacles.append(unwanted.finding())
     obstacles += [threat.finding(locator, is_curable=True) for threat in adaptation.new_cures]
     findings = obstacles + adaptation.findings + [threat.finding(locator) for threat in adaptation.threats]
     cell = Cell(

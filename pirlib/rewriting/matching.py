@@ -108,6 +108,6 @@ class Match:
         """Return the operand's producer if it has one of these names, the same block, and no other user."""
         graph = self.editor.graph
         producer = self.made_by(operand, *names)
-        if producer and graph.users(self.op.operands[operand]) == [self.op]:
+        if producer and all(user is self.op for user in graph.users_backwards(self.op.operands[operand])):
             return producer if graph.block(producer.op) is graph.block(self.op) else None
         return None

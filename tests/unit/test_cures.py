@@ -126,6 +126,12 @@ def test_a_cure_that_the_next_target_does_not_need_is_removed():
     assert pirlib.Change("3.0.0", "pd_op.leaky_relu", "remove the cure unfused") in outcome.changes
 
 
+def test_a_cured_model_runs_as_it_is_in_any_runtime_but_not_in_a_consumer():
+    cured = pirlib.convert(hazard_case("overwritten-operand/fails-rms-norm"), to="3.2.2").data
+    matrix = pirlib.audit(cured, to=["3.2.2", "paddle2onnx-2.1"], runtime="executor").matrix
+    assert [cell.verdict for cell in matrix] == ["as_is", "convertible"]
+
+
 def test_a_fault_without_a_cure_is_written_with_a_warning_and_is_at_risk():
     data = hazard_case("fetch-of-input/fails-passthrough")
     outcome = pirlib.convert(data, to="3.3.1")

@@ -49,7 +49,7 @@ def overwrites_a_live_operand(reader: Match) -> bool:
     if (producer := editor.graph.producer(operand)) and reader.repeats_without(producer):
         return True
     # The predictor computes a repeated expression once, so its copies share their readers.
-    users = (user for same in editor.repeats.of(operand) for user in reversed(editor.graph.users(same)))
+    users = (user for same in editor.repeats.of(operand) for user in editor.graph.users_backwards(same))
     others = (user for user in users if user not in passed and user.name not in _READ_THE_SHAPE_ONLY)
     return not all(reader.is_done_before(_latest_fusion_of(other, reader)) for other in others)
 
