@@ -78,6 +78,18 @@
     - {operators: [pd_op.split], dtypes: *f32, of: input, when: infers_a_section_before_a_computed_one}
     - {operators: [pd_op.prelu], dtypes: *f32, when: spreads_one_slope_over_a_reshaped_tensor, cure: in_float64}
 
+- code: predictor-rounds-to-even
+  severity: warning
+  runtimes: *onednn
+  releases: ["3.0.0", "3.0.0"]
+  silent: true
+  cause: The default CPU predictor of Paddle 3.0.0 rounds halves to the even neighbour, and its executor away from zero.
+  remedy: Call `config.disable_mkldnn()`, or convert for 3.1.0 or later.
+  rules:
+    - {operators: [pd_op.round], dtypes: *f32, when: rounds_to_integers, cure: in_float64}
+    - {operators: [pd_op.round], dtypes: *f32, when: rounds_to_decimals}
+    - {operators: [pd_op.round_], dtypes: *f32}
+
 - code: predictor-nothing-selected
   severity: warning
   runtimes: *onednn

@@ -12,6 +12,7 @@ HAZARD_CASES = {
     "kernel-fails": ("predictor-kernel-fails", "3.3.1"),
     "kernel-differs": ("predictor-kernel-differs", "3.3.1"),
     "nothing-selected": ("predictor-nothing-selected", "3.3.1"),
+    "rounded-halves": ("predictor-rounds-to-even", "3.0.0"),
     "dropped-nan": ("predictor-drops-nan", "3.3.1"),
     "channels-last": ("predictor-channels-last", "3.3.1"),
     "misread-layout": ("predictor-misreads-layout", "3.3.1"),

@@ -85,6 +85,17 @@ def may_slice_beyond_the_tensor(slice: Match) -> bool:
 
 
 @local_condition
+def rounds_to_integers(round: Match) -> bool:
+    return bool(round["decimals"] == 0)
+
+
+@local_condition
+def rounds_to_decimals(round: Match) -> bool:
+    """Multiplying by the power of ten makes other ties in float64, so `in_float64` is no cure for it."""
+    return not rounds_to_integers(round)
+
+
+@local_condition
 def has_a_low_threshold(softplus: Match) -> bool:
     return bool(softplus["threshold"] < _HARMLESS_THRESHOLD)
 
