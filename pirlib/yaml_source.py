@@ -23,7 +23,8 @@ MAX_NODES = 200_000
 MAX_DEPTH = 64
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_NULL = "tag:yaml.org,2002:null"
+_MERGE = "tag:yaml.org,2002:merge"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "y": True, "false": False, "no": False, "off": False, "n": False}
 
 
@@ -31,7 +32,8 @@ class Located:
     """A YAML value. Each reader raises a `ConfigError` that names the file and line."""
 
     def __init__(self, node: yaml.Node, file: str) -> None:
-        self._node, self._file = node, file
+        self._node = node
+        self._file = file
 
     @property
     def place(self) -> str:
@@ -135,7 +137,8 @@ class Located:
         pairs: dict[str, tuple[Located, Located]] = {}
         inherited: dict[str, tuple[Located, Located]] = {}
         for key_node, value_node in self._node.value if self.is_mapping else ():
-            key, value = Located(key_node, self._file), Located(value_node, self._file)
+            key = Located(key_node, self._file)
+            value = Located(value_node, self._file)
             if key_node.tag == _MERGE:
                 for base in value.one_or_more():
                     inherited = base._pairs() | inherited
@@ -183,19 +186,22 @@ def _check_size(events: Iterable[yaml.Event], file: str) -> None:
     open_collections: list[tuple[str | None, int]] = []
     heights = [0]
     for event in events:
-        size, height = 0, 0
+        size = height = 0
         if isinstance(event, yaml.CollectionStartEvent):
             open_collections.append((event.anchor, total))
             heights.append(0)
-            anchored[event.anchor], size = (MAX_NODES, 0), 1  # An alias of an open collection never ends.
+            anchored[event.anchor] = (MAX_NODES, 0)  # An alias of an open collection never ends.
+            size = 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            (anchor, start), height = open_collections.pop(), heights.pop() + 1
+            anchor, start = open_collections.pop()
+            height = heights.pop() + 1
             anchored[anchor] = total - start, height
         elif isinstance(event, yaml.AliasEvent):
             size, height = anchored.get(event.anchor, (1, 0))
         elif isinstance(event, yaml.ScalarEvent):
             size = 1
-        total, heights[-1] = total + size, max(heights[-1], height)
+        total += size
+        heights[-1] = max(heights[-1], height)
         if total > MAX_NODES or len(open_collections) + height > MAX_DEPTH:
             line = event.start_mark.line + 1 if event.start_mark else 1
             limits = f"{MAX_NODES:,} values or {MAX_DEPTH} levels"

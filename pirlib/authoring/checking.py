@@ -69,7 +69,8 @@ def check_patch(steps: Sequence[Step], older: Release, newer: Release) -> Iterat
         except _MisfitError as error:
             yield f"{step.written_at}: {step.operator}: '{step.action}' {error}"
     for name in sorted(names.keys() | table.keys()):
-        replayed, real = table.get(name), newer.signatures.get(name)
+        replayed = table.get(name)
+        real = newer.signatures.get(name)
         if replayed is None or real is None:
             if replayed is not real:
                 yield f"{newer}: {name} is {'added' if real else 'removed'}, and no step says so"

@@ -40,7 +40,10 @@ class Code(StrEnum):
     def __new__(cls, value: str, severity: Severity, cause: str, remedy: str, *symptoms: str) -> Code:
         code = str.__new__(cls, value)
         code._value_ = value
-        code.severity, code.cause, code.remedy, code.symptoms = severity, cause, remedy, symptoms
+        code.severity = severity
+        code.cause = cause
+        code.remedy = remedy
+        code.symptoms = symptoms
         return code
 
     # What a file is.

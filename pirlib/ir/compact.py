@@ -46,7 +46,8 @@ def unpack_outputs(flags: bytes | Raw) -> list[Entry]:
 
 def pack(entries: Sequence[Entry], output_entries: Sequence[Entry]) -> tuple[Raw, Raw, Raw, Raw] | None:
     """Return the head, distributed, output and layer fields; None if the compact form cannot hold these."""
-    attributes, outputs = by_name(entries), by_name(output_entries)
+    attributes = by_name(entries)
+    outputs = by_name(output_entries)
     name = attributes.get(NAME)
     flags = [_flag(attributes.get(flag)) for flag in FLAGS]
     output_flags = [_flag(outputs.get(flag)) for flag in OUTPUT_FLAGS] if outputs else []

@@ -18,7 +18,10 @@ class DataType(Enum):
     ) -> DataType:
         dtype = object.__new__(cls)
         dtype._value_ = name
-        dtype.type_tag, dtype.printed, dtype.weights_code, dtype.itemsize = tag, printed, code, size
+        dtype.type_tag = tag
+        dtype.printed = printed
+        dtype.weights_code = code
+        dtype.itemsize = size
         return dtype
 
     BOOL = "bool", "0.t_bool", "b", 0, 1

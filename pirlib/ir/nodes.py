@@ -198,17 +198,22 @@ class Operation(Node):
     def _expand(self) -> None:
         """Turn a compact parameter into the long form, which takes any edit and which Paddle also reads."""
         if self.raw_name == compact.TAG:
-            entries, outputs = self._entries(), self._output_entries()
-            self.raw_name, self.raw_attributes = compact.LONG_TAG, write_entries(entries)
+            entries = self._entries()
+            outputs = self._output_entries()
+            self.raw_name = compact.LONG_TAG
+            self.raw_attributes = write_entries(entries)
             self.raw_output_attributes = write_entries(outputs) if outputs else ABSENT
-            self.raw_operands, self.raw_results = [], list(self.results)
+            self.raw_operands = []
+            self.raw_results = list(self.results)
             self.raw_distributed = self.raw_layer = ABSENT
 
     def _contract(self) -> None:
         if self.raw_name != compact.LONG_TAG or self.operands or len(self.results) != 1:
             return
         if packed := compact.pack(self._entries(), self._output_entries()):
-            self.raw_name, self.raw_operands, self.raw_results = compact.TAG, UNSET, self.results[0]
+            self.raw_name = compact.TAG
+            self.raw_operands = UNSET
+            self.raw_results = self.results[0]
             self.raw_attributes, self.raw_distributed, outputs, self.raw_layer = packed
             self.raw_output_attributes = outputs or ABSENT
 

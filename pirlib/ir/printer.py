@@ -20,7 +20,8 @@ class _Printer:
 
     def __init__(self) -> None:
         self._known: dict[int, tuple[str, Type]] = {}
-        self._results, self._arguments = count(), count()
+        self._results = count()
+        self._arguments = count()
 
     def block(self, block: Block, indent: str, *, is_loop: bool = False) -> Iterator[str]:
         for argument in block.kwargs:
@@ -34,7 +35,8 @@ class _Printer:
             yield from self._operation(op, indent)
 
     def _operation(self, op: Operation, indent: str) -> Iterator[str]:
-        operands, operand_types = self._names(op.operands), self._types(op.operands)
+        operands = self._names(op.operands)
+        operand_types = self._types(op.operands)
         for result in op.results:
             self._known[result.id] = f"%{next(self._results)}", result.type
         head = f'{indent}({", ".join(self._names(op.results))}) = "{op.name}"'

@@ -11,16 +11,17 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
-from pirlib.diagnostics.findings import Finding, Problem
+from pirlib.diagnostics.findings import Finding, Problem, errors
 from pirlib.hazards.curing import cure_all
 from pirlib.hazards.marks import Cured, undo_cures
-from pirlib.hazards.rules import Hazard, Rule, rules_for
+from pirlib.hazards.rules import rules_for
 from pirlib.hazards.threats import Lookout, Threat
 from pirlib.ir.nodes import Operation
 from pirlib.model.outcome import Origin
 from pirlib.model.provenance import Provenance, find_source
 from pirlib.model.reading import Legacy, read
 from pirlib.model.route import route
+from pirlib.model.served_outputs import outputs_move, silent_rules
 from pirlib.patch.catalog import Catalog
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import Editor
@@ -79,22 +80,27 @@ def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: R
 
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
-    """Edit the program for the target, whether or not every step succeeds."""
+    """Edit the program for the target. A refusal does not stop the move, but leaves nothing worth curing."""
     editor = model.editor
     source = model.provenance.source
     rules = rules_for(model.catalog.releases, source, target)
-    at_source = _silent_rules_at_source(model, target)
-    left_behind = model.lookout.threats(source, [rule for rule in at_source if rule not in rules])
+    # The rules were measured in Paddle 3, so they say nothing of how a legacy model was served.
+    silent_at_source = [] if model.legacy else silent_rules(model.catalog.releases, source, target)
+    only_at_source = model.lookout.threats(source, [rule for rule in silent_at_source if rule not in rules])
 
     findings = model.legacy.findings.copy() if model.legacy else []
     findings += move(model, target.release, own_patches)
+    if errors(findings):
+        return Adaptation(findings, [], frozenset(), [])
     cured, threats = cure_all(model.lookout, target.release, rules)
 
-    new_cures = [threat for threat in cured if _cure_of(threat, editor) not in model.had_cures]
-    spent_cures = model.had_cures - {_cure_of(threat, editor) for threat in cured}
-    misread = [threat for threat in left_behind if _cure_of(threat, editor) not in model.had_cures]
-    misread += [t for t in new_cures if (t.hazard, t.rule) in at_source and t.op and editor.original(t.op) is t.op]
-    return Adaptation(findings + _moving_outputs(misread, model), new_cures, spent_cures, threats)
+    def cure_of(threat: Threat) -> tuple[Operation | None, str | None]:
+        return threat.op and editor.original(threat.op), threat.rule.cure
+
+    at_source = only_at_source + [threat for threat in cured if (threat.hazard, threat.rule) in silent_at_source]
+    findings += outputs_move([threat for threat in at_source if cure_of(threat) not in model.had_cures], source, editor)
+    new_cures = [threat for threat in cured if cure_of(threat) not in model.had_cures]
+    return Adaptation(findings, new_cures, model.had_cures - set(map(cure_of, cured)), threats)
 
 
 def move(model: Model, release: Release, own_patches: PatchChain | None = None) -> list[Finding]:
@@ -108,30 +114,6 @@ def move(model: Model, release: Release, own_patches: PatchChain | None = None) 
     if own_patches and records != _weight_records(editor):
         message = "after the patches, the parameters no longer match the records of the weights file in name order"
         findings.append(Problem(Code.WEIGHTS_REORDERED, message).finding())
-    return findings
-
-
-def _cure_of(threat: Threat, editor: Editor) -> tuple[Operation | None, str | None]:
-    return threat.op and editor.original(threat.op), threat.rule.cure
-
-
-def _silent_rules_at_source(model: Model, target: Target) -> list[tuple[Hazard, Rule]]:
-    """Return the rules by which the source release, run in the target's way, gives wrong values without a word."""
-    if model.legacy:
-        return []  # The rules were measured in Paddle 3 alone.
-    source = model.provenance.source
-    rules = rules_for(model.catalog.releases, source, target._replace(name=source.name, release=source))
-    return [(hazard, rule) for hazard, rule in rules if hazard.silent]
-
-
-def _moving_outputs(misread: list[Threat], model: Model) -> list[Finding]:
-    """Whoever served the model from its source release has seen wrong outputs, and will now see right ones."""
-    findings = []
-    for threat in misread:
-        assert threat.op
-        message = f"the predictor of Paddle {model.provenance.source} can get this wrong ({threat.hazard.code})"
-        problem = Problem(Code.OUTPUTS_MOVE, message, "will serve the right outputs, which may be other ones")
-        findings.append(model.editor.locator.at(threat.op, problem))
     return findings
 
 

@@ -52,7 +52,8 @@ BASIC_TYPES = {
     "pir::InletType": "2.t_inlet",
     "pir::OutletType": "2.t_outlet",
 }
-_TENSOR, _VECTOR = "pir::DenseTensorType", "pir::VectorType"
+_TENSOR = "pir::DenseTensorType"
+_VECTOR = "pir::VectorType"
 _DTYPES = DTYPES_BY_NAME | {f"phi::DataType::{dtype.name}": dtype for dtype in DataType}
 _DTYPES["phi::DataType::ALL_DTYPE"] = DataType.UNDEFINED
 _LAYOUTS = {f"phi::DataLayout::k{name}": name for name in ("NCHW", "NHWC", "NCDHW", "NDHWC")}
