@@ -143,10 +143,10 @@ class Publisher(NamedTuple):
     def _lost_weights(
         self, shipments: Sequence[Shipment], changed: list[Write], present: Mapping[str, Entry]
     ) -> str | None:
-        """A new program that brings no weights would lie beside those of the old one."""
+        """A new program, or a new part of its weights, would lie beside the weights of the old one."""
         new = {write.path for write in changed}
         for model, programs, needs, _ in shipments:
-            if new.isdisjoint(self.destination.path(model, name) for name in (model.name, *programs)):
+            if new.isdisjoint(self.destination.path(model, name) for name in (model.name, *programs, *needs)):
                 continue
             for name in sorted(set(needs).difference(entry.name for entry in model.companions)):
                 if (path := self.destination.path(model, name)) in present:

@@ -56,7 +56,7 @@ def unless_it_overwrites(examined: Examined, destination: Destination) -> Examin
         at_risk=False,
         data=None,
         changes=[],
-        diagnostics=[Diagnostic(Code.LEGACY_MODEL, Severity.WARNING, message, remedy)],
+        diagnostics=[Diagnostic(Code.LEGACY_MODEL, Severity.INFO, message, remedy)],
     )
     return examined._replace(outcome=skipped)
 

@@ -128,3 +128,19 @@ def test_inspect_and_diff_show_the_translation(tmp_path, monkeypatch, capsys):
     assert [
         part for part in ("saved by      2.6.2", "they match, in 1 file", "cannot be translated") if part not in text
     ] == []
+
+
+def test_a_folder_that_lost_one_variable_and_changed_another_is_not_mixed_with_the_earlier(tmp_path):
+    files = file_for_each_variable()
+    write_files(tmp_path / "in", {"__model__": PROGRAM} | files)
+    run_steps(tmp_path)
+    earlier = tree(tmp_path / "out")
+    *_, changed, lost = files
+    (tmp_path / "in" / lost).unlink()
+    write_files(tmp_path / "in", {changed: files[changed][:-1] + b"\1"})
+    assert (run_steps(tmp_path).errors, tree(tmp_path / "out")) == ({"__model__": [Code.WEIGHTS_KEPT]}, earlier)
+
+
+def test_converting_the_output_again_gives_no_warning(tmp_path):
+    write_files(tmp_path / "in", {"inference.pdmodel": PROGRAM} | AS_PIR)
+    assert run_steps(tmp_path, fail_on="warning").summary.exit_status == 0
