@@ -37,6 +37,13 @@ class Shipment(NamedTuple):
     """Further files to write, by name, each made of some of its companions."""
 
 
+class Published(NamedTuple):
+    objection: Problem | None = None
+    """Why nothing was."""
+    removed: Sequence[str] = ()
+    """Earlier programs that went with the weights that they read."""
+
+
 class Publisher(NamedTuple):
     storage: Storage
     destination: Destination
@@ -54,8 +61,8 @@ class Publisher(NamedTuple):
         wanted.update([reader for path in wanted for reader in _readers(path)])
         return self.storage.look_up(self.destination.root, wanted)
 
-    def publish(self, shipments: Sequence[Shipment], present: Mapping[str, Entry]) -> Problem | None:
-        """Publish all of an export, or return why not. Safe to repeat: what is already right is left alone."""
+    def publish(self, shipments: Sequence[Shipment], present: Mapping[str, Entry]) -> Published:
+        """Publish all of an export, or say why not. Safe to repeat: what is already right is left alone."""
         files = {write.path: write for shipment in shipments for write in self._writes(shipment, present)}
         empty_folders = [
             self.destination.path(model, entry.name)
@@ -67,20 +74,22 @@ class Publisher(NamedTuple):
         for folder in folders:
             self.destination.refuse_links(folder)
         changed = [write for write in files.values() if not self._is_there(write, present)]
-        if objection := self._objection(changed, files, present) or self._lost_weights(shipments, changed, present):
-            return Problem(Code.WEIGHTS_KEPT, objection)
-        if self.dry_run:
-            return None
-        if len(changed) > 1:  # The programs must be away while their files are changed one by one.
-            changed += [write for write in files.values() if write.is_program and write not in changed]
         models = [shipment.model for shipment in shipments]
+        removals = self._superseded(models[0].root, changed, files, present)
+        objection = self._objection(changed, {*files, *removals}, present)
+        if objection := objection or self._lost_weights(shipments, changed, present):
+            return Published(Problem(Code.WEIGHTS_KEPT, objection))
+        if self.dry_run:
+            return Published(removed=removals)
+        if len(changed) > 1 or removals:  # The programs must be away while their files are changed one by one.
+            changed += [write for write in files.values() if write.is_program and write not in changed]
         if changed:
             self._spare_the_input(models, changed)
-            commit(self.storage, self.destination.root, changed, partial(self._confirm, models, folders))
+            commit(self.storage, self.destination.root, changed, removals, partial(self._confirm, models, folders))
         else:
             self._confirm(models, folders)
         self._correct_modes(files, present)
-        return None
+        return Published(removed=removals)
 
     def copy(self, loose: LooseFile) -> Problem | None:
         """Mirror a file that belongs to no model, or return why not."""
@@ -129,6 +138,17 @@ class Publisher(NamedTuple):
 
     def _is_there(self, write: Write, present: Mapping[str, Entry]) -> bool:
         return write.replaces and self.storage.holds(self._earlier(write.path, present), write.content)
+
+    def _superseded(
+        self, root: str, changed: list[Write], files: Collection[str], present: Collection[str]
+    ) -> list[str]:
+        """Name the programs that read weights which now change, and that the input no longer has in that format."""
+        readers = {reader for write in changed for reader in _readers(write.path) if reader in present}.difference(
+            files
+        )
+        if not readers or self.destination.new_name:
+            return []
+        return sorted(readers.difference(self.storage.look_up(root, readers)))
 
     def _objection(self, changed: list[Write], files: Collection[str], present: Mapping[str, Entry]) -> str | None:
         for write in changed:

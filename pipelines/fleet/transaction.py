@@ -35,10 +35,12 @@ class _Step(NamedTuple):
     """The name, in the staging folder, of the file that was there before."""
 
 
-def commit(storage: Storage, root: str, writes: Sequence[Write], confirm: Callable[[], None]) -> None:
-    """Make all the writes or none. `confirm` is called once every source is read, and may still raise."""
+def commit(
+    storage: Storage, root: str, writes: Sequence[Write], removals: Sequence[str], confirm: Callable[[], None]
+) -> None:
+    """Make all the changes or none. `confirm` is called once every source is read, and may still raise."""
     writes = sorted(writes, key=lambda write: write.is_program)
-    if paths.scheme(root) and _needs_no_staging(writes):
+    if paths.scheme(root) and not removals and _needs_no_staging(writes):
         _upload(storage, root, writes, confirm)
         return
     with ExitStack() as on_failure:
@@ -47,8 +49,8 @@ def commit(storage: Storage, root: str, writes: Sequence[Write], confirm: Callab
             staged.append(storage.stage(write.content, paths.join(root, write.path), root, write.mode))
             on_failure.callback(storage.discard, staged[-1])
         confirm()
-        if len(writes) > 1 and any(write.replaces for write in writes):
-            _swap(storage, root, writes, staged)
+        if removals or (len(writes) > 1 and any(write.replaces for write in writes)):
+            _swap(storage, root, writes, staged, removals)
         else:
             for write, source in zip(writes, staged, strict=True):
                 storage.move(source, paths.join(root, write.path))
@@ -75,16 +77,19 @@ def _upload(storage: Storage, root: str, writes: Sequence[Write], confirm: Calla
         on_failure.pop_all()
 
 
-def _swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence[str]) -> None:
-    steps = [_Step(write.path, write.is_program, paths.unique_name() if write.replaces else None) for write in writes]
+def _swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence[str], removals: Sequence[str]) -> None:
+    steps = [_Step(path, False, paths.unique_name()) for path in removals]
+    steps += [_Step(write.path, write.is_program, paths.unique_name() if write.replaces else None) for write in writes]
+    # What is removed is a program too: it leaves before the weights, and would come back after them.
+    steps.sort(key=lambda step: (step.is_program, step.path in removals))
     journal = paths.join(root, STAGING, paths.unique_name() + JOURNAL_SUFFIX)
     storage.put(json.dumps(steps).encode(), journal, root)
     try:
         for step in reversed(steps):
             if step.backup:
                 storage.move(paths.join(root, step.path), paths.join(root, STAGING, step.backup))
-        for step, source in zip(steps, staged, strict=True):
-            storage.move(source, paths.join(root, step.path))
+        for write, source in zip(writes, staged, strict=True):
+            storage.move(source, paths.join(root, write.path))
     except BaseException:
         with suppress(OSError):  # The journal then stays, for the end of the run or the next one.
             recover(storage, root, journal)

@@ -12,8 +12,10 @@ from msgspec import Struct, structs
 from pipelines.fleet.patterns import Patterns
 from pipelines.report.records import Record
 from pipelines.report.standing import Comparison, Movement, Standing
+from pipelines.storage import paths
 from pirlib import ConfigError, Diagnostic, Severity, Status
 from pirlib.diagnostics.findings import unknown_name
+from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 from pirlib.views.explanations import explanations
 
 NEVER = "never"
@@ -54,6 +56,7 @@ class Policy:
         self._fails = fail_on != NEVER
         self._threshold = Severity(fail_on) if self._fails else Severity.ERROR
         self._baseline = baseline
+        self._is_baseline_early = any(standing.is_early for standing in (baseline or {}).values())
         waived_paths = defaultdict(list)
         for waiver in waivers:
             if today <= waiver.expires:
@@ -69,6 +72,8 @@ class Policy:
             movement = None
         elif record.path not in self._baseline:
             movement = Movement.ADDED
+            if self._is_baseline_early and paths.name_of(record.path) == LEGACY_FOLDER_PROGRAM:
+                new = []
         else:
             comparison = Comparison(self._baseline[record.path], record)
             new = [d for d in new if comparison.is_new(d, self._threshold)]

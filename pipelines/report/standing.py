@@ -47,6 +47,8 @@ class Standing(NamedTuple):
     lacks_weights: bool
     was_unread: bool
     """A legacy model in a report from before those were translated. Nothing is known of it."""
+    is_early: bool
+    """From a report that names no runtimes. Those have no record at all for a 1.x folder."""
 
     @staticmethod
     def of(record: Record) -> Standing:
@@ -59,6 +61,7 @@ class Standing(NamedTuple):
             {key: d.severity for d in counted for key in _keys(d, record)},
             any(d.code in _NO_WEIGHTS for d in record.diagnostics),
             record.legacy_version is None and any(d.code == Code.LEGACY_MODEL for d in record.diagnostics),
+            record.runtime is None and record.target in (None, record.target_release),
         )
 
 
@@ -77,16 +80,14 @@ class Comparison:
         }
 
     def is_new(self, diagnostic: Diagnostic, threshold: Severity) -> bool:
-        if self._before.was_unread:
-            return diagnostic.severity is Severity.ERROR
-        if not self._is_comparable(diagnostic.code):
+        if self._before.was_unread or not self._is_comparable(diagnostic.code):
             return False
         earlier = (self._before.findings.get(self._as_before(key)) for key in _keys(diagnostic, self._record))
         return not all(severity and severity.reaches(threshold) for severity in earlier)
 
     def movement(self, threshold: Severity, *, has_new_findings: bool) -> Movement | None:
         if self._before.was_unread:
-            return Movement.NEWLY_BROKEN if has_new_findings else None
+            return None
         earlier = {cell.target: cell for cell in self._before.cells}
         pairs = [(earlier.get(self._earlier_name[cell.target]), cell) for cell in self._now.cells]
         ranks = [self._ranks(old, new) for old, new in pairs if old]

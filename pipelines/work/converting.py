@@ -11,7 +11,7 @@ import pirlib
 from pipelines.fleet.destination import Destination
 from pipelines.fleet.discovery import listed_again
 from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile, Reason
-from pipelines.fleet.publishing import InputChangedError, Publisher, Shipment, usual_weights
+from pipelines.fleet.publishing import InputChangedError, Published, Publisher, Shipment, usual_weights
 from pipelines.real_paddle.session import paddle_verifier
 from pipelines.report.records import Record
 from pipelines.storage import STAGING, aliases, paths
@@ -20,7 +20,7 @@ from pipelines.storage.store import Entry, Kind
 from pipelines.work.shipments import is_accepted, shipment_of, unless_it_overwrites
 from pipelines.work.tasks import Examined, Result, Task, records_of
 from pipelines.work.units import Copy, Export, Unit
-from pirlib import Code, ModelFiles, Outcome, Status, Verdict
+from pirlib import Code, Diagnostic, ModelFiles, Outcome, Severity, Status, Verdict
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.conversion import addressed
 from pirlib.patch.chain import PatchChain
@@ -66,14 +66,29 @@ class ConvertTask(Task):
         return self.failed(unit, problem)
 
     def _convert_and_publish(self, models: list[FoundModel]) -> list[Examined]:
-        examined = _whole_or_none([unless_it_overwrites(self._examine(model), self.destination) for model in models])
+        examined = _whole_or_none([self._for_its_place(self._examine(model)) for model in models])
         if all(model.problem for model in models):
             return examined
         shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
         present = self._publisher.present(models, shipments)
-        if shipments and (objection := self._publisher.publish(shipments, present)):
+        objection, removed = self._publisher.publish(shipments, present) if shipments else Published()
+        if objection:
             examined = [_blocked(one, objection) if is_accepted(one) else one for one in examined]
+        for path in removed:
+            del present[path]
+            examined = [_with_removal(one, path) if is_accepted(one) else one for one in examined]
         return [self._with_leftovers(one, present) for one in examined]
+
+    def _for_its_place(self, examined: Examined) -> Examined:
+        name = self.destination.new_name
+        if name and examined.outcome.status is Status.SKIPPED:
+            message = f"it could only be copied, and the copy would be no PIR program, which the name {name} promises"
+            refusal = Diagnostic(Code.NOT_A_PROGRAM, Severity.ERROR, message, "Name a folder as the output.")
+            diagnostics = [refusal, *examined.outcome.diagnostics]
+            return examined._replace(
+                outcome=structs.replace(examined.outcome, status=Status.BLOCKED, diagnostics=diagnostics)
+            )
+        return unless_it_overwrites(examined, self.destination)
 
     def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome:
         options = self.options
@@ -200,6 +215,16 @@ def _whole_or_none(examined: list[Examined]) -> list[Examined]:
         return examined
     problem = Problem(Code.EXPORT_INCOMPLETE, f"{refused.model.name}, which is loaded with it, was not written")
     return [_blocked(one, problem) if one in methods and is_accepted(one) else one for one in examined]
+
+
+def _with_removal(examined: Examined, path: str) -> Examined:
+    message = f"the output's earlier {path} read the weights that are now replaced, and goes with them"
+    note = Diagnostic(
+        Code.STALE_OUTPUT, Severity.INFO, message, "None is needed, unless a server still names that file."
+    )
+    return examined._replace(
+        outcome=structs.replace(examined.outcome, diagnostics=[*examined.outcome.diagnostics, note])
+    )
 
 
 def _blocked(examined: Examined, problem: Problem) -> Examined:

@@ -1,5 +1,6 @@
 """A translation is written beside its original."""
 
+import errno
 import io
 from datetime import date
 
@@ -10,6 +11,7 @@ from pipelines import Record
 from pipelines.cli import main
 from pipelines.report.policy import Policy
 from pipelines.report.standing import Standing
+from pipelines.storage.local import LocalStore
 from pirlib import Code, Status
 from pirlib.diagnostics.findings import Problem
 from pirlib.serde.weights import check_weights, stored_parameters
@@ -95,25 +97,18 @@ def test_what_cannot_be_translated_is_copied_and_an_earlier_translation_is_repor
     assert (tmp_path / "out/m.pdmodel").read_bytes() == case_file("iou_similarity")
 
 
+@pytest.mark.parametrize(("name", "movement"), [("m.pdmodel", None), ("__model__", "added")])
 @pytest.mark.parametrize(
-    ("program", "movement"),
-    [
-        (PROGRAM, None),
-        (case_file("cast_float16"), None),
-        (case_file("iou_similarity"), None),
-        (PROGRAM[:-9], "newly_broken"),
-    ],
-    ids=["no-weights", "not-exact", "blocker", "damaged"],
+    "program", [PROGRAM, case_file("cast_float16"), case_file("iou_similarity"), PROGRAM[:-9]], ids=range(4)
 )
-def test_against_a_baseline_that_skipped_it_only_damage_is_new(tmp_path, program, movement):
-    unread = Record(
-        "m.pdmodel", Status.SKIPPED, target_release="3.3.1", diagnostics=[Problem(Code.LEGACY_MODEL, "").diagnostic()]
-    )
-    write_files(tmp_path / "in", {"m.pdmodel": program})
+def test_against_a_baseline_that_never_read_it_no_finding_is_new(tmp_path, program, name, movement):
+    skipped = Problem(Code.LEGACY_MODEL, "").diagnostic()
+    unread = Record("m.pdmodel", Status.SKIPPED, target_release="3.3.1", diagnostics=[skipped])
+    write_files(tmp_path / "in", {name: program})
     judged = Policy("warning", [], date.min, {unread.path: Standing.of(unread)}).judge(
-        run_steps(tmp_path).records[unread.path]
+        run_steps(tmp_path).records[name]
     )
-    assert (judged.movement, bool(judged.failing)) == (movement, bool(movement))
+    assert (judged.movement, judged.failing) == (movement, [])
 
 
 def test_inspect_and_diff_show_the_translation(tmp_path, monkeypatch, capsys):
@@ -144,3 +139,35 @@ def test_a_folder_that_lost_one_variable_and_changed_another_is_not_mixed_with_t
 def test_converting_the_output_again_gives_no_warning(tmp_path):
     write_files(tmp_path / "in", {"inference.pdmodel": PROGRAM} | AS_PIR)
     assert run_steps(tmp_path, fail_on="warning").summary.exit_status == 0
+
+
+@pytest.mark.parametrize("name", ["inference.json", "inference.pdmodel"], ids=["exported-again", "untranslatable"])
+def test_a_leftover_program_goes_with_the_weights_that_it_read_or_not_at_all(tmp_path, name):
+    write_files(tmp_path / "in", {"inference.pdmodel": PROGRAM, "inference.pdiparams": WEIGHTS})
+    run_steps(tmp_path)
+    earlier = tree(tmp_path / "out")
+    (tmp_path / "in/inference.pdmodel").unlink()
+    program = place_model(tmp_path / "in", "3.3.1/model_mlp")
+    if name != program.name:
+        program.rename(tmp_path / "in" / name).write_bytes(case_file("iou_similarity"))
+    real_move, faults = LocalStore.move, [OSError(errno.ENOSPC, "No space left on device")]
+
+    def move(store, source, path):
+        if faults and path.endswith(f"out/{name}"):
+            raise faults.pop()
+        real_move(store, source, path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(LocalStore, "move", move)
+        assert (run_steps(tmp_path).summary.exit_status, tree(tmp_path / "out")) == (1, earlier)
+
+    ran = run_steps(tmp_path, runtime="executor")
+
+    assert (ran.summary.exit_status, tree(tmp_path / "out")) == (0, tree(tmp_path / "in"))
+    assert codes(ran.records[name].diagnostics, "info") == [Code.STALE_OUTPUT]
+
+
+def test_what_cannot_be_translated_is_not_written_under_a_json_name(tmp_path):
+    write_files(tmp_path / "in", {"m.pdmodel": case_file("iou_similarity")})
+    ran = run(tmp_path, input=tmp_path / "in/m.pdmodel", output=tmp_path / "out/x.json")
+    assert (ran.statuses, ran.summary.exit_status, tree(tmp_path / "out")) == ({"m.pdmodel": "blocked"}, 1, {})
