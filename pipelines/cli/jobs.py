@@ -51,4 +51,4 @@ def _set_up_logging() -> None:
     for logger in ("apache_beam.runners.common", "apache_beam.runners.worker"):
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     # Without its gcp extra, importing Beam warns about BigQuery, which no job uses.
-    logging.getLogger().addFilter(lambda record: not record.module.startswith("bigquery"))
+    logging.getLogger().addFilter(lambda record: "bigquery" not in record.pathname)

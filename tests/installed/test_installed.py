@@ -32,8 +32,10 @@ def converted_by(command, home, *import_paths):
     (home / "hooks").mkdir()
     (home / "hooks" / "sitecustomize.py").write_text(NO_NETWORK.format(log=str(home / "network")))
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (home / "hooks", *import_paths)))}
-    done = subprocess.run([*command, "convert", CORPUS, "out", "--report", "report"], cwd=home, env=environment)
-    assert (done.returncode, (home / "network").exists()) == (1, False)
+    arguments = [*command, "convert", CORPUS, "out", "--report", "report"]
+    done = subprocess.run(arguments, cwd=home, env=environment, capture_output=True, text=True)
+    assert (done.returncode, (home / "network").exists()) == (1, False), done.stderr
+    assert "bigquery" not in done.stderr
     return tree(home / "out"), tree(home / "report")
 
 

@@ -69,7 +69,7 @@ def predict(path, workarounds=False):
 
     def compute(feed):
         # A server has answered other requests before, and they must leave no trace.
-        serve({name: np.flip(value).copy() for name, value in feed.items()})
+        serve({name: np.array(np.flip(value), order="C") for name, value in feed.items()})
         serve(feed)
         return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
 
