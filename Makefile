@@ -34,7 +34,7 @@ test-paddle: .venv/.installed-dev
 	$(PYTEST) -n auto tests/paddle
 
 test-stores: .venv/.installed-dev
-	$(PYTEST) tests/stores
+	$(PYTEST) -n auto tests/stores
 
 # Needs chromium on PATH.
 test-browser: .venv/.installed-dev
