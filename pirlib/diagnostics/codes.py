@@ -21,7 +21,8 @@ _ERROR, _WARNING, _INFO = Severity
 _CONVERT = "Run `pirfleet convert INPUT OUTPUT --to RELEASE` for the release that loads the model."
 _RESTORE = "Restore the file from its source, or export the model again."
 _STAY_NEWER = "Pick a target that the model can reach, or export it again with the target release."
-_COMPARE = "Compare the outputs on your own data. `--exact` refuses such models."
+_COMPARE = "Measure the difference with `--prove`, best on your own inputs. `--exact` refuses such models."
+_GIVE_INPUTS = "Save real inputs beside the program: `numpy.savez('<stem>.inputs.npz', <name>=array, ...)`."
 _GIT_LFS = "Run `git lfs pull` in the repository that it came from."
 _RUN_LEGACY = (
     "Paddle 3 can still run the file as it is, with the operators that it has kept: "
@@ -314,6 +315,61 @@ class Code(StrEnum):
         "weights-reordered", _ERROR,
         "A patch changes the name order of the parameters, by which Paddle matches them to the weights.",
         "Choose names that sort as the old ones do.",
+    )  # fmt: skip
+
+    # Proofs.
+    PROOF_DIFFERS = (
+        "proof-differs", _ERROR,
+        "The converted model and its original were run on the same inputs, and their outputs differ.",
+        "Check your own patches, and the warnings beside this one. If there are none, report this as a pirfleet bug.",
+    )  # fmt: skip
+    PROOF_FAILS = (
+        "proof-fails", _ERROR,
+        "The converted model fails, crashes or hangs in the target, on inputs that its original takes.",
+        "Check your own patches, and the warnings beside this one. If there are none, report this as a pirfleet bug.",
+    )  # fmt: skip
+    MEASURED_DIFFERENCE = (
+        "measured-difference", _WARNING,
+        "The model was declared not exact, and its outputs do differ from the original's.",
+        "Decide whether you can accept the difference. `--exact` refuses such models.",
+    )  # fmt: skip
+    UNPROVED_NO_WEIGHTS = (
+        "unproved-no-weights", _WARNING,
+        "A model cannot be run without its weights.",
+        "Put the real weights beside the program, under the same stem.",
+    )  # fmt: skip
+    UNPROVED_OPERATOR = (
+        "unproved-operator", _WARNING,
+        "The model has a custom operator, or another that a proof cannot run.",
+        "Compare the outputs yourself, in a process that has loaded the operator.",
+    )  # fmt: skip
+    UNPROVED_BAD_INPUTS = (
+        "unproved-bad-inputs", _WARNING,
+        "The file of inputs beside the model is damaged, or does not fit it.",
+        "Write it again with `numpy.savez`, with an array of numbers under each input's name, or delete it.",
+    )  # fmt: skip
+    UNPROVED_ORIGINAL_FAILS = (
+        "unproved-original-fails", _WARNING,
+        "The original did not run in the release that saved it, so there is nothing to compare with.", _GIVE_INPUTS,
+    )  # fmt: skip
+    UNPROVED_NO_EVIDENCE = (
+        "unproved-no-evidence", _WARNING,
+        "The original's outputs are constant or not finite, so a wrong model could give them too.", _GIVE_INPUTS,
+    )  # fmt: skip
+    UNPROVED_RANDOM = (
+        "unproved-random", _WARNING,
+        "The original disagrees with itself: it draws random numbers, keeps state, or magnifies rounding.",
+        "Export it after `model.eval()`, and without sampling. If it is meant to be so, waive this code.",
+    )  # fmt: skip
+    PADDLE_UNAVAILABLE = (
+        "paddle-unavailable", _ERROR,
+        "A Paddle or consumer that is needed could not be installed or started, or is of another release.",
+        "Name an interpreter that has it on every worker: with `--paddle RELEASE=PYTHON`, or `--verify-with PYTHON`.",
+    )  # fmt: skip
+    OTHER_PADDLE_ASKED = (
+        "other-paddle-asked", _WARNING,
+        "The Paddle named by `--verify-with` is not the target's release, so its word says little about the target.",
+        "Name an interpreter that has the target release.",
     )  # fmt: skip
 
     # The job.
