@@ -1,5 +1,6 @@
 """Packaging. Beam's `--setup_file` needs this file; tool settings are in pyproject.toml."""
 
+import runpy
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -9,14 +10,14 @@ BEAM = "apache-beam{}>=2.78,<2.79"
 
 setup(
     name="pirfleet",
-    version="0.1.0",
+    version=runpy.run_path(str(Path(__file__).with_name("pipelines") / "version.py"))["VERSION"],
     description="Upgrade, downgrade, verify and audit fleets of saved PaddlePaddle PIR models, without Paddle",
     long_description=Path(__file__).with_name("README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
     python_requires=">=3.11",
     packages=find_packages(include=["patches", "pirlib*", "pipelines*"]),
     package_data={
-        "patches": ["*.yaml", "signatures/*", "legacy/*"],
+        "patches": ["*.yaml", "signatures/*", "legacy/*", "targets/*"],
         "pirlib": ["py.typed"],
         "pipelines": ["py.typed"],
         "pipelines.report": ["*.avsc", "templates/*"],
@@ -26,6 +27,7 @@ setup(
         "fastavro>=1.9",
         "jinja2>=3.1",
         "msgspec>=0.20",
+        "numpy>=1.26",
         "protobuf>=5",
         "pyyaml>=6",
         "rich>=13.7",

@@ -40,8 +40,11 @@ def fields() -> str:
     def rows(schema: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
         for field in schema["fields"]:
             yield f"`{prefix}{field['name']}`", field["doc"]
-            if isinstance(field["type"], dict) and isinstance(items := field["type"]["items"], dict):
-                yield from rows(items, f"{field['name']}[].")
+            match field["type"]:
+                case {"items": {"type": "record"} as item}:
+                    yield from rows(item, f"{prefix}{field['name']}[].")
+                case ["null", {"type": "record"} as part]:
+                    yield from rows(part, f"{prefix}{field['name']}.")
 
     return table(("Field", "Meaning"), rows(json.loads(SCHEMA_FILE.read_bytes()), ""))
 

@@ -6,9 +6,11 @@ The public interface is `__all__` here and in `pipelines.transforms`. Importing 
 from pipelines.jobs.errors import RunError
 from pipelines.jobs.job import Job
 from pipelines.jobs.job_file import load_job
+from pipelines.jobs.one_proof import prove
 from pipelines.jobs.running import run
 from pipelines.report.policy import Waiver
+from pipelines.report.proof import Proof
 from pipelines.report.records import Record, read_records
 from pipelines.report.summary import Summary
 
-__all__ = ["Job", "Record", "RunError", "Summary", "Waiver", "load_job", "read_records", "run"]
+__all__ = ["Job", "Proof", "Record", "RunError", "Summary", "Waiver", "load_job", "prove", "read_records", "run"]

@@ -27,6 +27,7 @@ from pipelines.graph.runner import Runner
 from pipelines.graph.searching import search, search_output
 from pipelines.graph.working import METRICS_NAMESPACE as METRICS_NAMESPACE
 from pipelines.graph.working import work
+from pipelines.real_paddle.interpreters import Named
 from pipelines.report.policy import Waiver, check_fail_on
 from pipelines.report.writer import ReportWriter
 from pipelines.storage import paths
@@ -113,7 +114,9 @@ class _OnEachModel(beam.PTransform):
         runner = Runner.of(models.pipeline)
         searches = nearest(Searched, models)
         inputs = [searched.input for searched in searches if searched.input]
-        task = preflight.task_for(runner.launcher_storage(), self._options, [s.input for s in searches], self._patches)
+        sources = [preflight.Source(searched.input, searched.selection) for searched in searches]
+        storage = runner.launcher_storage()
+        task = preflight.task_for(storage, self._options, sources, self._patches, runs_here=runner.is_embedded)
         if runner.executes:
             preflight.check_task(task, runs_here=runner.is_embedded)
         task = dataclasses.replace(task, storage=runner.worker_storage())
@@ -149,6 +152,8 @@ class ConvertModels(_OnEachModel):
         dry_run: bool = False,
         patches: _Path | None = None,
         verify_with: str | None = None,
+        prove: bool = False,
+        paddle: Named = (),
         max_program_mb: float = DEFAULT_MAX_PROGRAM_MB,
         workers: int = 1,
     ) -> None:
@@ -163,6 +168,8 @@ class ConvertModels(_OnEachModel):
             dry_run=dry_run,
             patches=os.fspath(patches) if patches else None,
             verify_with=verify_with,
+            prove=prove,
+            paddle=paddle,
             max_program_mb=max_program_mb,
             workers=workers,
         )

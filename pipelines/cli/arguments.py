@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,21 +10,12 @@ from typing import Any
 from pipelines.cli import authoring, jobs, viewing
 from pipelines.jobs.job import DEFAULT_REPORT
 from pipelines.report.policy import FAIL_ON
+from pipelines.version import VERSION
 from pipelines.work.options import DEFAULT_MAX_PROGRAM_MB, DEFAULT_RUNTIME
 from pirlib.targets.releases import SHIPPED
 from pirlib.targets.target import Runtime
 
 _EXIT_STATUS = "Exit status: 0 no findings; 1 findings; 2 bad usage, job or patch, or no program found; 3 unfinished."
-
-
-class _PrintVersion(Action):
-    """Reading package metadata is slow, so it waits until it is asked for."""
-
-    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version
-
-        print("pirfleet", version("pirfleet"))
-        parser.exit()
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -37,7 +28,7 @@ def parse(argv: Sequence[str]) -> Namespace:
 def _parser() -> ArgumentParser:
     description = "Upgrade, downgrade, verify and audit saved PaddlePaddle PIR models, without Paddle."
     parser = ArgumentParser("pirfleet", description=description, epilog=_EXIT_STATUS)
-    parser.add_argument("--version", action=_PrintVersion, nargs=0, default=SUPPRESS, help="print the version")
+    parser.add_argument("--version", action="version", version=f"pirfleet {VERSION}", help="print the version")
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
 
     convert = _job_verb(verbs, "convert", "Write models that run in another release.")
@@ -48,6 +39,10 @@ def _parser() -> ArgumentParser:
     convert.add_argument("--dry-run", action="store_true", help="write the report, but no model")
     convert.add_argument("--patches", metavar="DIR", help="your own N.yaml patches, on top of the shipped ones")
     convert.add_argument("--verify-with", metavar="PYTHON", help="also ask the verifier of this interpreter's Paddle")
+    convert.add_argument("--prove", action="store_true", help="run each model and its original; publish if they agree")
+    convert.add_argument(
+        "--paddle", metavar="RELEASE=PYTHON", action="append", help="prove in this interpreter; may be repeated"
+    )
     _job_flags(convert)
     audit = _job_verb(verbs, "audit", "Say how each model fares in each target.")
     audit.add_argument("--to", dest="target", action="append", help="a release, series or consumer; may be repeated")

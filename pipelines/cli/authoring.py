@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from pipelines.cli.terminal import say
+from pipelines.real_paddle.child import PaddleError, child_in
 from pirlib import ConfigError
 from pirlib.patch.catalog import Catalog, patch_path
 from pirlib.targets.releases import Releases
@@ -34,9 +35,10 @@ def draft(arguments: Namespace) -> int:
 
 
 def signatures(arguments: Namespace) -> int:
-    from pirlib.authoring.extraction import read_wheel, store
+    from pirlib.authoring.extraction import store, wheel_from
 
-    folder, wheel = arguments.catalog, read_wheel(arguments.python)
+    folder = arguments.catalog
+    wheel = wheel_from(_ask(arguments.python, "signatures"))
     before = Releases(folder)
     differing = store(wheel, folder)
     if wheel.release in [release.name for release in before]:
@@ -52,7 +54,21 @@ def signatures(arguments: Namespace) -> int:
 
 def legacy_tables(arguments: Namespace) -> int:
     from pirlib.authoring.legacy_tables import store_legacy_tables
+    from pirlib.legacy.table import LEGACY_RELEASE
 
-    differing = store_legacy_tables(arguments.legacy_python, arguments.pir_python, arguments.catalog)
+    definitions = _ask(arguments.legacy_python, "legacy_definitions", LEGACY_RELEASE)
+    names = _ask(arguments.pir_python, "legacy_names", Releases(arguments.catalog).oldest.name)
+    differing = store_legacy_tables(definitions, names, arguments.catalog)
     say(f"Stored the legacy tables: {len(differing)} operators were not as stored.", *(f"  {op}" for op in differing))
     return 1 if differing else 0
+
+
+def _ask(python: str, verb: str, release: str | None = None) -> object:
+    child = child_in(python)
+    if release not in (None, child.version()):
+        raise ConfigError(f"{python} has Paddle {child.version()}; name an interpreter that has Paddle {release}")
+    try:
+        with child.reserved():
+            return child.ask(verb)
+    except PaddleError as error:
+        raise ConfigError(f"the Paddle in {python} {error}; it must be a wheel for Linux x86-64") from error

@@ -80,7 +80,7 @@ def show_summary(summary: Summary, job: Job) -> None:
 
 def _conversion_rows(summary: Summary) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = [("target", *summary.targets)]
-    counts = summary.statuses | {"not exact": summary.inexact, "at risk": summary.at_risk}
+    counts = summary.statuses | {"not exact": summary.inexact, "at risk": summary.at_risk} | summary.proof_counts()
     rows += [(label, f"{count:,}") for label, count in counts.items() if count]
     if summary.runtime:
         rows.append(("runtime", summary.runtime))

@@ -91,5 +91,7 @@ def _count(record: Record) -> None:
     names = ["models", record.status.value, f"file_version_{record.file_version}"]
     if not record.exact:
         names.append("inexact")
+    if record.proof:
+        names.append(f"proof_{record.proof.result}")
     for name in names:
         Metrics.counter(METRICS_NAMESPACE, name).inc()

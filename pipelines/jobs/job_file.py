@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.jobs.job import PATH_FIELDS, Job
+from pipelines.real_paddle.interpreters import by_engine
 from pipelines.report.policy import FAIL_ON, Waiver
 from pipelines.storage import paths
 from pipelines.work.options import CONVERT_ONLY, MODES
@@ -53,7 +54,8 @@ def _readers(folder: str) -> dict[str, _Reader]:
         "target": lambda node: [_release(item) for item in node.one_or_more()],
         "runtime": lambda node: node.choice("runtime", list(Runtime)),
         "source": _release,
-        "verify_with": lambda node: paths.normalised(node.text(), folder) if "/" in node.text() else node.text(),
+        "verify_with": lambda node: _interpreter(node.text(), folder),
+        "paddle": lambda node: _interpreters(node, folder),
         "fail_on": lambda node: node.choice("fail_on", FAIL_ON),
         "waivers": lambda node: [_waiver(item) for item in node.items()],
         "beam": _beam_arguments,
@@ -63,6 +65,20 @@ def _readers(folder: str) -> dict[str, _Reader]:
 def _release(node: Located) -> str:
     shipped_releases().named(node.text())
     return node.text()
+
+
+def _interpreter(python: str, folder: str) -> str:
+    """A bare name is looked up on PATH."""
+    return paths.normalised(python, folder) if "/" in python else python
+
+
+def _interpreters(node: Located, folder: str) -> dict[str, str]:
+    """They are a mapping from releases, or are written as the flag has them."""
+    if node.is_mapping:
+        named = by_engine({release: python.text() for release, python in node.entries().items()})
+    else:
+        named = by_engine([item.text() for item in node.one_or_more()])
+    return {name: _interpreter(python, folder) for name, python in named.items()}
 
 
 def _waiver(node: Located) -> Waiver:

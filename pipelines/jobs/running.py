@@ -70,7 +70,9 @@ def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:
 def run_here(job: Job) -> Summary:
     """Take the steps of the transforms in this process. For one file, that is over before Beam is imported."""
     storage = Storage()
-    task = preflight.task_for(storage, job, [job.input], preflight.read_patches(job))
+    selection = Selection(job.include, job.exclude, job.include_hidden)
+    sources = [preflight.Source(job.input, selection)]
+    task = preflight.task_for(storage, job, sources, preflight.read_patches(job), runs_here=True)
     preflight.check_task(task, runs_here=True)
     preflight.check_report(storage, job.report, job.baseline, [(job.input, job.output)])
     writer = ReportWriter(
@@ -79,7 +81,7 @@ def run_here(job: Job) -> Summary:
     with _holding_its_folders(storage, job, workers_end_with_us=True):
         baseline = find_baseline(storage, job.baseline) if job.baseline else Baseline([])
         items: list[Item] = [Standing.of(record) for shard in baseline.shards for record in read_shard(storage, shard)]
-        search = Search(storage, Selection(job.include, job.exclude, job.include_hidden))
+        search = Search(storage, selection)
         found = list(walk(search.visit, [start_at(storage, job.input)]))
         items += [item for item in found if isinstance(item, LeftBehind)]
         for unit in units_of(item for item in found if not isinstance(item, LeftBehind)):

@@ -1,1 +1,1 @@
-"""Asking a real Paddle, in a process of its own."""
+"""The one way to talk to a real Paddle or consumer: a child process, whose code is in `inside`."""

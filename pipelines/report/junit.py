@@ -11,6 +11,7 @@ from typing import IO
 
 from pipelines.report.policy import Judged
 from pipelines.report.text import printable
+from pipelines.version import VERSION
 from pirlib import Status
 
 
@@ -43,6 +44,7 @@ class JUnit(ExitStack):
         )
         stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
         stream.write(f'<testsuites {totals}>\n<testsuite {totals} skipped="{counts["skipped"]}">\n'.encode())
+        stream.write(f'<properties><property name="pirfleet.version" value="{VERSION}" /></properties>\n'.encode())
         self._cases.seek(0)
         shutil.copyfileobj(self._cases, stream)
         stream.write(b"</testsuite>\n</testsuites>\n")

@@ -20,6 +20,8 @@ def _lines(summary: Summary) -> Iterator[str]:
         yield f"Runtime: {summary.runtime}\n"
     totals = [(target, *totals.labelled().values()) for target, totals in summary.targets.items()]
     yield from _table(("Target", *map(str.capitalize, TargetTotals().labelled())), totals)
+    if counts := summary.proof_counts():
+        yield from _table(list(map(str.capitalize, counts)), [list(counts.values())])
     if summary.baseline is not None:
         yield "### Since the baseline\n"
         for movement, paths in summary.baseline.items():
@@ -35,6 +37,7 @@ def _lines(summary: Summary) -> Iterator[str]:
         if len(rows) > _MAX_ROWS:
             yield f"{len(rows) - _MAX_ROWS} more kinds of finding are in index.html.\n"
     yield from (f"> {markdown_text(note)}\n" for note in summary.notes())
+    yield f"Written by pirfleet {summary.pirfleet_version}."
 
 
 def _table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:

@@ -74,7 +74,8 @@ class Page(ExitStack):
         )  # fmt: skip
         cells = tuple((shown_as(cell), cell.exact) for cell in record.cells())
         changes = tuple(text(f"{c.operator}: {c.step} ({c.count})".removeprefix("*: ")) for c in record.changes)
-        profile = record.status, tuple(record.source_releases), cells, findings, changes, judged.movement
+        proof = record.proof and (record.proof.result, tuple(map(text, record.proof.lines())))
+        profile = record.status, tuple(record.source_releases), cells, findings, changes, judged.movement, proof
         self._columns["paths"].append(printable(record.path))
         self._columns["profileOf"].append(self._columns["profiles"].number(profile))
 

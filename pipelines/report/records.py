@@ -14,7 +14,9 @@ from typing import IO
 import msgspec
 from msgspec import Struct, structs
 
+from pipelines.report.proof import Proof
 from pipelines.storage import Storage, files_among, paths
+from pipelines.version import VERSION
 from pirlib import Cell, Change, ConfigError, Diagnostic, Outcome, Status, Verdict
 
 SCHEMA_FILE = Path(__file__).with_name("record.avsc")
@@ -48,6 +50,8 @@ class Record(Struct, frozen=True, gc=False):
     runtime: str | None = None
     at_risk: bool = False
     legacy_version: int | None = None
+    verified_with: str | None = None
+    proof: Proof | None = None
 
     @staticmethod
     def of(path: str, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None) -> Record:
@@ -93,7 +97,8 @@ def write_records(stream: IO[bytes], records: Iterable[Record]) -> None:
     import fastavro
 
     rows = map(msgspec.to_builtins, records)
-    fastavro.writer(stream, json.loads(SCHEMA_FILE.read_bytes()), rows, "deflate", 1 << 18, sync_marker=_SYNC_MARKER)
+    schema = json.loads(SCHEMA_FILE.read_bytes())
+    fastavro.writer(stream, schema, rows, "deflate", 1 << 18, {"pirfleet.version": VERSION}, sync_marker=_SYNC_MARKER)
 
 
 def read_records(report: str | os.PathLike[str], storage: Storage | None = None) -> Iterator[Record]:

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from pipelines.fleet.found import Reason
 from pipelines.report.policy import Waiver
+from pipelines.report.proof import ProofResult
 from pipelines.report.standing import Movement
 from pirlib import Code, Severity
 
@@ -67,6 +68,7 @@ class Summary(Struct, kw_only=True):
     """The contents of `summary.json`. docs/report.md describes the fields."""
 
     format_version: int = 1
+    pirfleet_version: str | None = None
     mode: str
     dry_run: bool = False
     runtime: str | None = None
@@ -75,6 +77,7 @@ class Summary(Struct, kw_only=True):
     failing: int = 0
     inexact: int = 0
     at_risk: int = 0
+    proofs: dict[ProofResult, int] | None = None
     statuses: dict[str, int] = {}
     file_versions: dict[str, int] = {}
     targets: dict[str, TargetTotals] = {}
@@ -95,7 +98,12 @@ class Summary(Struct, kw_only=True):
         failing = f"{self.failing:,}" if self.failing else "none"
         findings = "failing findings" if self.baseline is None else "new failing findings"
         at_risk = f", {self.at_risk:,} at risk" if self.at_risk else ""
-        return f"{counted(self.models, 'model')}, {failing} with {findings}{at_risk}"
+        proved = f", {self.proofs[ProofResult.SAME]:,} proved" if self.proofs else ""
+        return f"{counted(self.models, 'model')}{proved}, {failing} with {findings}{at_risk}"
+
+    def proof_counts(self) -> dict[str, int]:
+        """Label the results of `--prove`. Without it there are none."""
+        return {_PROOF_LABELS[result]: count for result, count in (self.proofs or {}).items()}
 
     def answer(self) -> str:
         """Say in one sentence how the fleet fares on the last target, which is the newest release or a consumer."""
@@ -107,6 +115,8 @@ class Summary(Struct, kw_only=True):
             f"On {target}, {totals.as_is:,} of {counted(self.models, 'model')} run as they are, "
             f"{totals.convertible:,} after conversion, and {totals.blocked:,} not at all."
         ]
+        if self.proofs:
+            sentences.append(f"Proved by running them: {self.proofs[ProofResult.SAME]:,}.")
         if totals.at_risk:
             sentences.append(f"At risk of a fault that converting does not remove: {totals.at_risk:,}.")
         if totals.unknown:
@@ -136,6 +146,12 @@ class Summary(Struct, kw_only=True):
             yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
 
 
+_PROOF_LABELS = {
+    ProofResult.SAME: "proved",
+    ProofResult.DIFFERS: "shown to differ",
+    ProofResult.FAILS: "shown to fail",
+    ProofResult.NOT_RUN: "not run",
+}
 _BECAUSE = {
     Reason.EXCLUDED: "as excluded",
     Reason.REFUSED: "with the models that were not written",

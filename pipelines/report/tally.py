@@ -9,9 +9,11 @@ from msgspec import structs
 
 from pipelines.fleet.found import LeftBehind, Reason
 from pipelines.report.policy import Judged
+from pipelines.report.proof import ProofResult
 from pipelines.report.records import as_unicode
 from pipelines.report.standing import Movement, shown_as
 from pipelines.report.summary import EXAMPLES, Finding, Paths, ReleaseTotals, Summary, TargetTotals
+from pipelines.version import VERSION
 from pirlib import Code, Severity, Verdict
 
 _MAX_LEFT_BEHIND = 1000
@@ -25,6 +27,7 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     statuses: Counter[str] = field(default_factory=Counter)
     versions: Counter[str] = field(default_factory=Counter)
+    proofs: Counter[ProofResult] = field(default_factory=Counter)
     cells: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By target and a field of `TargetTotals`."""
     releases: dict[str, str] = field(default_factory=dict)
@@ -52,6 +55,8 @@ class Tally:
             self.counts["at_risk"] += 1
         self.statuses[str(record.status)] += 1
         self.versions[record.version_label()] += 1
+        if record.proof:
+            self.proofs[record.proof.result] += 1
         if record.runtime:
             self.runtimes.add(record.runtime)
         for cell in cells:
@@ -78,6 +83,7 @@ class Tally:
         self.counts.update(other.counts)
         self.statuses.update(other.statuses)
         self.versions.update(other.versions)
+        self.proofs.update(other.proofs)
         self.cells.update(other.cells)
         self.releases |= other.releases
         self.runtimes |= other.runtimes
@@ -99,6 +105,7 @@ class Tally:
             for target in self.releases
         }
         return Summary(
+            pirfleet_version=VERSION,
             mode="convert" if self.counts["conversions"] else "audit",
             runtime=", ".join(sorted(self.runtimes)) or None,
             exit_status=_exit_status(models, failing),
@@ -106,6 +113,7 @@ class Tally:
             failing=failing,
             inexact=self.counts["inexact"],
             at_risk=self.counts["at_risk"],
+            proofs={result: self.proofs[result] for result in ProofResult} if self.proofs else None,
             statuses=dict(sorted(self.statuses.items())),
             file_versions=dict(sorted(self.versions.items())),
             targets=targets,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from msgspec import structs
 
@@ -11,12 +11,14 @@ import pirlib
 from pipelines.fleet.destination import Destination
 from pipelines.fleet.discovery import listed_again
 from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile, Reason
+from pipelines.fleet.patterns import Selection
 from pipelines.fleet.publishing import InputChangedError, Published, Publisher, Shipment, usual_weights
-from pipelines.real_paddle.session import paddle_verifier
+from pipelines.real_paddle.interpreters import Interpreters
 from pipelines.report.records import Record
 from pipelines.storage import STAGING, aliases, paths
 from pipelines.storage.local import prune
 from pipelines.storage.store import Entry, Kind
+from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
 from pipelines.work.shipments import is_accepted, shipment_of, unless_it_overwrites
 from pipelines.work.tasks import Examined, Result, Task, records_of
 from pipelines.work.units import Copy, Export, Unit
@@ -36,6 +38,9 @@ class ConvertTask(Task):
     patches: PatchChain | None = None
     knows_its_inputs: bool = False
     """Then they were held against the output before the run. Others are, model by model."""
+    interpreters: Interpreters = field(default_factory=Interpreters)
+    selections: Sequence[Selection] = ()
+    """What they exclude is not opened, even for the inputs of a proof."""
 
     @property
     def _publisher(self) -> Publisher:
@@ -66,18 +71,27 @@ class ConvertTask(Task):
         return self.failed(unit, problem)
 
     def _convert_and_publish(self, models: list[FoundModel]) -> list[Examined]:
-        examined = _whole_or_none([self._for_its_place(self._examine(model)) for model in models])
+        examined = _whole_or_none(list(map(self._examine, models)))
         if all(model.problem for model in models):
             return examined
         shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
         present = self._publisher.present(models, shipments)
         objection, removed = self._publisher.publish(shipments, present) if shipments else Published()
         if objection:
-            examined = [_blocked(one, objection) if is_accepted(one) else one for one in examined]
+            examined = [one.blocked(objection) if is_accepted(one) else one for one in examined]
         for path in removed:
             del present[path]
             examined = [_with_removal(one, path) if is_accepted(one) else one for one in examined]
         return [self._with_leftovers(one, present) for one in examined]
+
+    def _checked(self, examined: Examined, original: bytes) -> Examined:
+        target = self.options.targets[0]
+        examined = self._for_its_place(examined)
+        if self.options.verify_with:
+            examined = verified(examined, self.options.verify_with, target)
+        if self.options.prove:
+            examined = proved(examined, original, target, self.storage, self.interpreters, self.selections)
+        return examined
 
     def _for_its_place(self, examined: Examined) -> Examined:
         name = self.destination.new_name
@@ -102,11 +116,8 @@ class ConvertTask(Task):
             runtime=options.runtime,
         )
         if options.only_needed and outcome.status is Status.CONVERTED and not _has_own_changes(outcome):
-            outcome = self._original_if_it_runs(data, files, outcome)
-        if not (outcome.data and options.verify_with):
-            return outcome
-        objection = paddle_verifier(options.verify_with).objection(outcome.data)
-        return _refused(outcome, Problem(Code.PADDLE_REJECTED, objection)) if objection else outcome
+            return self._original_if_it_runs(data, files, outcome)
+        return outcome
 
     def _original_if_it_runs(self, data: bytes, files: ModelFiles, converted: Outcome) -> Outcome:
         options = self.options
@@ -168,6 +179,8 @@ class ConvertTask(Task):
         return examined._replace(outcome=structs.replace(outcome, diagnostics=[*outcome.diagnostics, stale]))
 
     def _results(self, export: Export, examined: list[Examined]) -> list[Result]:
+        if self.options.prove:
+            examined = [one._replace(proof=one.proof or NOTHING_TO_RUN) for one in examined]
         shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
         refused = [one.model for one in examined if not is_accepted(one) and one.model.entry.name]
         results: list[Result] = [*records_of(export, examined), *self._left_behind(refused, shipments, Reason.REFUSED)]
@@ -214,7 +227,7 @@ def _whole_or_none(examined: list[Examined]) -> list[Examined]:
     if refused is None:
         return examined
     problem = Problem(Code.EXPORT_INCOMPLETE, f"{refused.model.name}, which is loaded with it, was not written")
-    return [_blocked(one, problem) if one in methods and is_accepted(one) else one for one in examined]
+    return [one.blocked(problem) if one in methods and is_accepted(one) else one for one in examined]
 
 
 def _with_removal(examined: Examined, path: str) -> Examined:
@@ -224,17 +237,6 @@ def _with_removal(examined: Examined, path: str) -> Examined:
     )
     return examined._replace(
         outcome=structs.replace(examined.outcome, diagnostics=[*examined.outcome.diagnostics, note])
-    )
-
-
-def _blocked(examined: Examined, problem: Problem) -> Examined:
-    return examined._replace(outcome=_refused(examined.outcome, problem))
-
-
-def _refused(outcome: Outcome, problem: Problem) -> Outcome:
-    diagnostics = [problem.diagnostic(), *outcome.diagnostics]
-    return structs.replace(
-        outcome, status=Status.BLOCKED, data=None, changes=[], at_risk=False, diagnostics=diagnostics
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pipelines.real_paddle.interpreters import Named, by_engine
 from pipelines.storage import paths
 from pirlib import ConfigError
 from pirlib.diagnostics.findings import unknown_name
@@ -16,7 +17,7 @@ from pirlib.targets.target import Runtime, Target
 MODES = ("convert", "audit")
 DEFAULT_RUNTIME = Runtime.PREDICTOR.value
 DEFAULT_MAX_PROGRAM_MB = 512
-CONVERT_ONLY = ("output", "exact", "only_needed", "dry_run", "patches", "verify_with")
+CONVERT_ONLY = ("output", "exact", "only_needed", "dry_run", "patches", "verify_with", "prove", "paddle")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,8 @@ class Options:
     dry_run: bool = False
     patches: str | None = None
     verify_with: str | None = None
+    prove: bool = False
+    paddle: Named = ()
     max_program_mb: float = DEFAULT_MAX_PROGRAM_MB
     workers: int | None = None
 
@@ -43,7 +46,11 @@ class Options:
                 self._settle(name, paths.normalised(path))
         if self.verify_with:
             self._settle("verify_with", os.fspath(self.verify_with))
+        # As texts, so that a job stays hashable.
+        self._settle("paddle", tuple(f"{name}={python}" for name, python in by_engine(self.paddle).items()))
         self._check_mode()
+        if self.paddle and not self.prove:
+            raise ConfigError("paddle names the interpreters for a proof; add --prove (`prove: true`), or remove it")
         if self.source:
             shipped_releases().named(self.source)
         if not self.max_program_mb > 0 or (self.workers is not None and self.workers < 1):

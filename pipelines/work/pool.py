@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -58,11 +59,15 @@ class Pool:
         """End the workers at once, whatever they are doing."""
         self._lifeline.close()
         self._executor.shutdown(cancel_futures=True)
+        self._scratch.cleanup()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         far_end, self._lifeline = context.Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(self._workers, context, _start_worker, (self._task, far_end))
+        # A worker that is ended cannot clear up, and its temporary files may be copies of weights.
+        self._scratch = tempfile.TemporaryDirectory(prefix="pirfleet-", ignore_cleanup_errors=True)
+        arguments = self._task, far_end, self._scratch.name
+        self._executor = ProcessPoolExecutor(self._workers, context, _start_worker, arguments)
 
     def _restart(self) -> None:
         self.close()
@@ -96,9 +101,10 @@ class Pool:
             return self._task.failed(unit, Problem(Code.WORKER_DIED, "the worker process died on this model twice"))
 
 
-def _start_worker(task: Task, lifeline: Connection) -> None:
+def _start_worker(task: Task, lifeline: Connection, scratch: str) -> None:
     global _task
     _task = task
+    tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
     # A program is a tree of many small objects, and searching it for cycles is wasted. These processes are our own.

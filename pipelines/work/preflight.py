@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import errno
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 from pipelines.fleet.claims import claimed
 from pipelines.fleet.destination import Destination, refuse_overlap
-from pipelines.real_paddle.session import require_paddle
+from pipelines.fleet.patterns import Selection
+from pipelines.real_paddle.child import child_in
+from pipelines.real_paddle.engines import engine_named
+from pipelines.real_paddle.interpreters import Interpreters, by_engine, lacking
 from pipelines.report.baseline import find_baseline
 from pipelines.report.folder import ReportFolder
 from pipelines.report.records import read_shard
@@ -20,6 +25,12 @@ from pipelines.work.options import Options
 from pipelines.work.tasks import AuditTask, Task
 from pirlib import ConfigError
 from pirlib.patch.chain import PatchChain
+
+
+class Source(NamedTuple):
+    input: str | None
+    """None if only a PCollection names it."""
+    selection: Selection
 
 
 @contextmanager
@@ -53,25 +64,43 @@ def read_patches(options: Options) -> PatchChain | None:
 
 
 @blaming_the_job()
-def task_for(storage: Storage, options: Options, inputs: Sequence[str | None], patches: PatchChain | None) -> Task:
-    """An input is None if only a PCollection names it."""
+def task_for(
+    storage: Storage, options: Options, sources: Sequence[Source], patches: PatchChain | None, *, runs_here: bool
+) -> Task:
     if options.output is None:
         return AuditTask(storage, options)
-    known = [input for input in inputs if input]
+    known = [source.input for source in sources if source.input]
     for input in known:
         refuse_overlap(input, options.output)
     destination = with_retries(partial(Destination.of, storage, options.output, known))
-    knows_all = bool(inputs) and all(inputs)
-    return ConvertTask(storage, options, destination, options.targets[0].name, patches, knows_all)
+    knows_all = bool(sources) and len(known) == len(sources)
+    target = options.targets[0].name
+    interpreters = Interpreters(by_engine(options.paddle), may_install=runs_here)
+    if options.prove and not runs_here and target not in interpreters.named:
+        raise ConfigError(lacking(engine_named(target)))
+    selections = [source.selection for source in sources]
+    return ConvertTask(storage, options, destination, target, patches, knows_all, interpreters, selections)
 
 
 @blaming_the_job()
 def check_task(task: Task, *, runs_here: bool) -> None:
-    if task.options.verify_with and runs_here:
-        require_paddle(task.options.verify_with)
-    if isinstance(task, ConvertTask) and not task.options.dry_run:
+    if not isinstance(task, ConvertTask):
+        return
+    if not task.options.dry_run:
         with claimed(task.storage, task.destination.root):
             pass
+    if task.options.verify_with and runs_here:
+        child_in(task.options.verify_with).version()
+    if task.options.prove and runs_here:
+        check_platform()
+        for name in task.interpreters.named:
+            task.interpreters.child(engine_named(name))
+        task.interpreters.python(engine_named(task.target))
+
+
+def check_platform() -> None:
+    if sys.platform == "win32":
+        raise ConfigError("a proof runs each model in a fork, which Windows lacks; use WSL")
 
 
 @blaming_the_job()

@@ -17,6 +17,8 @@ import pirlib
 from pipelines.fleet.found import FoundModel, LeftBehind
 from pipelines.fleet.programs import may_be_legacy
 from pipelines.fleet.weights import model_files
+from pipelines.real_paddle.child import UnavailableError
+from pipelines.report.proof import Proof
 from pipelines.report.records import Record
 from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.work.options import Options
@@ -37,6 +39,15 @@ class Examined(NamedTuple):
     input_sha256: str | None = None
     needs: frozenset[str] = frozenset()
     """The weights files that the program reads, whether they are there or not."""
+    verified_with: str | None = None
+    proof: Proof | None = None
+
+    def blocked(self, problem: Problem) -> Examined:
+        diagnostics = [problem.diagnostic(), *self.outcome.diagnostics]
+        outcome = structs.replace(
+            self.outcome, status=Status.BLOCKED, data=None, changes=[], at_risk=False, diagnostics=diagnostics
+        )
+        return self._replace(outcome=outcome)
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,10 @@ class Task(ABC):
     def _addressed(self, outcome: Outcome) -> Outcome:
         """Complete the outcome of a file that pirlib never saw."""
 
+    def _checked(self, examined: Examined, original: bytes) -> Examined:
+        """Do what there is to do after pirlib, while the program's bytes are at hand."""
+        return examined
+
     def _examine(self, model: FoundModel) -> Examined:
         if model.problem:
             return self._error(model, model.problem)
@@ -79,10 +94,10 @@ class Task(ABC):
     def _read_and_ask(self, model: FoundModel) -> Examined:
         data = self._read(model)
         if isinstance(data, Problem):
-            return Examined(model, self._addressed(unusable(data)))
+            return self._checked(Examined(model, self._addressed(unusable(data))), b"")
         files, asked_for = model_files(self.storage, model)
         outcome = self._ask_pirlib(data, files)
-        return Examined(model, outcome, _sha256(data), frozenset(asked_for))
+        return self._checked(Examined(model, outcome, _sha256(data), frozenset(asked_for)), data)
 
     def _read(self, model: FoundModel) -> bytes | Problem:
         if model.kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON) and not may_be_legacy(model):
@@ -121,11 +136,13 @@ class AuditTask(Task):
 
 def records_of(export: Export, examined: list[Examined]) -> Iterator[Record]:
     """Where two roots have one path, the records carry the whole path, so that neither hides the other."""
-    for (model, outcome, input_sha256, _), copies in zip(examined, export.copies, strict=True):
+    for one, copies in zip(examined, export.copies, strict=True):
+        model, outcome = one.model, one.outcome
         if outcome.file_version is None:
             outcome = structs.replace(outcome, file_version=model.file_version)
         path = paths.join(model.root, model.path) if export.rival else model.path
-        yield from [Record.of(path, outcome, input_sha256, _sha256(outcome.data))] * copies
+        record = Record.of(path, outcome, one.input_sha256, _sha256(outcome.data))
+        yield from [structs.replace(record, verified_with=one.verified_with, proof=one.proof)] * copies
 
 
 def guarded(work: Callable[[], T]) -> T | Problem:
@@ -134,6 +151,8 @@ def guarded(work: Callable[[], T]) -> T | Problem:
         return with_retries(work)
     except OSError as error:
         return Problem(Code.STORAGE_ERROR, describe(error))
+    except UnavailableError as error:
+        return Problem(Code.PADDLE_UNAVAILABLE, str(error))
     except MemoryError:
         return Problem(Code.OUT_OF_MEMORY, "the worker ran out of memory on this model")
     except Exception as error:  # One model's bug must not cost the others their run.

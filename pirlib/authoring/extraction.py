@@ -1,4 +1,4 @@
-"""Read a release's signatures from its wheel, and store them."""
+"""Store the signatures that were read from a release's wheel."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from pirlib.authoring.probing import run_probe
 from pirlib.diagnostics.findings import ConfigError
 from pirlib.ir.dtypes import DataType
 from pirlib.targets.releases import Releases, signatures_path
@@ -56,9 +55,9 @@ class _Probed(msgspec.Struct):
     signatures: dict[str, _Operator]
 
 
-def read_wheel(python: str) -> Wheel:
-    """Ask the Paddle in the interpreter `python` for its signatures."""
-    probed = msgspec.json.decode(run_probe(python, "wheel_probe", asked_for="signatures"), type=_Probed)
+def wheel_from(answer: object) -> Wheel:
+    """Take what a real Paddle answers when it is asked for its signatures."""
+    probed = msgspec.convert(answer, _Probed)
     lines = {name: str(operator.signature()) for name, operator in probed.signatures.items()}
     defaults = {name: operator.defaults for name, operator in probed.signatures.items()}
     return Wheel(probed.release, probed.file_version, SignatureTable(lines), defaults)

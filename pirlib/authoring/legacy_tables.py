@@ -1,4 +1,4 @@
-"""Extract the table of legacy operators from two wheels."""
+"""Store the table of legacy operators that was read from two wheels."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from typing import Any
 
 import msgspec
 
-from pirlib.authoring.probing import run_probe
-from pirlib.legacy.table import LEGACY_RELEASE, definitions_path
+from pirlib.legacy.table import definitions_path
 from pirlib.serde.legacy_program import BOOKKEEPING, AttributeType
 from pirlib.targets.release import Release
 from pirlib.targets.releases import Releases
@@ -31,14 +30,14 @@ class _Names(msgspec.Struct):
     tensor_slots: dict[str, dict[str, list[str]]]
 
 
-def store_legacy_tables(legacy_python: str, pir_python: str, folder: Path) -> list[str]:
+def store_legacy_tables(definitions: object, translator_names: object, folder: Path) -> list[str]:
     """Write the table into the catalog `folder`, and name the operators whose entries differ from the stored ones.
 
-    The interpreters must have Paddle 2.6.2 and the catalog's oldest release.
+    The arguments are the answers of Paddle 2.6.2 and of the catalog's oldest release.
     """
     release = Releases(folder).oldest
-    declarations = msgspec.convert(_ask(legacy_python, "definitions", LEGACY_RELEASE), dict[str, _Declaration])
-    names = msgspec.convert(_ask(pir_python, "names", release.name), _Names)
+    declarations = msgspec.convert(definitions, dict[str, _Declaration])
+    names = msgspec.convert(translator_names, _Names)
     table = {type: _entry(type, declarations[type], names, release) for type in sorted(declarations)}
 
     path = definitions_path(folder)
@@ -47,12 +46,6 @@ def store_legacy_tables(legacy_python: str, pir_python: str, folder: Path) -> li
     path.parent.mkdir(exist_ok=True)
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
     return sorted(type for type in table.keys() | stored.keys() if table.get(type) != stored.get(type))
-
-
-def _ask(python: str, question: str, release: str) -> Any:
-    return json.loads(
-        run_probe(python, "legacy_probe", question, release, asked_for="legacy tables", needs=f"Paddle {release}")
-    )
 
 
 def _entry(type: str, declared: _Declaration, names: _Names, release: Release) -> dict[str, Any]:

@@ -1,24 +1,80 @@
-"""Run things in real Paddle releases, each in its own interpreter."""
+"""Run things in real Paddle releases and consumers, through the child process that `--prove` uses.
 
-import json
-import subprocess
-import tempfile
-from functools import cache
+A case is a folder with a program, its weights and `io.npz`. A verdict is "ok", or begins with "differs:" or "error:".
+"""
+
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from pipelines.proving.comparing import agrees, described_difference
+from pipelines.real_paddle.child import PaddleError
+from pipelines.real_paddle.engines import engine_named, runtime_of
+from pipelines.real_paddle.interpreters import Interpreters
+from pipelines.real_paddle.serving import Server
+from pirlib.targets.releases import shipped_releases
+
 HERE = Path(__file__).parent
+SECONDS_PER_MODEL = 15
 
 
-@cache
-def paddle_python(release, *name_and_packages):
-    return subprocess.check_output([HERE / "environment.sh", release, *name_and_packages], text=True).strip()
+def paddle_python(name):
+    """Return an interpreter that has a release or a consumer, installing it on first use."""
+    return Interpreters().python(engine_named(name))
+
+
+def in_target(name, folder, runtime="executor"):
+    """Run each case below `folder` that has a program in the target's format, and return `{case: verdict}`."""
+    target = shipped_releases().target(name, runtime)
+    child = Interpreters().child(engine_named(target.name))
+    programs = sorted(Path(folder).rglob(f"inference.{target.format}"))
+    check = partial(_served, runtime=runtime_of(target))
+    return {path.parent.relative_to(folder).as_posix(): _verdict(check, child, path) for path in programs}
 
 
 def in_paddle(release, check, paths):
-    """Return `{path: verdict}` for one of the checks of inside/judge.py. A sound model's verdict is "ok"."""
-    with tempfile.TemporaryDirectory() as scratch:
-        answers = Path(scratch, "answers.json")
-        command = [paddle_python(release), HERE / "inside" / "judge.py", check, answers]
-        done = subprocess.run(command, input="\n".join(map(str, paths)), capture_output=True, text=True)
-        assert answers.exists(), done.stderr[-2000:]
-        return dict(zip(paths, json.loads(answers.read_text()), strict=True))
+    """Return `{path: verdict}` for one of the `_CHECKS`."""
+    child = Interpreters().child(engine_named(release))
+    with child.reserved():
+        return {path: _verdict(_CHECKS[check], child, path) for path in paths}
+
+
+def _verdict(check, child, path):
+    try:
+        return check(child, path) or "ok"
+    except PaddleError as error:
+        return f"error: Paddle {error}"
+
+
+def _verified(child, path):
+    child.ask("verify", SECONDS_PER_MODEL, program=str(path))
+
+
+def _served(child, path, runtime, **options):
+    with np.load(path.with_name("io.npz")) as io:
+        feed = {name.removeprefix("in_"): io[name] for name in io.files if name.startswith("in_")}
+        wanted = [io[f"out_{index}"] for index in range(len(io.files) - len(feed))]
+    with Server(child, path, runtime, SECONDS_PER_MODEL, **options) as server:
+        if runtime.startswith("predictor"):  # A server has answered other requests, and they must leave no trace.
+            server.run({name: np.array(np.flip(value), order="C") for name, value in feed.items()})
+        outputs = server.run(feed)
+        if runtime == "executor":  # Loading a program checks nothing.
+            _verified(child, path)
+    if len(outputs) != len(wanted):
+        return f"differs: there are {len(outputs)} outputs, not {len(wanted)}"
+    for index, (got, want) in enumerate(zip(outputs, wanted, strict=True)):
+        if not agrees(got, want):
+            return f"differs: output {index} {described_difference(got, want)}"
+    return None
+
+
+_CHECKS = {
+    "verify": _verified,
+    "text": lambda child, path: child.ask("text", program=str(path)),
+    "run": partial(_served, runtime="executor"),
+    "predict": partial(_served, runtime="predictor"),
+    "predict-with-workarounds": partial(
+        _served, runtime="predictor-no-onednn", without_passes=["constant_folding_pass"]
+    ),
+}

@@ -1,12 +1,12 @@
 """The promise, judged by real Paddle: what we write runs with the same outputs, or its record says why not."""
 
-import json
 import subprocess
 
 import pytest
 
 import pipelines
 import pirlib
+from tests.jobs import run_steps
 from tests.paddle import gpu_operators
 from tests.paddle.harness import HERE, in_paddle, paddle_python
 from tests.support import CORPUS, ODD_FILES, PIRFLEET, codes, place_model
@@ -61,13 +61,14 @@ def test_the_renamed_rms_norm_passes_the_newer_verifier(tmp_path):
     assert list(in_paddle("3.3.1", "verify", [tmp_path / "m.json"]).values()) == ["ok"]
 
 
-@pytest.mark.parametrize(("judge", "status"), [("3.3.1", "converted"), ("3.0.0", "blocked")])
-def test_verify_with_takes_the_word_of_a_real_paddle(judge, status, tmp_path):
-    program = place_model(tmp_path / "in")
-    job = pipelines.Job(
-        mode="convert", input=program, output=tmp_path / "out", report=tmp_path / "r", verify_with=paddle_python(judge)
-    )
-    assert pipelines.run(job).statuses == {status: 1}
+@pytest.mark.parametrize(
+    ("judge", "status", "found"),
+    [("3.3.1", "converted", []), ("3.0.0", "blocked", ["paddle-rejected", "other-paddle-asked"])],
+)
+def test_verify_with_takes_the_word_of_a_real_paddle(judge, status, found, tmp_path):
+    place_model(tmp_path / "in")
+    (record,) = run_steps(tmp_path, verify_with=paddle_python(judge)).records.values()
+    assert (record.status, record.verified_with, codes(record.diagnostics)) == (status, judge, found)
     assert (tmp_path / "out" / "inference.json").exists() == (status == "converted")
 
 
@@ -79,14 +80,6 @@ def test_the_stored_signatures_are_those_of_the_wheel(release):
 
 @pytest.mark.parametrize("case", ["leaky-for-onnx", "resize-for-onnx"])
 def test_paddle2onnx_exports_what_we_convert_for_it(case, tmp_path):
-    subprocess.run(
-        [PIRFLEET, "convert", ODD_FILES / case / "inference.json", "out", "--to", "paddle2onnx-2.1"],
-        cwd=tmp_path,
-        check=True,
-    )
-    python = paddle_python("3.2.2", "paddle2onnx-2.1.0", "paddle2onnx==2.1.0", "onnx", "onnxruntime")
-    script = HERE / "inside" / "compare_onnx.py"
-    # The original's outputs come from the release that saved it.
-    subprocess.run([paddle_python("3.3.1"), script, "record", ODD_FILES / case, tmp_path], check=True)
-    subprocess.run([python, script, "export", tmp_path / "out", tmp_path], check=True)
-    assert json.loads((tmp_path / "error.json").read_text()) < 1e-5
+    ran = run_steps(tmp_path, input=ODD_FILES / case, target="paddle2onnx-2.1", prove=True)
+    proof = ran.records["inference.json"].proof
+    assert (proof.result, proof.runtime, proof.target_release) == ("same", "paddle2onnx", "2.1.0")

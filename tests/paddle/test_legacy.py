@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import pirlib
-from pirlib.authoring.legacy_tables import store_legacy_tables
+from pipelines.cli import main
 from pirlib.targets.releases import SHIPPED
 from tests.legacy.samples import DIFFERENT, REFUSED, case_file, cases
 from tests.paddle.harness import in_paddle, paddle_python
@@ -31,4 +31,5 @@ def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_pa
 
 def test_the_shipped_table_is_what_the_wheels_say(tmp_path):
     catalog = shutil.copytree(SHIPPED, tmp_path / "catalog")
-    assert store_legacy_tables(paddle_python("2.6.2"), paddle_python("3.0.0"), catalog) == []
+    pythons = paddle_python("2.6.2"), paddle_python("3.0.0")
+    assert main(["patch", "legacy-tables", *pythons, "--catalog", str(catalog)]) == 0

@@ -141,7 +141,9 @@ def test_verify_with_imports_paddle_once_and_a_segfault_costs_one_record(tmp_pat
     )
     assert "SIGSEGV" in refused["softplus"].message and "k is not right" in refused["kthvalue"].message
     assert set(os.listdir(tmp_path / "out")) == set(cases) - refused.keys()
-    assert (tmp_path / "imports").read_text() in ("x", "xx")
+    assert (tmp_path / "imports").read_text() == "x"
+    assert {record.verified_with for record in ran.records.values()} == {"0.0"}
+    assert all(Code.OTHER_PADDLE_ASKED in codes(record.diagnostics, "warning") for record in ran.records.values())
 
 
 def test_an_interpreter_without_paddle_is_refused_at_once(tmp_path):

@@ -7,7 +7,7 @@ from pipelines.cli import main
 from pirlib import ConfigError
 from pirlib.authoring.checking import check_catalog, check_meanings, check_patch, coverage
 from pirlib.authoring.drafting import draft_patch
-from pirlib.authoring.extraction import Wheel, read_wheel, store
+from pirlib.authoring.extraction import Wheel, store
 from pirlib.patch.catalog import Catalog, shipped_catalog
 from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
 
@@ -87,6 +87,6 @@ def test_a_known_or_older_wheel_changes_nothing(catalog):
     assert Releases(catalog).newest.name == "3.3.1"
 
 
-def test_an_interpreter_that_is_not_there_is_a_config_error(tmp_path):
-    with pytest.raises(ConfigError, match="name an interpreter that has Paddle"):
-        read_wheel(str(tmp_path / "python"))
+def test_an_interpreter_that_is_not_there_is_a_config_error(tmp_path, capsys):
+    assert main(["patch", "signatures", str(tmp_path / "python")]) == 2
+    assert "name an interpreter that has Paddle" in capsys.readouterr().err

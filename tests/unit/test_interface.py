@@ -10,7 +10,7 @@ Outcome PatchError PirError Place Program Region Severity Status TensorType Type
 apply_patches audit convert dumps loads verify
 """
 PIPELINES = """
-Job Record RunError Summary Waiver load_job read_records run
+Job Proof Record RunError Summary Waiver load_job prove read_records run
 """
 CODES = """
 empty-file cut-short lfs-pointer web-page not-a-program legacy-model archived-model malformed too-large too-deep

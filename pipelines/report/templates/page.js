@@ -9,8 +9,10 @@ const findings = data.findings.map(([code, severity, operator, layer, message, r
   layer: data.texts[layer], message: data.texts[message], remedy: data.texts[remedy],
 }));
 // A profile is all that is known of a model but its path. Many models share one, so it is filtered once.
-const profiles = data.profiles.map(([status, sources, cells, found, changes, movement]) => ({
+const profiles = data.profiles.map(([status, sources, cells, found, changes, movement, proof]) => ({
   status, sources, movement, cells,
+  proof: proof?.[0],
+  evidence: proof?.[1].map((index) => data.texts[index]),
   findings: found.map((index) => findings[index]),
   changes: changes.map((index) => data.texts[index]),
 }));
@@ -32,7 +34,8 @@ function searchText(profile) {
 
 function hasVerdict(profile, release, wanted) {
   const cells = release ? [profile.cells[data.releases.indexOf(release)]] : profile.cells;
-  return !wanted || profile.movement === wanted
+  return !wanted || profile.movement === wanted || (wanted === "proved" && profile.proof === "same")
+    || (wanted === "unproved" && profile.proof !== "same")
     || cells.some(([verdict, exact]) => (wanted === "inexact" ? !exact : verdict === wanted));
 }
 
@@ -69,8 +72,8 @@ function row(index) {
   });
   const name = element("span", "", element("bdi", "path", data.paths[index]));
   const count = profile.findings.length;
-  const tags = [profile.status !== "audited" && profile.status, profile.movement?.replace("_", " "),
-    count && `${count} finding${count > 1 ? "s" : ""}`].filter(Boolean);
+  const tags = [profile.status !== "audited" && profile.status, profile.proof === "same" && "proved",
+    profile.movement?.replace("_", " "), count && `${count} finding${count > 1 ? "s" : ""}`].filter(Boolean);
   name.append(" ", element("small", profile.findings[0]?.severity ?? "", tags.join(" · ")));
   const details = element("details", "", element("summary", "row", name, element("span", "cells", ...cells)));
   details.addEventListener("toggle", () => details.append(detail(profile)), { once: true });
@@ -88,8 +91,8 @@ function detail(profile) {
       element("p", "", f.message),
       element("p", "remedy", ...f.remedy.split("`").map((part, i) => (i % 2 ? element("code", "", part) : part)))));
   }
-  if (profile.changes.length) {
-    node.append(element("div", "", element("b", "", "Changes"), ...profile.changes.map((text) => element("p", "", text))));
+  for (const [title, lines] of [["Proof", profile.evidence], ["Changes", profile.changes]]) {
+    if (lines?.length) node.append(element("div", "", element("b", "", title), ...lines.map((text) => element("p", "", text))));
   }
   return node;
 }

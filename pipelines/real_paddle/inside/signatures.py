@@ -1,4 +1,4 @@
-"""Print the running Paddle's operator signatures as JSON. Runs in Paddle's interpreter, without pirlib.
+"""Read the running Paddle's operator signatures.
 
 The wheel ships no operator YAML, so this calls each operator's exported `GetOpInfo()` and reads the
 C++ vectors that it returns. The offsets hold for libstdc++ on Linux x86-64.
@@ -7,12 +7,10 @@ C++ vectors that it returns. The offsets hold for libstdc++ on Linux x86-64.
 from __future__ import annotations
 
 import ctypes
-import importlib
 import json
 import mmap
 import re
 import struct
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -112,12 +110,6 @@ def _file_version(paddle: Any) -> int:
         return int(json.loads(path.read_bytes())["base_code"]["version"])
 
 
-def main(output: str) -> None:
-    paddle = importlib.import_module("paddle")
-    signatures = _signatures(Path(paddle.__path__[0]), _cpu_dtypes(paddle))
-    found = {"release": paddle.__version__, "file_version": _file_version(paddle), "signatures": signatures}
-    Path(output).write_text(json.dumps(found))
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+def signatures(paddle: Any) -> dict[str, Any]:
+    operators = _signatures(Path(paddle.__path__[0]), _cpu_dtypes(paddle))
+    return {"release": paddle.__version__, "file_version": _file_version(paddle), "signatures": operators}

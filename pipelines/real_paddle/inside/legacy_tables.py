@@ -1,14 +1,8 @@
-"""Write what the running Paddle knows of legacy operators to a JSON file: `python - QUESTION RELEASE OUTPUT < this`.
-
-It runs in Paddle's interpreter, so it imports nothing of ours.
-"""
+"""Read what the running Paddle knows of legacy operators."""
 
 from __future__ import annotations
 
 import ctypes
-import importlib
-import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -69,15 +63,3 @@ def _map(address: int, read_value: Callable[[int], Any]) -> dict[str, Any]:
         found[_string(node + _NODE_KEY)] = read_value(node + _NODE_VALUE)
         node = _word(node)
     return found
-
-
-def main(question: str, release: str, output: str) -> None:
-    paddle = importlib.import_module("paddle")
-    if paddle.__version__ != release:
-        sys.exit(f"it has Paddle {paddle.__version__}")
-    answer = {"definitions": definitions, "names": names}[question](paddle)
-    Path(output).write_text(json.dumps(answer), "utf-8")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

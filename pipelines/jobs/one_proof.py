@@ -1,0 +1,83 @@
+"""The check of `--prove`, for two models that a user names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pirlib
+from pipelines.fleet.discovery import Search, start_at
+from pipelines.fleet.found import FoundModel
+from pipelines.fleet.input_files import inputs_beside
+from pipelines.fleet.patterns import Selection
+from pipelines.real_paddle.interpreters import Interpreters, by_engine
+from pipelines.report.proof import Proof
+from pipelines.storage import Storage, paths
+from pipelines.storage.store import File
+from pipelines.work import preflight
+from pipelines.work.options import DEFAULT_RUNTIME
+from pirlib import ConfigError, Status
+from pirlib.targets.releases import shipped_releases
+
+_Path = str | os.PathLike[str]
+
+
+class _Named(NamedTuple):
+    data: bytes
+    model: FoundModel
+    savers: list[str]
+
+
+@preflight.blaming_the_job()
+def prove(
+    original: _Path,
+    converted: _Path,
+    *,
+    to: str | None = None,
+    runtime: str = DEFAULT_RUNTIME,
+    source: str | None = None,
+    inputs: _Path | None = None,
+    paddle: Mapping[str, _Path] | None = None,
+) -> Proof:
+    """Run `original` in the release that saved it and `converted` in `to`, and compare their outputs.
+
+    Each is a program, or a folder that holds one. `to` is by default the release that `converted` is stamped for.
+    `inputs` names an `.npz` file in place of one beside the original. The rest are as for `pirfleet convert`.
+    A bad argument, or a Paddle that cannot be had, raises `ConfigError`.
+    """
+    from pipelines.proving.prover import Prover, Subject  # Imports NumPy, which `import pipelines` must not.
+
+    preflight.check_platform()
+    storage = Storage()
+    interpreters = Interpreters(by_engine(paddle or {}))
+    old = _named(storage, paths.normalised(original), source)
+    new = _named(storage, paths.normalised(converted), None)
+    target = shipped_releases().target(to or new.savers[-1], runtime)
+    file = _file(storage, paths.normalised(inputs)) if inputs else inputs_beside(storage, old.model)
+    prover = Prover(storage, interpreters, target)
+    return prover.prove(Subject(old.data, old.model), Subject(new.data, new.model), old.savers, file).proof
+
+
+def _named(storage: Storage, path: str, source: str | None) -> _Named:
+    preflight.check_input(storage, path)
+    folder = start_at(storage, path)
+    found = Search(storage, Selection()).visit(folder).found
+    models = [item for item in found if isinstance(item, FoundModel) and item.name in (folder.named or [item.name])]
+    if len(models) != 1:
+        raise ConfigError(f"{path} holds {len(models) or 'no'} programs; name one .json or .pdmodel file")
+    (model,) = models
+    data = storage.read(model.file(model.entry).path)
+    outcome = pirlib.audit(data, source=source, runtime="executor")
+    if outcome.legacy_version is not None:
+        return _Named(data, model, ["2.6.2"])
+    if not outcome.source_releases or outcome.status is Status.SKIPPED:
+        raise ConfigError(f"{path} cannot be run: {outcome.diagnostics[0].message}. {outcome.diagnostics[0].remedy}")
+    return _Named(data, model, outcome.source_releases)
+
+
+def _file(storage: Storage, path: str) -> File:
+    folder, name = paths.split(path)
+    if not (entry := storage.look_up(folder, [name]).get(name)):
+        raise ConfigError(f"{path} does not exist; name an .npz file of inputs")
+    return File(path, entry)

@@ -1,0 +1,105 @@
+"""Hold one output against another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from pipelines.proving.arrays import as_numbers
+from pipelines.real_paddle.serving import Array
+from pipelines.report.proof import Agreement
+
+TOLERANCES = {
+    "uint16": (5e-2, 1e-2),  # bfloat16
+    "float16": (1e-2, 1e-3),
+    "float32": (1e-4, 1e-5),
+    "complex64": (1e-4, 1e-5),
+    "float64": (1e-10, 1e-12),
+    "complex128": (1e-10, 1e-12),
+}
+"""Relative and absolute, by dtype. Any other must be equal."""
+
+_NOISE_FACTOR = 4
+_USUAL_QUANTILE = 0.9
+_MAX_USUAL_NOISE = 0.01
+"""As a share of an output's usual size. Beyond it, a real fault could hide in the noise."""
+
+
+def is_alike(got: Array, want: Array) -> bool:
+    return (got.shape, got.dtype) == (want.shape, want.dtype)
+
+
+def agrees(got: Array, want: Array) -> bool:
+    return is_alike(got, want) and bool(_close(got, want).all())
+
+
+def all_agree(got: Sequence[Array], want: Sequence[Array]) -> bool:
+    return len(got) == len(want) and all(map(agrees, got, want))
+
+
+def largest_difference(got: Array, want: Array) -> float | None:
+    """Return None if no number says it: the types differ, or only one of two values is finite."""
+    if not is_alike(got, want):
+        return None
+    largest = float(_distances(got, want).max(initial=0))
+    return largest if np.isfinite(largest) else None
+
+
+def described_difference(got: Array, want: Array) -> str:
+    if not is_alike(got, want):
+        return f"is {got.dtype.name}{list(got.shape)}, not {want.dtype.name}{list(want.shape)}"
+    wrong = ~_close(got, want)
+    worst = np.argmax(np.where(wrong, _distances(got, want), -1))
+    values = f"{as_numbers(got)[worst]:.7g} in place of {as_numbers(want)[worst]:.7g}"
+    return f"differs in {wrong.sum():,} of {wrong.size:,} values, at worst with {values}"
+
+
+def worth(runs: Sequence[Array]) -> Agreement:
+    """Say what it would show if another model gave these values of one output too."""
+    finite = np.concatenate([run.ravel()[np.isfinite(as_numbers(run))] for run in runs])
+    if not finite.size:
+        return Agreement.NOT_FINITE if any(run.size for run in runs) else Agreement.CONSTANT
+    is_one_number = agrees(finite, np.full_like(finite, finite[0]))
+    if finite.size == 1:  # It has nothing to vary against. Zero is what a dead network gives.
+        is_one_number = agrees(finite, np.zeros_like(finite))
+    pairs = [(one, other) for one, other in combinations(runs, 2) if is_alike(one, other)]
+    ignores_inputs = bool(pairs) and all(agrees(one, other) for one, other in pairs)
+    return Agreement.CONSTANT if is_one_number or ignores_inputs else Agreement.SAME
+
+
+def beside_noise(got: Array, want: Array, nudged: Sequence[Array]) -> Agreement:
+    """Judge a difference by `nudged`: what the original gives when its numbers are moved as rounding moves them.
+
+    A value may be off by a multiple of its own noise, as where an argmax flips, or of the usual noise of all.
+    """
+    alike = [run for run in nudged if is_alike(run, want)]
+    if not is_alike(got, want):
+        return Agreement.UNSTABLE if got.dtype == want.dtype and len(alike) < len(nudged) else Agreement.DIFFERS
+    if not alike:
+        return Agreement.DIFFERS
+    noise = np.max([_distances(run, want) for run in alike], axis=0)
+    usual = np.quantile(noise, _USUAL_QUANTILE, method="higher")
+    is_noise = _distances(got, want) <= _NOISE_FACTOR * np.maximum(noise, usual)
+    if not (is_noise | _close(got, want)).all():
+        return Agreement.DIFFERS
+    size = np.quantile(np.abs(np.nan_to_num(as_numbers(want), posinf=0, neginf=0)), _USUAL_QUANTILE)
+    return Agreement.ROUNDING if _NOISE_FACTOR * usual <= _MAX_USUAL_NOISE * size else Agreement.UNSTABLE
+
+
+def _close(got: Array, want: Array) -> Array:
+    if want.dtype.name not in TOLERANCES:
+        return np.asarray(got.ravel() == want.ravel())
+    with np.errstate(all="ignore"):
+        return np.isclose(as_numbers(got), as_numbers(want), *TOLERANCES[want.dtype.name], equal_nan=True)
+
+
+def _distances(got: Array, want: Array) -> Array:
+    """Equal infinities and two NaNs are at no distance, and a NaN is infinitely far from all else."""
+    ours, theirs = as_numbers(got), as_numbers(want)
+    with np.errstate(all="ignore"):
+        distances = np.nan_to_num(np.abs(ours - theirs), nan=np.inf, posinf=np.inf)
+    if want.dtype.kind == "i":  # Large integers can differ and be the same float.
+        return np.where(got.ravel() == want.ravel(), 0, np.maximum(distances, 1))
+    return np.where((ours == theirs) | (np.isnan(ours) & np.isnan(theirs)), 0, distances)

@@ -1,0 +1,75 @@
+"""Draw inputs from a seed and their declared types."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pipelines.proving.arrays import as_stored
+from pipelines.proving.interface import Input
+from pipelines.real_paddle.serving import Array, Feed
+from pirlib import DataType
+from pirlib.ir.types import Shape
+
+# The size of a dynamic first axis, and of any other. An odd one comes early, since resizing often goes wrong there;
+# multiples of 32 suit networks that halve an image and double it again.
+_SIZES = ((1, 32), (3, 45), (2, 64), (2, 8), (3, 5), (1, 224), (2, 3), (1, 640), (1, 1))
+_MAX_ELEMENTS = 2**21
+_PLAIN_INTEGER_LIMIT = 10
+
+
+class Style(NamedTuple):
+    """One way to draw values."""
+
+    seed: int
+    floats: tuple[float, float] | None
+    """The range; None for the standard normal distribution."""
+    lowest_integer: int
+    highest_integer: int | None
+    """None for as high as is valid."""
+
+
+STYLES = (
+    Style(0, None, 0, None),
+    Style(1, (0.05, 0.95), 1, None),  # For logarithms, roots, probabilities and divisors.
+    Style(2, (1.05, 3.0), 0, 1),
+    Style(3, (0.0, 255.0), 1, 1),  # For pixels, and whatever small numbers leave unmoved.
+)
+
+
+def shape_choices(inputs: Sequence[Input]) -> Iterator[list[Shape]]:
+    """Yield the distinct ways to fill in the dynamic axes, best first. Static inputs have one."""
+    choices = dict.fromkeys(tuple(_filled(input.type.shape, *sizes) for input in inputs) for sizes in _SIZES)
+    elements = {choice: sum(map(math.prod, choice)) for choice in choices}
+    limit = max(_MAX_ELEMENTS, 32 * min(elements.values()))
+    return (list(choice) for choice in choices if elements[choice] <= limit)
+
+
+def draw(inputs: Sequence[Input], shapes: Sequence[Shape], style: Style, number: int) -> Feed:
+    """`number` tells the draws of one style apart."""
+    random = np.random.default_rng([style.seed, number])
+    return {
+        input.name: as_stored(np.asarray(_values(input, shape, style, random)), input.type.dtype)
+        for input, shape in zip(inputs, shapes, strict=True)
+    }
+
+
+def _filled(declared: Shape, first: int, other: int) -> Shape:
+    return tuple(size if size >= 0 else other if axis else first for axis, size in enumerate(declared))
+
+
+def _values(input: Input, shape: Shape, style: Style, random: np.random.Generator) -> Array:
+    def floats() -> Array:
+        return random.uniform(*style.floats, shape) if style.floats else random.standard_normal(shape)
+
+    dtype = input.type.dtype
+    if dtype is DataType.BOOL:
+        return random.integers(0, 2, shape)
+    if dtype.is_integer:
+        valid = min((input.index_limit or _PLAIN_INTEGER_LIMIT) - 1, np.iinfo(dtype.numpy_name).max)
+        highest = min(valid, style.highest_integer or valid)
+        return random.integers(min(style.lowest_integer, highest), highest, shape, endpoint=True)
+    return floats() + 1j * floats() if dtype.is_complex else floats()

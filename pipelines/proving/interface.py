@@ -1,0 +1,73 @@
+"""What a program takes and gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipelines.proving.unproved import UnprovedError
+from pirlib import Code, DataType, Operation, Program, TensorType, Value, VectorType
+from pirlib.ir.use_def import UseDef
+from pirlib.serde.weights import stored_name
+
+_INPUTS = ("pd_op.data", "pd_op.feed")
+_CUSTOM_DIALECT = "custom_op."
+_ASSUMED_SIZE = 3
+"""For a dynamic axis that is indexed."""
+
+
+class Input(NamedTuple):
+    name: str
+    type: TensorType
+    index_limit: int | None = None
+    """For integers that may serve as indices: all below it are valid."""
+
+
+class Interface(NamedTuple):
+    inputs: list[Input]
+    outputs: list[str]
+
+
+def interface_of(program: Program) -> Interface:
+    """Raise `UnprovedError` for a program that a plain Paddle cannot be made to run."""
+    if custom := next((op.name for op in program.walk() if op.name.startswith(_CUSTOM_DIALECT)), None):
+        raise UnprovedError(Code.UNPROVED_OPERATOR, f"{custom} is a custom operator, which Paddle alone lacks")
+    graph = program.use_def()
+    inputs = [_input(op, graph) for op in program.block.ops if op.name in _INPUTS and stored_name(op) is None]
+    return Interface(inputs, [_name(op) for op in program.block.ops if op.name == "pd_op.fetch"])
+
+
+def _name(op: Operation) -> str:
+    return str(op.attributes["name"].value)
+
+
+def _input(op: Operation, graph: UseDef) -> Input:
+    value = op.results[0]
+    if not isinstance(value.type, TensorType):
+        raise UnprovedError(Code.UNPROVED_OPERATOR, f"the input {_name(op)} is a {value.type}, not a dense tensor")
+    limits = _index_limits(value, graph) if value.type.dtype.is_integer else ()
+    return Input(_name(op), value.type, min(limits, default=None))
+
+
+def _index_limits(start: Value, graph: UseDef) -> Iterator[int]:
+    """Follow integers to where they meet other data, which they may index along any axis."""
+    pending = [start]
+    seen = {start}
+    while pending:
+        for op in graph.users(pending.pop()):
+            operands = [value for operand in op.operands if (value := graph.value(operand))]
+            for data in (type for value in operands for type in _tensors(value) if not _can_index(type.dtype)):
+                axes = data.shape[:1] if op.name == "pd_op.embedding" else data.shape
+                yield from (size if size > 0 else _ASSUMED_SIZE for size in axes if size != 1)
+            derived = [value for value in op.results if any(type.dtype.is_integer for type in _tensors(value))]
+            pending += [value for value in derived if value not in seen]
+            seen.update(derived)
+
+
+def _can_index(dtype: DataType) -> bool:
+    return dtype.is_integer or dtype is DataType.BOOL
+
+
+def _tensors(value: Value) -> list[TensorType]:
+    types = value.type.members if isinstance(value.type, VectorType) else (value.type,)
+    return [type for type in types if isinstance(type, TensorType)]

@@ -1,0 +1,105 @@
+"""Prove one model: find what it needs, stage it, and hold its trial."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+import pirlib
+from pipelines.fleet.found import FoundModel
+from pipelines.proving.given_inputs import read_inputs
+from pipelines.proving.interface import interface_of
+from pipelines.proving.staging import fetched, staged, weight_files
+from pipelines.proving.trial import Conclusion, Side, concluded, run_trial
+from pipelines.proving.unproved import UnprovedError
+from pipelines.real_paddle.engines import Engine, engine_named, paddle_engine, runtime_of
+from pipelines.real_paddle.interpreters import Interpreters
+from pipelines.report.proof import Proof, ProofResult
+from pipelines.storage import Storage, paths
+from pipelines.storage.store import File
+from pirlib import Code, Program
+from pirlib.legacy.table import LEGACY_RELEASE
+from pirlib.model.reading import Reading, UntranslatableError, read
+from pirlib.targets.releases import shipped_releases
+from pirlib.targets.target import Runtime, Target
+
+
+class Subject(NamedTuple):
+    """A program, and the model whose weights it reads."""
+
+    data: bytes
+    model: FoundModel
+
+
+class Prover(NamedTuple):
+    storage: Storage
+    interpreters: Interpreters
+    target: Target
+
+    def prove(self, original: Subject, converted: Subject, savers: Sequence[str], inputs: File | None) -> Conclusion:
+        """`savers` are the releases that could have saved the original, oldest first.
+
+        Raises `UnavailableError` if a Paddle cannot be had, and `OSError` if a file cannot.
+        """
+        evidence = Proof(ProofResult.NOT_RUN, runtime=runtime_of(self.target))
+        try:
+            with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:
+                reading = _read(original)
+                interface = interface_of(reading.program)
+                source = paddle_engine(LEGACY_RELEASE if reading.legacy else self._saver(savers))
+                loadable = _loadable(original.data, reading, source)
+                programs = self._stage(original._replace(data=loadable), reading.program, converted, Path(scratch))
+                file = inputs and fetched(self.storage, [inputs], Path(scratch, paths.name_of(inputs.path)))
+                given = read_inputs(file, interface.inputs) if file else None
+                old = self._side(programs[0], source, Runtime.EXECUTOR)
+                new = self._side(programs[1], engine_named(self.target.name), runtime_of(self.target))
+                evidence = structs.replace(
+                    evidence,
+                    source_release=old.child.version(),
+                    target_release=new.child.version(),
+                    repaired=loadable != original.data,
+                    inputs_file=file.name if file else None,
+                )
+                return run_trial(old, new, interface, given, evidence)
+        except UnprovedError as error:
+            return concluded(evidence, error.problem)
+
+    def _saver(self, savers: Sequence[str]) -> str:
+        """They all give the program one meaning, so one that is at hand spares an installation."""
+        named = [release for release in savers if release in self.interpreters.named]
+        return (named or [release for release in savers if release == self.target.name] or savers)[-1]
+
+    def _stage(self, original: Subject, program: Program, converted: Subject, scratch: Path) -> tuple[Path, Path]:
+        old_weights = fetched(self.storage, weight_files(self.storage, original.model, program), scratch / "old")
+        new_weights = old_weights
+        if converted.model != original.model:
+            files = weight_files(self.storage, converted.model, _read(converted).program)
+            new_weights = fetched(self.storage, files, scratch / "new")
+        return (
+            staged(original.data, old_weights, scratch / "original"),
+            staged(converted.data, new_weights, scratch / "converted"),
+        )
+
+    def _side(self, program: Path, engine: Engine, runtime: str) -> Side:
+        return Side(program, self.interpreters.child(engine), runtime, engine.label)
+
+
+def _read(subject: Subject) -> Reading:
+    try:
+        return read(subject.data, subject.model.name, shipped_releases())
+    except UntranslatableError as error:
+        blocker = error.legacy.findings[0]
+        raise UnprovedError(Code.UNPROVED_OPERATOR, f"{blocker.operator or 'the program'}: {blocker.message}") from None
+
+
+def _loadable(data: bytes, reading: Reading, source: Engine) -> bytes:
+    """No release loads a file in UTF-16, with a misspelt NaN or with another's stamp, so there a repair stands in."""
+    if reading.legacy:
+        return data
+    if not reading.defects and reading.program.version == shipped_releases().named(source.name).file_version:
+        return data
+    return pirlib.convert(data, to=source.name, source=source.name, runtime=Runtime.EXECUTOR).data or data

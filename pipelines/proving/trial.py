@@ -1,0 +1,131 @@
+"""Run two staged models on the same inputs, and weigh the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from pipelines.proving import comparing
+from pipelines.proving.interface import Interface
+from pipelines.proving.reference import Reference, on_drawn_inputs, on_given_inputs
+from pipelines.proving.unproved import UnprovedError
+from pipelines.real_paddle.child import Child, PaddleError
+from pipelines.real_paddle.serving import Array, Feed, Server
+from pipelines.report.proof import Agreement, OutputEvidence, Proof, ProofResult
+from pirlib import Code
+from pirlib.diagnostics.findings import Problem
+
+BASE_SECONDS = 30.0
+"""What loading or one run may take, plus a second for each megabyte of the model and its given inputs."""
+_SLOWDOWN = 10
+"""The conversion may also take this many times as long as its original did."""
+# A seed and a number of ulps. Each has its opposite, so that a value at the edge of a step crosses it in one.
+_NUDGES = ((0, 8), (0, -8), (1, 8), (1, -8))
+_WORST_FIRST = (Agreement.DIFFERS, Agreement.UNSTABLE, Agreement.ROUNDING)
+_RESULTS = {Code.PROOF_DIFFERS: ProofResult.DIFFERS, Code.PROOF_FAILS: ProofResult.FAILS}
+
+
+class Side(NamedTuple):
+    program: Path
+    child: Child
+    runtime: str
+    label: str
+
+
+class Conclusion(NamedTuple):
+    proof: Proof
+    problem: Problem | None
+    """Why it is not `same`."""
+
+
+def concluded(evidence: Proof, problem: Problem | None) -> Conclusion:
+    result = _RESULTS.get(problem.code, ProofResult.NOT_RUN) if problem else ProofResult.SAME
+    return Conclusion(structs.replace(evidence, result=result, reason=problem.message if problem else None), problem)
+
+
+def run_trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
+    """Add to the `evidence` so far. Raise `UnprovedError` if the original gives nothing to compare with."""
+    seconds = BASE_SECONDS + _megabytes(original.program, given)
+    with Server(original.child, original.program, original.runtime, seconds) as server:
+        reference = _reference(server, original, interface, given)
+    shapes = [{name: list(array.shape) for name, array in run.feed.items()} for run in reference.runs]
+    evidence = structs.replace(evidence, seed=reference.seed, input_shapes=shapes)
+    try:
+        with Server(converted.child, converted.program, converted.runtime, seconds + _SLOWDOWN * server.slowest) as new:
+            results = [new.run(run.feed) for run in reference.runs]
+    except PaddleError as error:
+        return concluded(evidence, Problem(Code.PROOF_FAILS, f"on the converted model, {converted.label} {error}"))
+    if (count := len(results[0])) != len(reference.worths):
+        message = f"the converted model has {count} outputs, and the original {len(reference.worths)}"
+        return concluded(evidence, Problem(Code.PROOF_DIFFERS, message))
+
+    is_close = all(comparing.all_agree(got, run.outputs) for got, run in zip(results, reference.runs, strict=True))
+    nudged = [] if is_close else _nudged_results(original, reference, seconds)
+    judged = [_judged(name, index, results, reference, nudged) for index, name in enumerate(interface.outputs)]
+    evidence = structs.replace(evidence, outputs=[output for output, _ in judged])
+    return concluded(evidence, _problem(judged, converted))
+
+
+def _megabytes(program: Path, given: Feed | None) -> float:
+    files = sum(path.stat().st_size for path in program.parent.glob(f"{program.stem}.*"))
+    return (files + sum(array.nbytes for array in (given or {}).values())) / 2**20
+
+
+def _reference(server: Server, original: Side, interface: Interface, given: Feed | None) -> Reference:
+    try:
+        reference = on_drawn_inputs(server, interface.inputs) if given is None else on_given_inputs(server, given)
+        is_repeatable = reference.repeats_in(server)
+    except PaddleError as error:
+        raise UnprovedError(Code.UNPROVED_ORIGINAL_FAILS, f"on the original, {original.label} {error}") from error
+    if not is_repeatable:
+        raise UnprovedError(Code.UNPROVED_RANDOM, "the original is random: run again, it gives other outputs")
+    return reference
+
+
+def _nudged_results(original: Side, reference: Reference, seconds: float) -> list[list[list[Array]]]:
+    """Return the original's outputs for each nudge that it takes, and each run."""
+    nudged = []
+    for nudge in _NUDGES:
+        server = Server(original.child, original.program, original.runtime, seconds, nudge=nudge)
+        with server, suppress(PaddleError):
+            nudged.append([server.run(run.feed) for run in reference.runs])
+    return nudged
+
+
+def _judged(
+    name: str, index: int, results: list[list[Array]], reference: Reference, nudged: list[list[list[Array]]]
+) -> tuple[OutputEvidence, str]:
+    """Return how one output fared over all runs, and in what way it differs if it does."""
+    distances = []
+    faults: dict[Agreement, str] = {}
+    for number, run in enumerate(reference.runs):
+        got = results[number][index]
+        want = run.outputs[index]
+        distances.append(comparing.largest_difference(got, want))
+        if not comparing.agrees(got, want):
+            agreement = comparing.beside_noise(got, want, [runs[number][index] for runs in nudged])
+            faults.setdefault(agreement, f"output {name} {comparing.described_difference(got, want)}")
+    worth = reference.worths[index]
+    worst = next((agreement for agreement in _WORST_FIRST if agreement in faults), worth)
+    # Kernels treat NaN in ways of their own, which no conversion promises to keep.
+    if worth is Agreement.NOT_FINITE or (worth is Agreement.CONSTANT and worst is not Agreement.DIFFERS):
+        worst = worth
+    known = [distance for distance in distances if distance is not None]
+    return OutputEvidence(name, worst, max(known) if known == distances else None), faults.get(worst, "")
+
+
+def _problem(judged: Sequence[tuple[OutputEvidence, str]], converted: Side) -> Problem | None:
+    faults = {output.result: fault for output, fault in reversed(judged)}
+    if Agreement.DIFFERS in faults:
+        return Problem(Code.PROOF_DIFFERS, f"in {converted.label}, {faults[Agreement.DIFFERS]}")
+    if Agreement.UNSTABLE in faults:
+        message = f"{faults[Agreement.UNSTABLE]}, but rounding alone moves the original as far"
+        return Problem(Code.UNPROVED_RANDOM, message)
+    if Agreement.SAME in faults or Agreement.ROUNDING in faults:
+        return None
+    kinds = " or ".join(sorted(agreement.replace("_", " ") for agreement in faults)) or "missing"
+    return Problem(Code.UNPROVED_NO_EVIDENCE, f"the original's outputs are {kinds}, which proves nothing")

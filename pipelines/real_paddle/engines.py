@@ -1,0 +1,52 @@
+"""The programs that run models: a release of Paddle, or a consumer."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pipelines.real_paddle.child import PADDLE
+from pirlib.targets.target import Target
+
+
+class Engine(NamedTuple):
+    name: str
+    """As `--paddle` takes it."""
+    label: str
+    modules: tuple[str, ...]
+    """What the child imports. The version is that of the first."""
+    series: str
+    """How its version must begin, in whole numbers. Empty if any will do."""
+    pip_arguments: tuple[str, ...]
+    runtime: str | None = None
+    """A consumer has only one."""
+
+    def accepts(self, version: str) -> bool:
+        return not self.series or f"{version}.".startswith(f"{self.series}.")
+
+
+def paddle_engine(release: str) -> Engine:
+    # Paddle imports setuptools without requiring it.
+    return Engine(release, f"Paddle {release}", PADDLE, release, (f"paddlepaddle=={release}", "setuptools"))
+
+
+_CONSUMERS = (
+    # Its one other dependency sends telemetry.
+    Engine("openvino", "OpenVINO", ("openvino",), "", ("--no-deps", "openvino==2026.5.1", "numpy"), "openvino"),
+    Engine(
+        "paddle2onnx-2.1",
+        "paddle2onnx 2.1",
+        ("paddle2onnx", "onnxruntime"),
+        "2.1",
+        (*paddle_engine("3.2.2").pip_arguments, "packaging", "paddle2onnx==2.1.0", "onnxruntime"),
+        "paddle2onnx",
+    ),
+)
+
+
+def engine_named(name: str) -> Engine:
+    return next((engine for engine in _CONSUMERS if engine.name == name), None) or paddle_engine(name)
+
+
+def runtime_of(target: Target) -> str:
+    """Name the entry of `inside.runtimes.RUNTIMES` that runs a model as the target would."""
+    return str(engine_named(target.name).runtime or target.runtime)

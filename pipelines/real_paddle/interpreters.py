@@ -1,0 +1,66 @@
+"""Find the interpreter for an engine: the one that the user named, or else an installed one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pipelines.real_paddle.child import Child, UnavailableError, child_in
+from pipelines.real_paddle.engines import Engine
+from pipelines.real_paddle.installing import installed_python
+from pirlib import ConfigError
+from pirlib.targets.releases import shipped_releases
+
+Named = Mapping[str, str | os.PathLike[str]] | Sequence[str] | str
+"""Interpreters by release, or as `RELEASE=PYTHON` texts."""
+
+
+class Interpreters(NamedTuple):
+    named: Mapping[str, str] = {}
+    may_install: bool = True
+
+    def python(self, engine: Engine) -> str:
+        """Install the engine if need be, or raise `UnavailableError`."""
+        if engine.name not in self.named and not self.may_install:
+            raise UnavailableError(lacking(engine))
+        return self.named.get(engine.name) or installed_python(engine)
+
+    def child(self, engine: Engine) -> Child:
+        """Return the engine's running child, or raise `UnavailableError`."""
+        python = self.python(engine)
+        child = child_in(python, engine.modules)
+        if not engine.accepts(version := child.version()):
+            remedy = f"name one that has it with --paddle {engine.name}=PYTHON"
+            raise UnavailableError(f"{python} has {engine.modules[0]} {version}, not {engine.label}; {remedy}")
+        return child
+
+
+def lacking(engine: Engine) -> str:
+    return f"remote workers install nothing; name their {engine.label} with --paddle {engine.name}=PYTHON"
+
+
+def by_engine(named: Named) -> dict[str, str]:
+    """Key interpreters by the name of their engine. Raise `ConfigError` for a mistake."""
+    texts = [named] if isinstance(named, str) else named
+    pairs = texts.items() if isinstance(texts, Mapping) else map(_split, texts)
+    interpreters: dict[str, str] = {}
+    for release, python in pairs:
+        name = _engine_name(str(release).strip())
+        path = os.path.expanduser(os.fspath(python).strip())
+        if not path:
+            raise ConfigError(f"no interpreter is named for {name}; write {name}=PYTHON")
+        if interpreters.setdefault(name, path) != path:
+            raise ConfigError(f"two interpreters are named for {name}; keep one")
+    return interpreters
+
+
+def _split(text: str) -> tuple[str, str]:
+    release, equals, python = text.partition("=")
+    if not equals:
+        raise ConfigError(f"{text!r} names no release; write RELEASE=PYTHON, such as 3.3.1=/opt/paddle/bin/python")
+    return release, python
+
+
+def _engine_name(release: str) -> str:
+    return "2.6.2" if release in ("2.6", "2.6.2") else shipped_releases().target(release).name

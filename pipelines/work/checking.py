@@ -1,0 +1,61 @@
+"""Ask real Paddle about a converted model before it is published, and draw the consequences."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from pipelines.fleet.input_files import inputs_beside
+from pipelines.fleet.patterns import Selection
+from pipelines.real_paddle.interpreters import Interpreters
+from pipelines.real_paddle.verifying import verify_with
+from pipelines.report.proof import Proof, ProofResult
+from pipelines.storage import Storage
+from pipelines.work.tasks import Examined
+from pirlib import Code, Severity
+from pirlib.diagnostics.findings import Problem, merged
+from pirlib.targets.target import Target
+
+NOTHING_TO_RUN = Proof(ProofResult.NOT_RUN, "there is no converted model to run")
+
+
+def verified(examined: Examined, python: str, target: Target) -> Examined:
+    if examined.outcome.data is None:
+        return examined
+    release, objection, doubt = verify_with(python, examined.outcome.data, target)
+    examined = _with_finding(examined._replace(verified_with=release), doubt)
+    return _with_finding(examined, objection)
+
+
+def proved(
+    examined: Examined,
+    original: bytes,
+    target: Target,
+    storage: Storage,
+    interpreters: Interpreters,
+    selections: Sequence[Selection],
+) -> Examined:
+    from pipelines.proving.prover import Prover, Subject  # Imports NumPy, which takes longer than one model does.
+
+    model, outcome = examined.model, examined.outcome
+    if outcome.data is None:
+        return examined
+    proof, problem = Prover(storage, interpreters, target).prove(
+        Subject(original, model),
+        Subject(outcome.data, model),
+        outcome.source_releases,
+        inputs_beside(storage, model, selections),
+    )
+    if problem and proof.result is ProofResult.DIFFERS and not outcome.exact:
+        problem = Problem(Code.MEASURED_DIFFERENCE, problem.message)
+    return _with_finding(examined._replace(proof=proof), problem)
+
+
+def _with_finding(examined: Examined, problem: Problem | None) -> Examined:
+    if problem is None:
+        return examined
+    if problem.code.severity is Severity.ERROR:
+        return examined.blocked(problem)
+    diagnostics = merged([*examined.outcome.diagnostics, problem.diagnostic()])
+    return examined._replace(outcome=structs.replace(examined.outcome, diagnostics=diagnostics))
