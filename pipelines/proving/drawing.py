@@ -30,6 +30,7 @@ class Style(NamedTuple):
     lowest_integer: int
     highest_integer: int | None
     """None for as high as is valid."""
+    is_whole: bool = False
 
 
 STYLES = (
@@ -37,6 +38,7 @@ STYLES = (
     Style(1, (0.05, 0.95), 1, None),  # For logarithms, roots, probabilities and divisors.
     Style(2, (1.05, 3.0), 0, 1),
     Style(3, (0.0, 255.0), 1, 1),  # For pixels, and whatever small numbers leave unmoved.
+    Style(4, (-1.0, 1.0), 0, 0, is_whole=True),  # For what tests for zero, or for equality.
 )
 
 
@@ -63,13 +65,18 @@ def _filled(declared: Shape, first: int, other: int) -> Shape:
 
 def _values(input: Input, shape: Shape, style: Style, random: np.random.Generator) -> Array:
     def floats() -> Array:
-        return random.uniform(*style.floats, shape) if style.floats else random.standard_normal(shape)
+        values = random.uniform(*style.floats, shape) if style.floats else random.standard_normal(shape)
+        return np.round(values) if style.is_whole else values
 
     dtype = input.type.dtype
     if dtype is DataType.BOOL:
         return random.integers(0, 2, shape)
+    if input.total is not None:
+        images = math.prod(shape)
+        boxes = input.total if input.total >= 0 else images
+        return np.bincount(np.arange(boxes) % max(images, 1), minlength=images)[:images].reshape(shape)
     if dtype.is_integer:
         valid = min((input.index_limit or _PLAIN_INTEGER_LIMIT) - 1, np.iinfo(dtype.numpy_name).max)
-        highest = min(valid, style.highest_integer or valid)
+        highest = valid if style.highest_integer is None else min(valid, style.highest_integer)
         return random.integers(min(style.lowest_integer, highest), highest, shape, endpoint=True)
     return floats() + 1j * floats() if dtype.is_complex else floats()

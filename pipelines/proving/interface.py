@@ -9,9 +9,12 @@ from pipelines.proving.unproved import UnprovedError
 from pirlib import Code, DataType, Operation, Program, TensorType, Value, VectorType
 from pirlib.ir.use_def import UseDef
 from pirlib.serde.weights import stored_name
+from pirlib.targets.releases import shipped_releases
 
 _INPUTS = ("pd_op.data", "pd_op.feed")
 _CUSTOM_DIALECT = "custom_op."
+_COUNT_SLOTS = ("boxes_num", "rois_num")
+"""Each follows the operand whose rows it counts."""
 _ASSUMED_SIZE = 3
 """For a dynamic axis that is indexed."""
 
@@ -21,6 +24,8 @@ class Input(NamedTuple):
     type: TensorType
     index_limit: int | None = None
     """For integers that may serve as indices: all below it are valid."""
+    total: int | None = None
+    """For integers that say how many boxes each image has: the number of boxes, or -1 if that is dynamic."""
 
 
 class Interface(NamedTuple):
@@ -45,8 +50,21 @@ def _input(op: Operation, graph: UseDef) -> Input:
     value = op.results[0]
     if not isinstance(value.type, TensorType):
         raise UnprovedError(Code.UNPROVED_OPERATOR, f"the input {_name(op)} is a {value.type}, not a dense tensor")
-    limits = _index_limits(value, graph) if value.type.dtype.is_integer else ()
-    return Input(_name(op), value.type, min(limits, default=None))
+    if not value.type.dtype.is_integer:
+        return Input(_name(op), value.type)
+    limit = min(_index_limits(value, graph), default=None)
+    return Input(_name(op), value.type, limit, next(_box_counts(value, graph), None))
+
+
+def _box_counts(counts: Value, graph: UseDef) -> Iterator[int]:
+    """Paddle does not check such counts, and reads past the boxes if they add up to more."""
+    signatures = shipped_releases().newest.signatures
+    for op in graph.users(counts):
+        slots = [slot.name for slot in signatures[op.name].inputs] if op.name in signatures else []
+        values = [graph.value(operand) for operand in op.operands]
+        for slot, value, boxes in zip(slots[1:], values[1:], values, strict=False):
+            if slot in _COUNT_SLOTS and value is counts and boxes:
+                yield from (type.shape[0] for type in _tensors(boxes) if type.shape)
 
 
 def _index_limits(start: Value, graph: UseDef) -> Iterator[int]:

@@ -12,9 +12,8 @@ from msgspec import structs
 from pipelines.proving import comparing
 from pipelines.proving.interface import Interface
 from pipelines.proving.reference import Reference, on_drawn_inputs, on_given_inputs
-from pipelines.proving.unproved import UnprovedError
 from pipelines.real_paddle.child import Child, PaddleError
-from pipelines.real_paddle.serving import Array, Feed, Server
+from pipelines.real_paddle.serving import Array, Feed, Server, megabytes_of
 from pipelines.report.proof import Agreement, OutputEvidence, Proof, ProofResult
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
@@ -48,15 +47,37 @@ def concluded(evidence: Proof, problem: Problem | None) -> Conclusion:
 
 
 def run_trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
-    """Add to the `evidence` so far. Raise `UnprovedError` if the original gives nothing to compare with."""
-    seconds = BASE_SECONDS + _megabytes(original.program, given)
-    with Server(original.child, original.program, original.runtime, seconds) as server:
-        reference = _reference(server, original, interface, given)
+    """Add to the `evidence` so far. A fork that has served other models may be spoilt, so it can only acquit."""
+    is_used = original.child.is_used or converted.child.is_used
+    conclusion = _trial(original, converted, interface, given, evidence)
+    if conclusion.problem is None or not is_used:
+        return conclusion
+    original.child.forget()
+    converted.child.forget()
+    return _trial(original, converted, interface, given, evidence)
+
+
+def _trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
+    seconds = BASE_SECONDS + megabytes_of(original.program) + sum(x.nbytes for x in (given or {}).values()) / 2**20
+    try:
+        with Server(original.child, original.program, original.runtime, seconds) as server:
+            reference = on_drawn_inputs(server, interface.inputs) if given is None else on_given_inputs(server, given)
+            is_repeatable = reference.repeats_in(server)
+    except PaddleError as error:
+        return concluded(evidence, Problem(Code.UNPROVED_ORIGINAL_FAILS, f"on the original, {original.label} {error}"))
     shapes = [{name: list(array.shape) for name, array in run.feed.items()} for run in reference.runs]
     evidence = structs.replace(evidence, seed=reference.seed, input_shapes=shapes)
+    if not is_repeatable:
+        return concluded(evidence, Problem(Code.UNPROVED_RANDOM, "the original is random: its outputs do not repeat"))
+    return _beside(reference, original, converted, interface, evidence, seconds + _SLOWDOWN * server.slowest)
+
+
+def _beside(
+    reference: Reference, original: Side, converted: Side, interface: Interface, evidence: Proof, seconds: float
+) -> Conclusion:
     try:
-        with Server(converted.child, converted.program, converted.runtime, seconds + _SLOWDOWN * server.slowest) as new:
-            results = [new.run(run.feed) for run in reference.runs]
+        with Server(converted.child, converted.program, converted.runtime, seconds) as server:
+            results = [server.run(run.feed) for run in reference.runs]
     except PaddleError as error:
         return concluded(evidence, Problem(Code.PROOF_FAILS, f"on the converted model, {converted.label} {error}"))
     if (count := len(results[0])) != len(reference.worths):
@@ -68,22 +89,6 @@ def run_trial(original: Side, converted: Side, interface: Interface, given: Feed
     judged = [_judged(name, index, results, reference, nudged) for index, name in enumerate(interface.outputs)]
     evidence = structs.replace(evidence, outputs=[output for output, _ in judged])
     return concluded(evidence, _problem(judged, converted))
-
-
-def _megabytes(program: Path, given: Feed | None) -> float:
-    files = sum(path.stat().st_size for path in program.parent.glob(f"{program.stem}.*"))
-    return (files + sum(array.nbytes for array in (given or {}).values())) / 2**20
-
-
-def _reference(server: Server, original: Side, interface: Interface, given: Feed | None) -> Reference:
-    try:
-        reference = on_drawn_inputs(server, interface.inputs) if given is None else on_given_inputs(server, given)
-        is_repeatable = reference.repeats_in(server)
-    except PaddleError as error:
-        raise UnprovedError(Code.UNPROVED_ORIGINAL_FAILS, f"on the original, {original.label} {error}") from error
-    if not is_repeatable:
-        raise UnprovedError(Code.UNPROVED_RANDOM, "the original is random: run again, it gives other outputs")
-    return reference
 
 
 def _nudged_results(original: Side, reference: Reference, seconds: float) -> list[list[list[Array]]]:

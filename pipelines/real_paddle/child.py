@@ -25,6 +25,8 @@ _START = "import sys; sys.path[0] = sys.argv[1]; import inside.server as s; del 
 # A process with a pool of threads cannot be forked, and each worker has one core in any case.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _PATIENCE_SECONDS = 600
+_ANSWERS_PER_FORK = 300
+"""A fork's first model takes twice as long as the next, but Paddle never frees the names and types that it has seen."""
 
 
 class UnavailableError(ConfigError):
@@ -47,9 +49,14 @@ class Child:
         self._modules = modules
         self._process: subprocess.Popen[bytes] | None = None
         self._versions: dict[str, str] = {}
-        self._has_fork = False
+        self._answers_of_fork = 0
         self._lock = threading.RLock()
         atexit.register(self._stop)
+
+    @property
+    def is_used(self) -> bool:
+        """Whether the next request would meet a fork that has served others."""
+        return self._answers_of_fork > 0
 
     def version(self) -> str:
         """Return that of the first module, or raise `UnavailableError`."""
@@ -59,23 +66,22 @@ class Child:
 
     @contextmanager
     def reserved(self) -> Iterator[None]:
-        """Keep other threads out, and leave no trace for the next."""
+        """Keep other threads out, for requests that belong together."""
         with self._lock:
-            try:
-                yield
-            finally:
+            if self._answers_of_fork > _ANSWERS_PER_FORK:
                 self.forget()
+            yield
 
     def ask(self, verb: str, seconds: float = _PATIENCE_SECONDS, **arguments: object) -> Any:
         """Return what a method of `inside.verbs.Verbs` does, or raise `PaddleError`."""
         with self._lock:
             self._start()
             request = {"verb": verb, "arguments": arguments, "seconds": seconds}
-            if not self._has_fork:
+            if not self.is_used:
                 request |= {"begins": True, "memory": memory_limit()}
             began = time.monotonic()
             answer = self._exchange(request)
-            self._has_fork = "ended" not in answer
+            self._answers_of_fork = 0 if "ended" in answer else self._answers_of_fork + 1
         if "result" in answer:
             return answer["result"]
         if "error" in answer:
@@ -87,9 +93,9 @@ class Child:
     def forget(self) -> None:
         """Let the next request find Paddle as it was just after its import."""
         with self._lock:
-            if self._has_fork:
+            if self.is_used:
                 self._exchange({"verb": "end"})
-                self._has_fork = False
+                self._answers_of_fork = 0
 
     def _start(self) -> None:
         if self._process and self._process.poll() is None:
@@ -135,7 +141,7 @@ class Child:
     def _stop(self) -> int:
         process = self._process
         self._process = None
-        self._has_fork = False
+        self._answers_of_fork = 0
         if process is None:
             return 0
         try:

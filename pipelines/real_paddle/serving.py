@@ -21,6 +21,8 @@ Feed = Mapping[str, Array]
 
 _SHARE_OF_OUTPUTS = 64
 """Outputs may take one part in so many of a model's memory: those of several runs are held, and compared in float64."""
+_MAX_IDLE_MEGABYTES = 8
+"""Paddle keeps the memory that a model took, so the fork of a larger one ends with it."""
 
 
 class LoadError(PaddleError):
@@ -28,9 +30,9 @@ class LoadError(PaddleError):
 
 
 class Server(ExitStack):
-    """One model in a fresh fork. Its weights lie beside `program`, and `options` go to the runtime.
+    """One model in a child. Its weights lie beside `program`, and `options` go to the runtime.
 
-    Loading and each run may take `seconds`. After a failure the model is loaded anew, since Paddle may be spoilt.
+    Loading and each run may take `seconds`. A failure may spoil Paddle, so the next run gets a fresh fork.
     """
 
     def __init__(self, child: Child, program: Path, runtime: str, seconds: float, **options: object) -> None:
@@ -42,6 +44,8 @@ class Server(ExitStack):
         self._model = {"program": str(program.absolute()), "runtime": runtime, "options": options}
         self._is_loaded = False
         self.enter_context(child.reserved())
+        if megabytes_of(program) > _MAX_IDLE_MEGABYTES:
+            self.callback(child.forget)
 
     def run(self, feed: Feed) -> list[Array]:
         """Raise `PaddleError` if the model fails."""
@@ -49,21 +53,29 @@ class Server(ExitStack):
         np.savez(inputs, *feed.values())
         if not self._is_loaded:
             self._load()
-        self._is_loaded = False
         max_bytes = memory_limit() // _SHARE_OF_OUTPUTS
         self._ask("run", names=list(feed), inputs=inputs, outputs=outputs, max_bytes=max_bytes)
-        self._is_loaded = True
         with np.load(outputs) as arrays:
             return list(arrays.values())
 
     def _load(self) -> None:
-        self._child.forget()
         try:
             self._ask("load", scratch=self._scratch, **self._model)
         except PaddleError as error:
             raise LoadError(str(error)) from error
+        self._is_loaded = True
 
     def _ask(self, verb: str, **arguments: object) -> None:
         began = time.monotonic()
-        self._child.ask(verb, self._seconds, **arguments)
+        try:
+            self._child.ask(verb, self._seconds, **arguments)
+        except PaddleError:
+            self._is_loaded = False
+            self._child.forget()
+            raise
         self.slowest = max(self.slowest, time.monotonic() - began)
+
+
+def megabytes_of(program: Path) -> float:
+    """With its weights."""
+    return sum(path.stat().st_size for path in (program, program.with_suffix(".pdiparams")) if path.exists()) / 2**20

@@ -43,8 +43,8 @@ class JUnit(ExitStack):
             f'name="{self._suite}" tests="{counts.total()}" failures="{counts["failure"]}" errors="{counts["error"]}"'
         )
         stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
+        stream.write(f"<!-- pirfleet {VERSION} -->\n".encode())  # A reader may take each child of a suite for a case.
         stream.write(f'<testsuites {totals}>\n<testsuite {totals} skipped="{counts["skipped"]}">\n'.encode())
-        stream.write(f'<properties><property name="pirfleet.version" value="{VERSION}" /></properties>\n'.encode())
         self._cases.seek(0)
         shutil.copyfileobj(self._cases, stream)
         stream.write(b"</testsuite>\n</testsuites>\n")

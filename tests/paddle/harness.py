@@ -36,11 +36,20 @@ def in_target(name, folder, runtime="executor"):
 def in_paddle(release, check, paths):
     """Return `{path: verdict}` for one of the `_CHECKS`."""
     child = Interpreters().child(engine_named(release))
-    with child.reserved():
-        return {path: _verdict(_CHECKS[check], child, path) for path in paths}
+    return {path: _verdict(_CHECKS[check], child, path) for path in paths}
 
 
 def _verdict(check, child, path):
+    """A model is blamed only for what it does in a fresh fork."""
+    is_used = child.is_used
+    verdict = _checked(check, child, path)
+    if is_used and verdict.startswith(("differs", "error: Paddle crashed")):
+        child.forget()
+        return _checked(check, child, path)
+    return verdict
+
+
+def _checked(check, child, path):
     try:
         return check(child, path) or "ok"
     except PaddleError as error:
@@ -48,7 +57,8 @@ def _verdict(check, child, path):
 
 
 def _verified(child, path):
-    child.ask("verify", SECONDS_PER_MODEL, program=str(path))
+    with child.reserved():
+        child.ask("verify", SECONDS_PER_MODEL, program=str(path))
 
 
 def _served(child, path, runtime, **options):
@@ -59,8 +69,8 @@ def _served(child, path, runtime, **options):
         if runtime.startswith("predictor"):  # A server has answered other requests, and they must leave no trace.
             server.run({name: np.array(np.flip(value), order="C") for name, value in feed.items()})
         outputs = server.run(feed)
-        if runtime == "executor":  # Loading a program checks nothing.
-            _verified(child, path)
+    if runtime == "executor":  # Loading a program checks nothing.
+        _verified(child, path)
     if len(outputs) != len(wanted):
         return f"differs: there are {len(outputs)} outputs, not {len(wanted)}"
     for index, (got, want) in enumerate(zip(outputs, wanted, strict=True)):

@@ -24,17 +24,19 @@ def executor(program: Path, nudge: tuple[int, float] | None = None) -> Serve:
     paddle = _seeded_paddle()
     paddle.enable_static()
     engine = paddle.static.Executor(paddle.CPUPlace())
-    loaded, names, fetches = paddle.static.load_inference_model(str(program.with_suffix("")), engine)
+    scope = paddle.static.Scope()
+    with paddle.static.scope_guard(scope):
+        loaded, names, fetches = paddle.static.load_inference_model(str(program.with_suffix("")), engine)
     moved = _nudger(*nudge) if nudge else np.asarray
-    scope = paddle.static.global_scope()
     for name in sorted(scope.local_var_names()) if nudge else ():
         weight = scope.find_var(name).get_tensor()
         if weight._is_initialized():
             weight.set(moved(np.array(weight)), paddle.CPUPlace())
 
     def serve(feed: dict[str, Array]) -> list[Array]:
+        arrays = {name: moved(feed[name]) for name in names}
         # Paddle refuses to convert a result that carries LoD, so NumPy does.
-        results = engine.run(loaded, {name: moved(feed[name]) for name in names}, fetches, return_numpy=False)
+        results = engine.run(loaded, arrays, fetches, scope=scope, return_numpy=False)
         return [np.array(result) for result in results]
 
     return serve

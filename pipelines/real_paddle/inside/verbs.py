@@ -38,8 +38,10 @@ class Verbs:
     def load(self, program: str, runtime: str, options: dict[str, Any], scratch: str) -> None:
         from .runtimes import RUNTIMES  # Needs NumPy, and an interpreter without Paddle is to be told just that.
 
-        os.chdir(scratch)  # For whatever a runtime leaves behind.
+        self._run: Any = None  # The earlier model goes first.
+        os.chdir(scratch)  # For what a runtime writes.
         self._run = RUNTIMES[runtime](Path(program), **options)
+        os.chdir(os.sep)
 
     def run(self, names: list[str], inputs: str, outputs: str, max_bytes: int) -> None:
         import numpy as np
