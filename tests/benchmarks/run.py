@@ -44,15 +44,15 @@ def loop(engine, paths, scratch):
         return list(map(seconds_for, paths))
 
 
-def start(mode, source, scratch):
+def start(mode, source, scratch, *flags):
     fresh = Path(tempfile.mkdtemp(dir=scratch))
     output = [fresh / "models"] if mode == "convert" else []
-    command = [PIRFLEET, mode, source, *output, "--report", fresh / "report"]
+    command = [PIRFLEET, mode, source, *output, "--report", fresh / "report", *flags]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL)
 
 
-def command(mode, source, scratch):
-    assert start(mode, source, scratch).wait() == 0
+def command(mode, source, scratch, *flags):
+    assert start(mode, source, scratch, *flags).wait() == 0
 
 
 def peak_megabytes(pid):
@@ -111,6 +111,22 @@ def one_file(scratch):
     yield "command, one file", f"{ours:.2f} s", f"Paddle {paddle:.2f} s", f"{paddle / ours:.1f}x faster"
 
 
+def proof(scratch):
+    """One worker. The smaller fleet pays for the start-up, which the difference between the two leaves out."""
+    for release in ("3.0.0", "3.3.1"):
+        paddle_python(release)
+    counts = 10, 210
+    for count in counts:
+        fleets.write_small_fleet(scratch / str(count), count)
+
+    def seconds_per_model(*flags):
+        few, many = (timed(command, "convert", scratch / str(n), scratch, "--workers=1", *flags) for n in counts)
+        return (many - few) / (counts[1] - counts[0])
+
+    plain, proved = seconds_per_model(), seconds_per_model("--prove", "--fail-on=warning")
+    yield "a small model, proved", f"{proved:.3f} s", f"not proved: {plain:.3f} s", f"{proved - plain:.2f} s more"
+
+
 def long_program(scratch):
     paths = [fleets.write_long_program(scratch / str(n) / "inference.json", n) for n in (20_000, 200_000)]
     runs = [loop("pirlib", [fleets.SMALL / "inference.json", *paths], scratch)[1:] for _ in range(7)]
@@ -127,7 +143,7 @@ def heavy_weights(scratch):
 # A child's peak memory starts from its parent's, so `scale` comes while this process is still small.
 BENCHMARKS = (
     scale.BENCHMARKS
-    | {b.__name__: b for b in (one_model, fleet, one_file, long_program, heavy_weights)}
+    | {b.__name__: b for b in (one_model, fleet, one_file, proof, long_program, heavy_weights)}
     | programs.BENCHMARKS
     | legacy.BENCHMARKS
     | served.BENCHMARKS

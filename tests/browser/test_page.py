@@ -8,6 +8,8 @@ from msgspec import structs
 from playwright.sync_api import expect, sync_playwright
 
 import pirlib
+from pipelines import Record
+from pipelines.report.proof import Agreement, OutputEvidence, Proof, ProofResult
 from pipelines.report.writer import ReportWriter
 from pipelines.storage import Storage
 from tests.jobs import run
@@ -124,3 +126,23 @@ def test_a_model_at_risk_has_a_mark_of_its_own_and_a_consumer_its_column(opened,
 
     expect(page.locator(".heading .cells > span")).to_have_text(["3.2.2", "paddle2onnx-2.1"])
     expect(page.locator("#rows .mark").first).to_have_class("mark at_risk")
+
+
+def test_the_page_counts_proofs_and_shows_their_evidence(opened, tmp_path):
+    record = Record.of("a.json", pirlib.convert(saved("3.0.0/model_mlp"), to="3.3.1"))
+    outputs = [OutputEvidence(HOSTILE, Agreement.SAME, 2.5e-7)]
+    same = Proof(ProofResult.SAME, None, "3.0.0", "3.3.1", "predictor", False, None, 0, [{"x": [1, 6]}], outputs)
+    unproved = structs.replace(record, path="b.json", proof=Proof(ProofResult.NOT_RUN, "it is random"))
+    writer = ReportWriter(Storage(), str(tmp_path), "run")
+    writer.finish(writer.write_shard(0, [structs.replace(record, proof=same), unproved], date.today()), date.today())
+
+    page = opened(tmp_path)
+    expect(page.locator("h1")).to_contain_text("Proved by running them: 1.")
+    for verdict, words in {
+        "proved": ["a.json", "3.3.1 (predictor)", "seed 0: x [1, 6]", f"{HOSTILE}: same, largest difference 2.5e-07"],
+        "unproved": ["b.json", "Not proved: it is random."],
+    }.items():
+        page.select_option("#verdict", verdict)
+        page.locator("#rows summary").click()
+        for text in words:
+            expect(page.locator("#rows")).to_contain_text(text)

@@ -20,13 +20,13 @@ def test_flags_and_a_file_build_the_same_job(tmp_path, monkeypatch):
     flags = (
         "convert in out --to 3.2 --from 3.0.0 --report r --exact --dry-run --patches p --verify-with python --baseline b"
         " --fail-on warning --include a/** --exclude x --exclude y --include-hidden --max-program-mb 8 --workers 3"
-        " --runtime executor --only-needed --models list.txt"
+        " --runtime executor --only-needed --models list.txt --prove --paddle 3.2=python --paddle 2.6=/v/python"
         " -- --runner=FlinkRunner --no_auth --experiments=a --experiments=b"
     )
     text = CONVERT + (
         "target: 3.2\nsource: 3.0.0\nreport: r\nexact: true\ndry_run: yes\npatches: p\nverify_with: python\nbaseline: b\n"
         "fail_on: warning\ninclude: a/**\nexclude: [x, y]\ninclude_hidden: true\nmax_program_mb: 8\nworkers: 3\n"
-        "runtime: executor\nonly_needed: true\nmodels: list.txt\n"
+        "runtime: executor\nonly_needed: true\nmodels: list.txt\nprove: true\npaddle: {3.2: python, 2.6.2: /v/python}\n"
         "beam: {runner: FlinkRunner, no_auth: true, streaming: false, experiments: [a, b]}\n"
     )
     assert loaded(tmp_path, text) == job_from_flags(parse(flags.split()))
@@ -37,6 +37,11 @@ def test_flags_and_a_file_build_the_same_job(tmp_path, monkeypatch):
 def test_paths_are_read_from_the_files_folder_however_it_was_saved(tmp_path, encoding):
     job = loaded(tmp_path, "mode: audit\r\ninput: gs://fleet/models/\r\nreport: 报告\r\n", encoding)
     assert (job.input, job.report) == ("gs://fleet/models", str(tmp_path / "报告"))
+
+
+@pytest.mark.parametrize("paddle", ["{3.3: v/python}", "[3.3.1=v/python]", "3.3.1 = v/python"])
+def test_an_interpreter_is_found_from_the_files_folder_however_it_is_written(tmp_path, paddle):
+    assert loaded(tmp_path, f"{CONVERT}prove: true\npaddle: {paddle}").paddle == (f"3.3.1={tmp_path}/v/python",)
 
 
 def test_dates_are_filled_in():
@@ -58,6 +63,10 @@ def test_waivers_are_read(tmp_path):
         (CONVERT + "runtime: jit", 4, "unknown runtime 'jit'"),
         (CONVERT + "exact: maybe", 4, "expected true or false"),
         (CONVERT + "report: ftp://host/x", 4, "name a local path, gs://"),
+        (CONVERT + "prove: true\npaddle: /v/python", 5, "names no release; write RELEASE=PYTHON"),
+        (CONVERT + "prove: true\npaddle: {3.9: python}", 5, "unknown release '3.9'"),
+        (CONVERT + "prove: true\npaddle: [3.3=a, 3.3.1=b]", 5, "two interpreters are named for 3.3.1"),
+        (CONVERT + "paddle: {3.3.1: python}", 3, "add --prove"),
         (CONVERT + "beam: [a]", 4, "expected a mapping"),
         (CONVERT + "waivers:\n  - {code: too-new, reason: r}", 5, "the key 'expires' is missing"),
         (CONVERT + "waivers:\n  - {code: too-old, reason: r, expires: 2027-01-31}", 5, "unknown code 'too-old'"),
