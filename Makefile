@@ -29,7 +29,7 @@ lint: .venv/.installed-dev
 docs: install
 	$(BIN)/python docs/generate.py
 
-# Installs Paddle 2.6.2, 3.0.0, 3.3.1, and 3.2.2 with paddle2onnx, each in an environment of its own.
+# Installs Paddle 2.6.2, 3.0.0, 3.3.1, OpenVINO, and 3.2.2 with paddle2onnx, each in an environment of its own.
 test-paddle: .venv/.installed-dev
 	$(PYTEST) -n auto tests/paddle
 

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from pipelines.proving.arrays import as_stored
 from pipelines.proving.interface import Input
+from pipelines.proving.unproved import UnprovedError
 from pipelines.real_paddle.serving import Array, Feed
-from pirlib import DataType
+from pirlib import Code, DataType
 from pirlib.ir.types import Shape
 
 # The size of a dynamic first axis, and of any other. An odd one comes early, since resizing often goes wrong there;
 # multiples of 32 suit networks that halve an image and double it again.
 _SIZES = ((1, 32), (3, 45), (2, 64), (2, 8), (3, 5), (1, 224), (2, 3), (1, 640), (1, 1))
-_MAX_ELEMENTS = 2**21
+_MODEST_ELEMENTS = 2**21
+"""Larger sizes are tried only for inputs that are large in any case."""
+_MAX_ELEMENTS = 2**26
 _PLAIN_INTEGER_LIMIT = 10
 
 
@@ -42,12 +45,15 @@ STYLES = (
 )
 
 
-def shape_choices(inputs: Sequence[Input]) -> Iterator[list[Shape]]:
-    """Yield the distinct ways to fill in the dynamic axes, best first. Static inputs have one."""
+def shape_choices(inputs: Sequence[Input]) -> list[list[Shape]]:
+    """Return the distinct ways to fill in the dynamic axes, best first. Static inputs have one."""
     choices = dict.fromkeys(tuple(_filled(input.type.shape, *sizes) for input in inputs) for sizes in _SIZES)
     elements = {choice: sum(map(math.prod, choice)) for choice in choices}
-    limit = max(_MAX_ELEMENTS, 32 * min(elements.values()))
-    return (list(choice) for choice in choices if elements[choice] <= limit)
+    fewest = min(elements.values())
+    if fewest > _MAX_ELEMENTS:
+        raise UnprovedError(Code.UNPROVED_ORIGINAL_FAILS, f"its inputs have {fewest:,} values, too many to draw")
+    limit = min(max(_MODEST_ELEMENTS, 32 * fewest), _MAX_ELEMENTS)
+    return [list(choice) for choice in choices if elements[choice] <= limit]
 
 
 def draw(inputs: Sequence[Input], shapes: Sequence[Shape], style: Style, number: int) -> Feed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,9 @@ from pirlib.model.reading import Reading, UntranslatableError, read
 from pirlib.targets.releases import shipped_releases
 from pirlib.targets.target import Runtime, Target
 
+_one_at_a_time = threading.Lock()
+"""A remote worker has many threads, but the disk and the memory for one model."""
+
 
 class Subject(NamedTuple):
     """A program, and the model whose weights it reads."""
@@ -47,7 +51,7 @@ class Prover(NamedTuple):
         """
         evidence = Proof(ProofResult.NOT_RUN, runtime=runtime_of(self.target))
         try:
-            with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:
+            with _one_at_a_time, tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:
                 reading = _read(original)
                 interface = interface_of(reading.program)
                 source = paddle_engine(LEGACY_RELEASE if reading.legacy else self._saver(savers))

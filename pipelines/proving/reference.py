@@ -57,7 +57,7 @@ def on_drawn_inputs(original: Server, inputs: Sequence[Input]) -> Reference:
     """Try each style of values until the outputs are finite and vary. Raise the first `PaddleError` if none runs."""
     refusals: list[PaddleError] = []
     references = []
-    choices = list(shape_choices(inputs))
+    choices = shape_choices(inputs)
     for style in STYLES:
         runs = _runs(original, inputs, choices, style, refusals)
         if runs:

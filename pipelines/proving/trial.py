@@ -86,7 +86,8 @@ def _beside(
 
     is_close = all(comparing.all_agree(got, run.outputs) for got, run in zip(results, reference.runs, strict=True))
     nudged = [] if is_close else _nudged_results(original, reference, seconds)
-    judged = [_judged(name, index, results, reference, nudged) for index, name in enumerate(interface.outputs)]
+    names = dict(enumerate(interface.outputs))
+    judged = [_judged(names.get(index, str(index)), index, results, reference, nudged) for index in range(count)]
     evidence = structs.replace(evidence, outputs=[output for output, _ in judged])
     return concluded(evidence, _problem(judged, converted))
 

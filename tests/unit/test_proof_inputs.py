@@ -60,6 +60,8 @@ def test_dynamic_axes_get_several_sizes_but_never_a_huge_one():
     assert choices(2, 3) == [(2, 3)]
     assert choices(-1, 3, -1)[:2] == [(1, 3, 32), (3, 3, 45)]
     assert max(map(np.prod, choices(-1, -1, -1, -1, -1))) <= 2**21
+    with pytest.raises(UnprovedError, match="too many to draw"):
+        choices(2**20, 2**20)
 
 
 @pytest.mark.parametrize(
