@@ -39,6 +39,13 @@ def all_agree(got: Sequence[Array], want: Sequence[Array]) -> bool:
     return len(got) == len(want) and all(map(agrees, got, want))
 
 
+def with_nans_of(want: Array, got: Array) -> Array:
+    """Return `got`, but NaN wherever `want` is."""
+    if not is_alike(got, want):
+        return got
+    return np.where(np.isnan(as_numbers(want)).reshape(want.shape), want, got)
+
+
 def largest_difference(got: Array, want: Array) -> float | None:
     """Return None if no number says it: the types differ, or only one of two values is finite."""
     if not is_alike(got, want):

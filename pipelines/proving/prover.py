@@ -20,6 +20,7 @@ from pipelines.proving.unproved import UnprovedError
 from pipelines.real_paddle.engines import Engine, engine_named, paddle_engine, runtime_of
 from pipelines.real_paddle.interpreters import Interpreters
 from pipelines.report.proof import Proof, ProofResult
+from pipelines.report.records import as_unicode
 from pipelines.storage import Storage, paths
 from pipelines.storage.store import File
 from pirlib import Code, Program
@@ -66,7 +67,7 @@ class Prover(NamedTuple):
                     source_release=old.child.version(),
                     target_release=new.child.version(),
                     repaired=loadable != original.data,
-                    inputs_file=file.name if file else None,
+                    inputs_file=as_unicode(file.name) if file else None,
                 )
                 return run_trial(old, new, interface, given, evidence)
         except UnprovedError as error:

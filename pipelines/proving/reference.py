@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from pipelines.report.proof import Agreement
 from pirlib.ir.types import Shape
 
 _SIZES_WANTED = 2
+_REPEATS = 3
+"""A random choice between few values often repeats once."""
 _MAX_HANGS = 2
 """A loop may end only for other values, but each try costs the whole time limit."""
 
@@ -46,7 +49,7 @@ class Reference(NamedTuple):
         return all(np.isfinite(as_numbers(output)).all() for run in self.runs for output in run.outputs)
 
     def repeats_in(self, original: Server) -> bool:
-        return all(all_agree(original.run(run.feed), run.outputs) for run in self.runs)
+        return all(all_agree(original.run(run.feed), run.outputs) for run in islice(cycle(self.runs), _REPEATS))
 
 
 def on_given_inputs(original: Server, feed: Feed) -> Reference:

@@ -15,6 +15,7 @@ from pipelines.proving.reference import Reference, on_drawn_inputs, on_given_inp
 from pipelines.real_paddle.child import Child, PaddleError
 from pipelines.real_paddle.serving import Array, Feed, Server, megabytes_of
 from pipelines.report.proof import Agreement, OutputEvidence, Proof, ProofResult
+from pipelines.report.records import as_unicode
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
 
@@ -43,7 +44,8 @@ class Conclusion(NamedTuple):
 
 def concluded(evidence: Proof, problem: Problem | None) -> Conclusion:
     result = _RESULTS.get(problem.code, ProofResult.NOT_RUN) if problem else ProofResult.SAME
-    return Conclusion(structs.replace(evidence, result=result, reason=problem.message if problem else None), problem)
+    reason = as_unicode(problem.message) if problem else None
+    return Conclusion(structs.replace(evidence, result=result, reason=reason), problem)
 
 
 def run_trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
@@ -75,6 +77,8 @@ def _trial(original: Side, converted: Side, interface: Interface, given: Feed | 
 def _beside(
     reference: Reference, original: Side, converted: Side, interface: Interface, evidence: Proof, seconds: float
 ) -> Conclusion:
+    if len(reference.runs) == 1:  # A predictor can be right for its first request, and keep a trace of it.
+        reference = reference._replace(runs=reference.runs * 2)
     try:
         with Server(converted.child, converted.program, converted.runtime, seconds) as server:
             results = [server.run(run.feed) for run in reference.runs]
@@ -111,14 +115,15 @@ def _judged(
     for number, run in enumerate(reference.runs):
         got = results[number][index]
         want = run.outputs[index]
+        if reference.seed is not None:  # Such a NaN is the fault of our draw, and kernels differ in passing one on.
+            got = comparing.with_nans_of(want, got)
         distances.append(comparing.largest_difference(got, want))
         if not comparing.agrees(got, want):
             agreement = comparing.beside_noise(got, want, [runs[number][index] for runs in nudged])
             faults.setdefault(agreement, f"output {name} {comparing.described_difference(got, want)}")
     worth = reference.worths[index]
     worst = next((agreement for agreement in _WORST_FIRST if agreement in faults), worth)
-    # Kernels treat NaN in ways of their own, which no conversion promises to keep.
-    if worth is Agreement.NOT_FINITE or (worth is Agreement.CONSTANT and worst is not Agreement.DIFFERS):
+    if worth is not Agreement.SAME and worst is not Agreement.DIFFERS:  # A worthless output can still convict.
         worst = worth
     known = [distance for distance in distances if distance is not None]
     return OutputEvidence(name, worst, max(known) if known == distances else None), faults.get(worst, "")

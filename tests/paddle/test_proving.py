@@ -1,5 +1,6 @@
 """`--prove` in real Paddle: each result, and what follows from it."""
 
+import os
 import shutil
 import subprocess
 
@@ -222,3 +223,15 @@ def test_two_models_are_compared_with_their_own_weights(tmp_path):
 
     weights.write_bytes(weights.read_bytes()[:-4] + np.float32(9).tobytes())
     assert pipelines.prove(original, tmp_path / "b").result == "differs"
+
+
+def test_a_tie_that_is_broken_the_other_way_is_no_rounding():
+    original = HAZARDS / "rounded-halves" / "fails-halves"
+    assert [pipelines.prove(original, original, to="3.0.0", runtime=r).result for r in ("executor", "predictor")] == ["same", "differs"]  # fmt: skip
+
+
+def test_a_name_that_is_not_utf8_stays_text(tmp_path):
+    program = place_model(tmp_path / "in", stem=os.fsdecode(b"caf\xe9"))
+    shutil.copyfile(CORPUS / "3.0.0/model_cnn/io.npz", program.with_suffix(".inputs.npz"))
+    proof = proved(tmp_path).proof
+    assert (proof.result, proof.inputs_file) == ("same", "caf\\xe9.inputs.npz")

@@ -121,7 +121,7 @@ def _nudger(seed: int, ulps: float) -> Callable[[Array], Array]:
             return array
         directions = random.integers(0, 2, array.shape, np.int8) * 2 - 1
         nudged = array + array * directions * array.dtype.type(ulps * np.finfo(array.dtype).eps)
-        # A whole number may be a size or a count, and no rounding moves it.
-        return np.where(array == array.round(), array, nudged).astype(array.dtype)
+        # A number such as 3 or 0.5 is meant exactly. It may be a size, or a tie that both models must break alike.
+        return np.where(array * 8 == (array * 8).round(), array, nudged).astype(array.dtype)
 
     return moved
