@@ -79,19 +79,19 @@ def worth(runs: Sequence[Array]) -> Agreement:
 def beside_noise(got: Array, want: Array, nudged: Sequence[Array]) -> Agreement:
     """Judge a difference by `nudged`: what the original gives when its numbers are moved as rounding moves them.
 
-    A value may be off by a multiple of its own noise, as where an argmax flips, or of the usual noise of all.
+    A value may be off by a multiple of its own noise, as where an argmax flips, or of the usual noise of all. A kernel
+    also rounds what no nudge reaches, such as coordinates, so a small value has the tolerance of a usual one.
     """
     alike = [run for run in nudged if is_alike(run, want)]
     if not is_alike(got, want):
         return Agreement.UNSTABLE if got.dtype == want.dtype and len(alike) < len(nudged) else Agreement.DIFFERS
-    if not alike:
-        return Agreement.DIFFERS
-    noise = np.max([_distances(run, want) for run in alike], axis=0)
+    noise = np.max([_distances(run, want) for run in (want, *alike)], axis=0)
     usual = np.quantile(noise, _USUAL_QUANTILE, method="higher")
-    is_noise = _distances(got, want) <= _NOISE_FACTOR * np.maximum(noise, usual)
-    if not (is_noise | _close(got, want)).all():
-        return Agreement.DIFFERS
     size = np.quantile(np.abs(np.nan_to_num(as_numbers(want), posinf=0, neginf=0)), _USUAL_QUANTILE)
+    relative, _ = TOLERANCES.get(want.dtype.name, (0, 0))
+    allowed = np.maximum(_NOISE_FACTOR * np.maximum(noise, usual), relative * size)
+    if not ((_distances(got, want) <= allowed) | _close(got, want)).all():
+        return Agreement.DIFFERS
     return Agreement.ROUNDING if _NOISE_FACTOR * usual <= _MAX_USUAL_NOISE * size else Agreement.UNSTABLE
 
 

@@ -48,6 +48,15 @@ class Reference(NamedTuple):
     def is_finite(self) -> bool:
         return all(np.isfinite(as_numbers(output)).all() for run in self.runs for output in run.outputs)
 
+    @property
+    def has_empty_output(self) -> bool:
+        return any(output.size == 0 for run in self.runs for output in run.outputs)
+
+    @property
+    def merits(self) -> tuple[bool, ...]:
+        """The weightiest first."""
+        return self.is_evidence, not self.has_empty_output, self.is_finite
+
     def repeats_in(self, original: Server) -> bool:
         return all(all_agree(original.run(run.feed), run.outputs) for run in islice(cycle(self.runs), _REPEATS))
 
@@ -57,7 +66,7 @@ def on_given_inputs(original: Server, feed: Feed) -> Reference:
 
 
 def on_drawn_inputs(original: Server, inputs: Sequence[Input]) -> Reference:
-    """Try each style of values until the outputs are finite and vary. Raise the first `PaddleError` if none runs."""
+    """Try each style of values until the outputs are full, finite and vary. Raise the first `PaddleError` if none runs."""
     refusals: list[PaddleError] = []
     references = []
     choices = shape_choices(inputs)
@@ -65,11 +74,11 @@ def on_drawn_inputs(original: Server, inputs: Sequence[Input]) -> Reference:
         runs = _runs(original, inputs, choices, style, refusals)
         if runs:
             references.append(Reference.of(runs, style.seed))
-            if references[-1].is_evidence and references[-1].is_finite:
+            if all(references[-1].merits):
                 return references[-1]
     if not references:
         raise refusals[0]
-    return max(references, key=lambda reference: reference.is_evidence)
+    return max(references, key=lambda reference: reference.merits)
 
 
 def _runs(

@@ -83,6 +83,9 @@ def _beside(
         with Server(converted.child, converted.program, converted.runtime, seconds) as server:
             results = [server.run(run.feed) for run in reference.runs]
     except PaddleError as error:
+        if reference.seed is not None and reference.has_empty_output:  # Runtimes fail on those in ways of their own.
+            message = f"the drawn inputs leave an output empty, and there {converted.label} {error}"
+            return concluded(evidence, Problem(Code.UNPROVED_NO_EVIDENCE, message))
         return concluded(evidence, Problem(Code.PROOF_FAILS, f"on the converted model, {converted.label} {error}"))
     if (count := len(results[0])) != len(reference.worths):
         message = f"the converted model has {count} outputs, and the original {len(reference.worths)}"
