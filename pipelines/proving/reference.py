@@ -58,11 +58,11 @@ class Reference(NamedTuple):
         return self.is_evidence, not self.has_empty_output, self.is_finite
 
     def repeats_in(self, original: Server) -> bool:
-        return all(all_agree(original.run(run.feed), run.outputs) for run in islice(cycle(self.runs), _REPEATS))
+        return all(all_agree(_outputs(original, run.feed), run.outputs) for run in islice(cycle(self.runs), _REPEATS))
 
 
 def on_given_inputs(original: Server, feed: Feed) -> Reference:
-    return Reference.of([Run(feed, original.run(feed))])
+    return Reference.of([Run(feed, _outputs(original, feed))])
 
 
 def on_drawn_inputs(original: Server, inputs: Sequence[Input]) -> Reference:
@@ -92,7 +92,7 @@ def _runs(
             return
         feed = draw(inputs, shapes, style, len(runs))
         try:
-            runs.append(Run(feed, original.run(feed)))
+            runs.append(Run(feed, _outputs(original, feed)))
         except LoadError:
             raise
         except PaddleError as refusal:
@@ -104,3 +104,14 @@ def _runs(
     if runs:
         attempt([array.shape for array in runs[0].feed.values()])
     return runs
+
+
+def _outputs(original: Server, feed: Feed) -> list[Array]:
+    """Paddle 2.6 can run a loop that fills a list only once for each load, so a later failure gets a second try."""
+    has_run = original.is_loaded
+    try:
+        return original.run(feed)
+    except PaddleError as error:
+        if not has_run or isinstance(error, PaddleHangError):
+            raise
+    return original.run(feed)

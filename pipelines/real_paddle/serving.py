@@ -42,7 +42,7 @@ class Server(ExitStack):
         self._seconds = seconds
         self._scratch = self.enter_context(tempfile.TemporaryDirectory(prefix="pirfleet-"))
         self._model = {"program": str(program.absolute()), "runtime": runtime, "options": options}
-        self._is_loaded = False
+        self.is_loaded = False
         self.enter_context(child.reserved())
         if megabytes_of(program) > _MAX_IDLE_MEGABYTES:
             self.callback(child.forget)
@@ -51,7 +51,7 @@ class Server(ExitStack):
         """Raise `PaddleError` if the model fails."""
         inputs, outputs = (os.path.join(self._scratch, name) for name in ("inputs.npz", "outputs.npz"))
         np.savez(inputs, *feed.values())
-        if not self._is_loaded:
+        if not self.is_loaded:
             self._load()
         max_bytes = memory_limit() // _SHARE_OF_OUTPUTS
         self._ask("run", names=list(feed), inputs=inputs, outputs=outputs, max_bytes=max_bytes)
@@ -63,14 +63,14 @@ class Server(ExitStack):
             self._ask("load", scratch=self._scratch, **self._model)
         except PaddleError as error:
             raise LoadError(str(error)) from error
-        self._is_loaded = True
+        self.is_loaded = True
 
     def _ask(self, verb: str, **arguments: object) -> None:
         began = time.monotonic()
         try:
             self._child.ask(verb, self._seconds, **arguments)
         except PaddleError:
-            self._is_loaded = False
+            self.is_loaded = False
             self._child.forget()
             raise
         self.slowest = max(self.slowest, time.monotonic() - began)

@@ -15,6 +15,7 @@ from pipelines.real_paddle import child
 from pipelines.transforms import ConvertModels, FindModels, WriteReport
 from pirlib import ConfigError
 from tests.jobs import run, run_steps, write_files
+from tests.legacy.samples import case_file
 from tests.paddle.harness import HERE, paddle_python
 from tests.support import CORPUS, LFS_POINTER, ODD_FILES, TESTS, codes, edited, place_model, tree
 
@@ -223,6 +224,18 @@ def test_two_models_are_compared_with_their_own_weights(tmp_path):
 
     weights.write_bytes(weights.read_bytes()[:-4] + np.float32(9).tobytes())
     assert pipelines.prove(original, tmp_path / "b").result == "differs"
+
+
+@pytest.mark.parametrize(
+    ("case", "result"),
+    [("flow_jit_list_append", "same"), ("old_bilinear_interp", "same"), ("slice_tensor_list", "not_run")],
+    ids=["runs once for each load", "rounds its coordinates", "drawn bounds select nothing"],
+)  # fmt: skip
+def test_a_right_model_is_not_blamed_for_the_proofs_own_ways(case, result, tmp_path):
+    names = "inference.pdmodel", "inference.pdiparams"
+    write_files(tmp_path / "in", {name: content for name in names if (content := case_file(case, name))})
+    record = proved(tmp_path)
+    assert (record.status, record.proof.result) == ("converted", result)
 
 
 def test_a_tie_that_is_broken_the_other_way_is_no_rounding():

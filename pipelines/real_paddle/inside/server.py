@@ -20,6 +20,7 @@ import re
 import select
 import signal
 import sys
+import zlib  # noqa: F401 - Imported after Paddle 2.6, it binds to the copy in there, and crashes.
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
