@@ -22,8 +22,10 @@ TOLERANCES = {
 """Relative and absolute, by dtype. Any other must be equal."""
 
 _NOISE_FACTOR = 4
-_USUAL_QUANTILE = 0.9
-_MAX_USUAL_NOISE = 0.01
+_MOST = 0.9
+_HALF = 0.5
+_MIN_SLICE = 8
+_MAX_NOISE = 0.0025
 """As a share of an output's usual size. Beyond it, a real fault could hide in the noise."""
 
 
@@ -79,20 +81,31 @@ def worth(runs: Sequence[Array]) -> Agreement:
 def beside_noise(got: Array, want: Array, nudged: Sequence[Array]) -> Agreement:
     """Judge a difference by `nudged`: what the original gives when its numbers are moved as rounding moves them.
 
-    A value may be off by a multiple of its own noise, as where an argmax flips, or of the usual noise of all. A kernel
+    A value may be off by a multiple of its own noise, as where an argmax flips, or of the noise around it. A kernel
     also rounds what no nudge reaches, such as coordinates, so a small value has the tolerance of a usual one.
     """
     alike = [run for run in nudged if is_alike(run, want)]
     if not is_alike(got, want):
         return Agreement.UNSTABLE if got.dtype == want.dtype and len(alike) < len(nudged) else Agreement.DIFFERS
     noise = np.max([_distances(run, want) for run in (want, *alike)], axis=0)
-    usual = np.quantile(noise, _USUAL_QUANTILE, method="higher")
-    size = np.quantile(np.abs(np.nan_to_num(as_numbers(want), posinf=0, neginf=0)), _USUAL_QUANTILE)
+    sizes = np.abs(np.nan_to_num(as_numbers(want), posinf=0, neginf=0))
     relative, _ = TOLERANCES.get(want.dtype.name, (0, 0))
-    allowed = np.maximum(_NOISE_FACTOR * np.maximum(noise, usual), relative * size)
-    if not ((_distances(got, want) <= allowed) | _close(got, want)).all():
+    usual = np.maximum(_usual(noise, want.shape, _MOST), relative * _usual(sizes, want.shape, _HALF))
+    if not ((_distances(got, want) <= _NOISE_FACTOR * np.maximum(noise, usual)) | _close(got, want)).all():
         return Agreement.DIFFERS
-    return Agreement.ROUNDING if _NOISE_FACTOR * usual <= _MAX_USUAL_NOISE * size else Agreement.UNSTABLE
+    is_stable = np.quantile(noise, _MOST, method="higher") <= _MAX_NOISE * np.quantile(sizes, _MOST)
+    return Agreement.ROUNDING if is_stable else Agreement.UNSTABLE
+
+
+def _usual(values: Array, shape: tuple[int, ...], quantile: float) -> Array:
+    """For each value, the least quantile of a slice that holds it: a score must not borrow from the boxes beside it."""
+    grid = values.reshape(shape)
+    usual = np.full(shape, np.quantile(values, quantile, method="higher"))
+    for axis, slices in enumerate(shape):
+        if values.size >= slices * _MIN_SLICE:
+            others = tuple(other for other in range(len(shape)) if other != axis)
+            usual = np.minimum(usual, np.quantile(grid, quantile, others, method="higher", keepdims=True))
+    return usual.ravel()
 
 
 def _close(got: Array, want: Array) -> Array:

@@ -66,7 +66,7 @@ def on_given_inputs(original: Server, feed: Feed) -> Reference:
 
 
 def on_drawn_inputs(original: Server, inputs: Sequence[Input]) -> Reference:
-    """Try each style of values until the outputs are full, finite and vary. Raise the first `PaddleError` if none runs."""
+    """Try each style of values until one has all the merits. Raise the first `PaddleError` if none runs."""
     refusals: list[PaddleError] = []
     references = []
     choices = shape_choices(inputs)

@@ -76,7 +76,16 @@ def test_a_difference_is_rounding_only_as_far_as_the_original_moves_too():
     one_wrong[7] += 1
     assert [beside_noise(got, want, nudged) for got in (moved(0.01), moved(0.2), one_wrong)] == ["rounding", "differs", "differs"]  # fmt: skip
     assert beside_noise(moved(100), want, [moved(100) for _ in range(4)]) == "unstable"
-    assert beside_noise(moved(0.01), want, []) == "differs"
+    assert [beside_noise(moved(by), want, []) for by in (0.01, 1)] == ["rounding", "differs"]
+
+
+def test_large_values_lend_no_allowance_to_small_ones_of_another_kind():
+    random = np.random.default_rng(0)
+    detections = (random.random((100, 5)) * [1, 600, 600, 600, 600]).astype("float32")
+    masked = (random.random((32, 32)) + np.triu(np.full((32, 32), -1e9), 1)).astype("float32")
+    for want in (detections, masked):
+        got = want + np.float32(0.002) * (np.abs(want) < 1)
+        assert beside_noise(got, want, [np.where(want > 0, want * np.float32(1 + 1e-6), want)]) == "differs"
 
 
 def test_a_label_may_flip_only_where_the_originals_does():
