@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pipelines.proving.unproved import UnprovedError
 from pirlib import Code, DataType, Operation, Program, TensorType, Value, VectorType
 from pirlib.ir.use_def import UseDef
-from pirlib.serde.weights import stored_name
+from pirlib.serde.weights import stored_name, stored_parameters
 from pirlib.targets.releases import shipped_releases
 
 _INPUTS = ("pd_op.data", "pd_op.feed")
@@ -31,6 +31,7 @@ class Input(NamedTuple):
 class Interface(NamedTuple):
     inputs: list[Input]
     outputs: list[str]
+    weights: list[str]
 
 
 def interface_of(program: Program) -> Interface:
@@ -39,7 +40,8 @@ def interface_of(program: Program) -> Interface:
         raise UnprovedError(Code.UNPROVED_OPERATOR, f"{custom} is a custom operator, which Paddle alone lacks")
     graph = program.use_def()
     inputs = [_input(op, graph) for op in program.block.ops if op.name in _INPUTS and stored_name(op) is None]
-    return Interface(inputs, [_name(op) for op in program.block.ops if op.name == "pd_op.fetch"])
+    outputs = [_name(op) for op in program.block.ops if op.name == "pd_op.fetch"]
+    return Interface(inputs, outputs, [parameter.name for parameter in stored_parameters(program.walk())])
 
 
 def _name(op: Operation) -> str:

@@ -28,6 +28,9 @@ _NUDGES = ((0, 8), (0, -8), (1, 8), (1, -8))
 _WORST_FIRST = (Agreement.DIFFERS, Agreement.UNSTABLE, Agreement.ROUNDING)
 _RESULTS = {Code.PROOF_DIFFERS: ProofResult.DIFFERS, Code.PROOF_FAILS: ProofResult.FAILS}
 
+_Results = list[list[Array]]
+"""For each run, its outputs."""
+
 
 class Side(NamedTuple):
     program: Path
@@ -92,25 +95,25 @@ def _beside(
         return concluded(evidence, Problem(Code.PROOF_DIFFERS, message))
 
     is_close = all(comparing.all_agree(got, run.outputs) for got, run in zip(results, reference.runs, strict=True))
-    nudged = [] if is_close else _nudged_results(original, reference, seconds)
+    nudged = [] if is_close else _nudged_results(original, interface.weights, reference, seconds)
     names = dict(enumerate(interface.outputs))
     judged = [_judged(names.get(index, str(index)), index, results, reference, nudged) for index in range(count)]
     evidence = structs.replace(evidence, outputs=[output for output, _ in judged])
     return concluded(evidence, _problem(judged, converted))
 
 
-def _nudged_results(original: Side, reference: Reference, seconds: float) -> list[list[list[Array]]]:
-    """Return the original's outputs for each nudge that it takes, and each run."""
+def _nudged_results(original: Side, weights: list[str], reference: Reference, seconds: float) -> list[_Results]:
+    """Return the original's outputs for each nudge that it takes."""
     nudged = []
     for nudge in _NUDGES:
-        server = Server(original.child, original.program, original.runtime, seconds, nudge=nudge)
+        server = Server(original.child, original.program, original.runtime, seconds, nudge=nudge, weights=weights)
         with server, suppress(PaddleError):
             nudged.append([server.run(run.feed) for run in reference.runs])
     return nudged
 
 
 def _judged(
-    name: str, index: int, results: list[list[Array]], reference: Reference, nudged: list[list[list[Array]]]
+    name: str, index: int, results: _Results, reference: Reference, nudged: list[_Results]
 ) -> tuple[OutputEvidence, str]:
     """Return how one output fared over all runs, and in what way it differs if it does."""
     distances = []

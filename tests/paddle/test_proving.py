@@ -11,9 +11,13 @@ import pytest
 import pipelines
 import pirlib
 from pipelines.proving import trial
+from pipelines.proving.interface import interface_of
 from pipelines.real_paddle import child
+from pipelines.real_paddle.serving import Server
 from pipelines.transforms import ConvertModels, FindModels, WriteReport
 from pirlib import ConfigError
+from pirlib.model.reading import read
+from pirlib.targets.releases import shipped_releases
 from tests.jobs import run, run_steps, write_files
 from tests.legacy.samples import case_file
 from tests.paddle.harness import HERE, paddle_python
@@ -167,6 +171,18 @@ def test_rounding_is_no_difference_but_a_small_fault_is(cases, tmp_path):
     factor.attributes["value"] = pirlib.Attribute(factor.attributes["value"].kind, 1000.5)
     (tmp_path / "out" / "inference.json").write_bytes(pirlib.dumps(program))
     assert pipelines.prove(cases / "large_sums", tmp_path / "out").result == "differs"
+
+
+@pytest.mark.parametrize(("release", "program"), [("2.6.2", LEGACY / "inference.pdmodel"), ("3.3.1", CORPUS / "3.3.1/model_cnn/inference.json")])  # fmt: skip
+def test_a_nudge_of_the_weights_moves_the_outputs_a_little(release, program):
+    interface = interface_of(read(program.read_bytes(), program.name, shipped_releases()).program)
+    ones = {name: np.ones(np.abs(type.shape), "float32") for name, type, *_ in interface.inputs}
+
+    def output(**options):
+        with Server(child.child_in(paddle_python(release)), program, "executor", 60, **options) as server:
+            return server.run(ones)[0]
+
+    assert 0 < np.abs(output(nudge=(0, 8), weights=interface.weights) - output()).max() < 1e-4
 
 
 @pytest.mark.parametrize("name", ["inference.inputs.npz", "io.npz"])

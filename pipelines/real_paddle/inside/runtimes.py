@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _SEED = 2024
 
 
-def executor(program: Path, nudge: tuple[int, float] | None = None) -> Serve:
-    """With `nudge`, a seed and a number of ulps, the weights and inputs are moved by about as much as rounding does."""
+def executor(program: Path, nudge: tuple[int, float] | None = None, weights: Sequence[str] = ()) -> Serve:
+    """With `nudge`, a seed and a number of ulps, the inputs and these `weights` are moved as rounding might."""
     paddle = _seeded_paddle()
     paddle.enable_static()
     engine = paddle.static.Executor(paddle.CPUPlace())
@@ -28,10 +28,8 @@ def executor(program: Path, nudge: tuple[int, float] | None = None) -> Serve:
     with paddle.static.scope_guard(scope):
         loaded, names, fetches = paddle.static.load_inference_model(str(program.with_suffix("")), engine)
     moved = _nudger(*nudge) if nudge else np.asarray
-    for name in sorted(scope.local_var_names()) if nudge else ():
-        weight = scope.find_var(name).get_tensor()
-        if weight._is_initialized():
-            weight.set(moved(np.array(weight)), paddle.CPUPlace())
+    for weight in (scope.find_var(name).get_tensor() for name in weights):
+        weight.set(moved(np.array(weight)), paddle.CPUPlace())
 
     def serve(feed: dict[str, Array]) -> list[Array]:
         arrays = {name: moved(feed[name]) for name in names}
