@@ -1,8 +1,9 @@
 # Programs that read a release's files without being Paddle. Each is a target of `--to`.
-#   release     whose signatures it reads
+# What each gets right is in targets/<name>.yaml.
+#   release     whose signatures it reads, or from which its .pdmodel is translated
 #   format      the kind of program file; by default json
-#   operators   those that it supports; by default all of the release
 consumers:
+  openvino: {release: "3.0.0", format: pdmodel}
   # It reads the attribute types of 3.2, whichever Paddle is installed beside it.
   paddle2onnx-2.1: {release: "3.2.2"}
 

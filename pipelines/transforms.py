@@ -127,7 +127,8 @@ class _OnEachModel(beam.PTransform):
         is_whole = all(searched.is_whole for searched in searches)
         remarks = [refused, *(searched.left_behind for searched in searches)]
         if isinstance(task, ConvertTask) and searches and is_whole:
-            stale = StaleSearch(task.storage, tuple(inputs), [searched.selection for searched in searches])
+            selections = [searched.selection for searched in searches]
+            stale = StaleSearch(task.storage, tuple(inputs), selections, task.destination.format)
             remarks.append(search_output(models.pipeline, task.destination.root, stale))
         return noted(records, Worked(self._options, inputs, is_whole, remarks))
 

@@ -55,6 +55,15 @@ pointwise: [
 # Operators whose result has another shape for a 0-D input than for one of shape [1].
 rank_sensitive: [fill_any_like, gather, shape, stack, unsqueeze2, where]
 
+# Operators that share their PIR operator with a newer one, which is written in their place.
+superseded: [
+  bicubic_interp, bilinear_interp, deformable_conv_v1, expand, linear_interp, lookup_table, nearest_interp, reshape, top_k,
+  transpose, trilinear_interp,
+]
+
+# Operators that 2.6.2 declares but cannot run.
+without_kernel: [pad2d]
+
 # Additions to the entries of `operators.json`. Beside `operator`, `names` and `tensor_slots`:
 #   added        PIR attributes that the legacy operator lacks, with the value that it behaves as if it had
 #   ignored      attributes and inputs that do not bear on the results

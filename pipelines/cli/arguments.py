@@ -33,7 +33,12 @@ def _parser() -> ArgumentParser:
 
     convert = _job_verb(verbs, "convert", "Write models that run in another release.")
     convert.add_argument("output", metavar="OUTPUT", help="the folder or bucket prefix that will mirror INPUT")
-    convert.add_argument("--to", dest="target", action="append", help="a release, series or consumer (default: newest)")
+    convert.add_argument(
+        "--to",
+        dest="target",
+        action="append",
+        help="a release, series or consumer: 3.3.1, 2.6, openvino (default: newest)",
+    )
     convert.add_argument("--exact", action="store_true", help="refuse models whose outputs may differ")
     convert.add_argument("--only-needed", action="store_true", help="copy a model that runs as it is, byte for byte")
     convert.add_argument("--dry-run", action="store_true", help="write the report, but no model")

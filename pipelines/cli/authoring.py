@@ -54,7 +54,7 @@ def signatures(arguments: Namespace) -> int:
 
 def legacy_tables(arguments: Namespace) -> int:
     from pirlib.authoring.legacy_tables import store_legacy_tables
-    from pirlib.legacy.table import LEGACY_RELEASE
+    from pirlib.targets.target import LEGACY_RELEASE
 
     definitions = _ask(arguments.legacy_python, "legacy_definitions", LEGACY_RELEASE)
     names = _ask(arguments.pir_python, "legacy_names", Releases(arguments.catalog).oldest.name)

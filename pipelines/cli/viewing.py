@@ -120,14 +120,22 @@ def explain(arguments: Namespace) -> int:
 
 def releases(_: Namespace) -> int:
     known = shipped_releases()
-    rows = [("target", "file version", "operators")]
-    rows += [(r.name, str(r.file_version), f"{len(r.signatures):,}") for r in known]
-    rows += [(name, str(target.file_version), _operators_of(target)) for name, target in known.consumers.items()]
+    rows = [("target", "program", "operators")]
+    rows += [
+        (target.name, _program_of(target), _operators_of(target)) for target in map(known.target, known.target_names)
+    ]
     say_columns(rows)
     return 0
 
 
-def _operators_of(consumer: Target) -> str:
-    if consumer.operators is None:
-        return f"as {consumer.release}"
-    return f"{len(consumer.operators):,} of those of {consumer.release}"
+def _program_of(target: Target) -> str:
+    return f".{target.format}" if target.is_legacy else f".{target.format}, file version {target.file_version}"
+
+
+def _operators_of(target: Target) -> str:
+    from pirlib.lowering import repertoire_of  # The other verbs need none of it.
+
+    if target.is_on_the_line:
+        return f"{len(target.release.signatures):,}"
+    repertoire = repertoire_of(shipped_releases(), target)
+    return f"{sum(map(repertoire.has, target.release.signatures)):,} of those of {target.release}"

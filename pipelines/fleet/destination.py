@@ -13,10 +13,13 @@ from pipelines.fleet.found import FoundModel
 from pipelines.storage import Storage, aliases, files_among, paths
 from pipelines.storage.local import set_mode
 from pirlib import ConfigError
+from pirlib.targets.target import Format
 
 
 class Destination(NamedTuple):
     root: str
+    format: Format = Format.JSON
+    """That of the programs which are written."""
     new_name: str | None = None
     """A name of its own for a single program. Its methods and weights follow it, and no other files are copied."""
     old_name: str = ""
@@ -24,13 +27,15 @@ class Destination(NamedTuple):
     """The job makes `root`, which therefore gets the input's mode. One that was there keeps its own."""
 
     @staticmethod
-    def of(storage: Storage, output: str, inputs: list[str]) -> Destination:
+    def of(storage: Storage, output: str, inputs: list[str], format: Format) -> Destination:
         """One program may be given a file name; any other output is a folder."""
-        is_file_name = output.lower().endswith(".json") and not os.path.isdir(output)
+        is_file_name = output.lower().endswith((".json", f".{format}")) and not os.path.isdir(output)
         if not (is_file_name and len(inputs) == 1 and storage.is_file(inputs[0])):
-            return Destination(output, is_new=not paths.scheme(output) and not os.path.exists(output))
+            return Destination(output, format, is_new=not paths.scheme(output) and not os.path.exists(output))
         folder, old_name = paths.split(inputs[0])
         root, new_name = paths.split(output)
+        if not new_name.lower().endswith(f".{format}"):
+            raise ConfigError(f"the target reads a .{format} file; name the output {paths.stem(new_name)}.{format}")
         if aliases.relative_to(root, folder) == "":
             for name in files_among(storage.entries(folder)):
                 if name.lower().startswith(paths.stem(new_name).lower() + "."):
@@ -38,7 +43,7 @@ class Destination(NamedTuple):
                         f"{paths.join(root, name)} exists beside the input, and may be another model; "
                         "name a new file or folder"
                     )
-        return Destination(root, new_name, old_name)
+        return Destination(root, format, new_name, old_name)
 
     def path(self, model: FoundModel, name: str) -> str:
         """Return where a file that is named from the model's folder goes, relative to `root`."""

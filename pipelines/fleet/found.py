@@ -27,8 +27,8 @@ class FoundModel(NamedTuple):
     """The other files that are deployed with it, the weights among them, named from its folder."""
     problem: Problem | None = None
     """Why it cannot be read."""
-    translation: str | None = None
-    """The name for a legacy program's translation. None if a file of the input has it, or could be given it too."""
+    translations: tuple[str, ...] = ()
+    """The names for its translations to another format. There are none if a file of the input has such a name."""
 
     @property
     def folder(self) -> str:

@@ -19,6 +19,7 @@ from pirlib import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff, stamped_version
+from pirlib.targets.target import Format
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -84,7 +85,7 @@ def find_programs(storage: Storage, folder: Folder, files: Sequence[Entry], sele
     candidates = [entry for entry in files if entry.name in named or _may_be_program(entry.name)]
     models = [model for model in map_requests(examine, candidates, folder.root) if model]
     taken = {entry.name.lower() for entry in files}
-    return [_with_translation(model, taken) if may_be_legacy(model) else model for model in models]
+    return [_with_translation(model, taken) for model in models]
 
 
 def is_named_as_a_program(name: str) -> bool:
@@ -97,14 +98,15 @@ def may_be_legacy(model: FoundModel) -> bool:
     return model.kind is FileKind.LEGACY or (model.kind is FileKind.UNKNOWN and is_named_so)
 
 
-def translation_of(name: str) -> str:
-    return (LEGACY_FOLDER_STEM if name == LEGACY_FOLDER_PROGRAM else paths.stem(name)) + ".json"
+def name_in(format: Format, name: str) -> str:
+    """Name a program's translation to a format."""
+    return f"{LEGACY_FOLDER_STEM if name == LEGACY_FOLDER_PROGRAM else paths.stem(name)}.{format}"
 
 
-def originals_of(name: str) -> list[str]:
-    """Name the input files that an output's program may stem from."""
-    legacy = (paths.stem(name) + ".pdmodel", LEGACY_FOLDER_PROGRAM)
-    return [name, *(original for original in legacy if translation_of(original) == name)]
+def originals_of(name: str, written: Format) -> list[str]:
+    """Name the input files that a program may stem from, in an output for which this format is written."""
+    candidates = (*(paths.stem(name) + suffix for suffix in PROGRAM_SUFFIXES), LEGACY_FOLDER_PROGRAM)
+    return list({name, *(original for original in candidates if name_in(written, original) == name)})
 
 
 def has_unnamed_weights(model: FoundModel) -> bool:
@@ -113,9 +115,10 @@ def has_unnamed_weights(model: FoundModel) -> bool:
 
 
 def _with_translation(model: FoundModel, taken: Collection[str]) -> FoundModel:
-    name = translation_of(model.name)
-    rivals = [name, paths.stem(name) + ".pdmodel"] if model.name == LEGACY_FOLDER_PROGRAM else [name]
-    return model if any(rival.lower() in taken for rival in rivals) else model._replace(translation=name)
+    """A 1.x folder takes both names or neither: its joined weights would be those of the other file too."""
+    other = Format.JSON if may_be_legacy(model) else Format.PDMODEL
+    names = [name_in(format, model.name) for format in (Format if model.name == LEGACY_FOLDER_PROGRAM else [other])]
+    return model if any(name.lower() in taken for name in names) else model._replace(translations=tuple(names))
 
 
 def with_own_files(models: Sequence[FoundModel], files: Sequence[Entry]) -> tuple[list[FoundModel], list[Entry]]:

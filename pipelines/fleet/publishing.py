@@ -53,7 +53,7 @@ class Publisher(NamedTuple):
         """Ask the output, once, about every file that matters to these models. Keys are paths in the output."""
         wanted: set[str] = set()
         for model in models:
-            names = [model.name, model.translation or model.name, usual_weights(model)]
+            names = [model.name, *model.translations, usual_weights(model)]
             names += [entry.name for entry in model.companions]
             wanted.update(self.destination.path(model, name) for name in names)
         for model, programs, needs, joined in shipments:

@@ -12,12 +12,14 @@ from pipelines.fleet.programs import Folder, is_named_as_a_program, originals_of
 from pipelines.storage import STAGING, Storage, files_among, paths, with_retries
 from pipelines.storage.store import File, Kind
 from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff
+from pirlib.targets.target import Format
 
 
 class StaleSearch(NamedTuple):
     storage: Storage
     inputs: tuple[str, ...]
     selections: Sequence[Selection]
+    written: Format
 
     def visit(self, folder: Folder) -> Visit[StaleModel]:
         try:
@@ -35,9 +37,9 @@ class StaleSearch(NamedTuple):
             if is_named_as_a_program(name) and self._is_selected(paths.join(folder.path, name))
         }
         for root in self.inputs:
-            wanted = {original for name in orphans for original in originals_of(name)}
-            present = self.storage.look_up(paths.join(root, folder.path), wanted).keys()
-            orphans = {name: entry for name, entry in orphans.items() if present.isdisjoint(originals_of(name))}
+            originals = {name: originals_of(name, self.written) for name in orphans}
+            present = self.storage.look_up(paths.join(root, folder.path), set().union(*originals.values())).keys()
+            orphans = {name: entry for name, entry in orphans.items() if present.isdisjoint(originals[name])}
         stale = [
             StaleModel(paths.join(folder.path, name))
             for name, entry in orphans.items()

@@ -52,7 +52,8 @@ class Job(Options):
     @property
     def releases(self) -> tuple[str, ...]:
         """The releases that the targets are or read, oldest first."""
-        return tuple(release.name for release in sorted({target.release for target in self.targets}))
+        oldest_first = sorted(self.targets, key=lambda target: (not target.is_legacy, target.release))
+        return tuple(dict.fromkeys(target.release_name for target in oldest_first))
 
     def _settle_path(self, name: str) -> bool:
         """Say whether it held a date."""

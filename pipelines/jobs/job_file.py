@@ -51,7 +51,7 @@ def _readers(folder: str) -> dict[str, _Reader]:
     return plain | {
         **dict.fromkeys(PATH_FIELDS, lambda node: paths.normalised(node.text(), folder)),
         "mode": lambda node: node.choice("mode", MODES),
-        "target": lambda node: [_release(item) for item in node.one_or_more()],
+        "target": lambda node: [_target(item) for item in node.one_or_more()],
         "runtime": lambda node: node.choice("runtime", list(Runtime)),
         "source": _release,
         "verify_with": lambda node: _interpreter(node.text(), folder),
@@ -60,6 +60,11 @@ def _readers(folder: str) -> dict[str, _Reader]:
         "waivers": lambda node: [_waiver(item) for item in node.items()],
         "beam": _beam_arguments,
     }
+
+
+def _target(node: Located) -> str:
+    shipped_releases().target(node.text())
+    return node.text()
 
 
 def _release(node: Located) -> str:

@@ -99,7 +99,7 @@ def _holding_its_folders(storage: Storage, job: Job, *, workers_end_with_us: boo
     with ExitStack() as stack:
         with preflight.blaming_the_job():
             if job.output and not job.dry_run:
-                output = Destination.of(storage, job.output, [job.input]).root
+                output = Destination.of(storage, job.output, [job.input], job.targets[0].format).root
                 folders = [output] if aliases.relative_to(job.report, output) == "" else [output, job.report]
             for folder in folders:
                 stack.enter_context(claimed(storage, folder))

@@ -24,10 +24,9 @@ from pipelines.report.records import as_unicode
 from pipelines.storage import Storage, paths
 from pipelines.storage.store import File
 from pirlib import Code, Program
-from pirlib.legacy.table import LEGACY_RELEASE
 from pirlib.model.reading import Reading, UntranslatableError, read
 from pirlib.targets.releases import shipped_releases
-from pirlib.targets.target import Runtime, Target
+from pirlib.targets.target import LEGACY_RELEASE, Runtime, Target
 
 _one_at_a_time = threading.Lock()
 """A remote worker has many threads, but the disk and the memory for one model."""

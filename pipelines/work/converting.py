@@ -96,7 +96,7 @@ class ConvertTask(Task):
     def _for_its_place(self, examined: Examined) -> Examined:
         name = self.destination.new_name
         if name and examined.outcome.status is Status.SKIPPED:
-            message = f"it could only be copied, and the copy would be no PIR program, which the name {name} promises"
+            message = f"it could only be copied, and the copy would not be what the name {name} promises"
             refusal = Diagnostic(Code.NOT_A_PROGRAM, Severity.ERROR, message, "Name a folder as the output.")
             diagnostics = [refusal, *examined.outcome.diagnostics]
             return examined._replace(
@@ -164,12 +164,12 @@ class ConvertTask(Task):
     def _with_leftovers(self, examined: Examined, present: dict[str, Entry]) -> Examined:
         model, outcome = examined.model, examined.outcome
 
-        def is_there(name: str | None) -> bool:
-            return name is not None and self.destination.path(model, name) in present
+        def is_there(name: str) -> bool:
+            return self.destination.path(model, name) in present
 
         if not is_accepted(examined) and is_there(model.name):
             what = "this model as an earlier run wrote it"
-        elif outcome.data is None and is_there(model.translation):
+        elif outcome.data is None and any(map(is_there, model.translations)):
             what = "an earlier translation of this model"
         elif not model.weights and not outcome.weight_files and is_there(usual_weights(model)):
             what = "weights from an earlier run"
@@ -242,5 +242,5 @@ def _with_removal(examined: Examined, path: str) -> Examined:
 
 def _has_own_changes(outcome: Outcome) -> bool:
     """A user's patch is wanted even where the model would run without it."""
-    shipped = {release.name for release in shipped_releases()}
+    shipped = shipped_releases().target_names
     return any(change.release not in shipped for change in outcome.changes)

@@ -72,7 +72,7 @@ def task_for(
     known = [source.input for source in sources if source.input]
     for input in known:
         refuse_overlap(input, options.output)
-    destination = with_retries(partial(Destination.of, storage, options.output, known))
+    destination = with_retries(partial(Destination.of, storage, options.output, known, options.targets[0].format))
     knows_all = bool(sources) and len(known) == len(sources)
     target = options.targets[0].name
     interpreters = Interpreters(by_engine(options.paddle), may_install=runs_here)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from msgspec import structs
 
 from pipelines.fleet.destination import Destination
-from pipelines.fleet.programs import WEIGHTS_SUFFIX, translation_of
+from pipelines.fleet.programs import WEIGHTS_SUFFIX, name_in
 from pipelines.fleet.publishing import Shipment, usual_weights
 from pipelines.storage import paths
 from pipelines.work.tasks import Examined
 from pirlib import Code, Diagnostic, Severity, Status
+from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 from pirlib.serde.sniff import FileKind
+from pirlib.targets.target import Format
 
 _NO_WEIGHTS = (Code.WEIGHTS_MISSING, Code.WEIGHTS_LFS_POINTER)
 
@@ -24,7 +26,7 @@ def shipment_of(examined: Examined, destination: Destination) -> Shipment:
     model, outcome = examined.model, examined.outcome
     if outcome.data is None:
         return Shipment(model, {}, () if model.kind is FileKind.ARCHIVE else [usual_weights(model)])
-    name = _written_name(examined, destination)
+    name = name_in(destination.format, model.name) if _goes_beside(examined, destination) else model.name
     weights = usual_weights(model) if paths.stem(name) == paths.stem(model.name) else paths.stem(name) + WEIGHTS_SUFFIX
     needs = set(examined.needs)
     if any(d.code in _NO_WEIGHTS for d in outcome.diagnostics):
@@ -35,20 +37,20 @@ def shipment_of(examined: Examined, destination: Destination) -> Shipment:
 
 
 def unless_it_overwrites(examined: Examined, destination: Destination) -> Examined:
-    """A legacy model whose translation would take the name of another file of the input is only copied."""
+    """A model whose translation would take the name of another file of the input is only copied."""
     model, outcome = examined.model, examined.outcome
-    if outcome.legacy_version is None or outcome.data is None or destination.new_name:
+    if not _goes_beside(examined, destination):
         return examined
-    translation = translation_of(model.name)
+    translation = name_in(destination.format, model.name)
     weights = paths.stem(translation) + WEIGHTS_SUFFIX
     has_other_weights = weights in [entry.name for entry in model.companions] and _weight_files(examined) not in (
         [],
         [weights],
     )
-    if model.translation and not has_other_weights:
+    if translation in model.translations and not has_other_weights:
         return examined
     message = f"it was not translated, because the input has other files for the place of {translation}"
-    remedy = "None is needed if those are the same model. Otherwise give the legacy one a folder of its own."
+    remedy = "None is needed if those are the same model. Otherwise give this one a folder of its own."
     skipped = structs.replace(
         outcome,
         status=Status.SKIPPED,
@@ -61,10 +63,11 @@ def unless_it_overwrites(examined: Examined, destination: Destination) -> Examin
     return examined._replace(outcome=skipped)
 
 
-def _written_name(examined: Examined, destination: Destination) -> str:
-    """A program that is given a name of its own is written under that alone."""
-    is_translated = examined.outcome.legacy_version is not None and not destination.new_name
-    return translation_of(examined.model.name) if is_translated else examined.model.name
+def _goes_beside(examined: Examined, destination: Destination) -> bool:
+    """Say whether the result is a second file. One that is given a name of its own is written under that alone."""
+    was_legacy = examined.outcome.legacy_version is not None
+    needs_a_name = was_legacy != (destination.format is Format.PDMODEL) or examined.model.name == LEGACY_FOLDER_PROGRAM
+    return needs_a_name and examined.outcome.status is Status.CONVERTED and not destination.new_name
 
 
 def _weight_files(examined: Examined) -> list[str]:

@@ -21,6 +21,7 @@ _ERROR, _WARNING, _INFO = Severity
 _CONVERT = "Run `pirfleet convert INPUT OUTPUT --to RELEASE` for the release that loads the model."
 _RESTORE = "Restore the file from its source, or export the model again."
 _STAY_NEWER = "Pick a target that the model can reach, or export it again with the target release."
+_DO_WITHOUT = "Export the model again without that layer, or serve it with Paddle 3."
 _COMPARE = "Measure the difference with `--prove`, best on your own inputs. `--exact` refuses such models."
 _GIVE_INPUTS = "Save real inputs beside the program: `numpy.savez('<stem>.inputs.npz', <name>=array, ...)`."
 _GIT_LFS = "Run `git lfs pull` in the repository that it came from."
@@ -292,6 +293,17 @@ class Code(StrEnum):
         "predictor-outputs-move", _INFO,
         "The source release's predictor gets the model wrong. The target's gets it right, so served outputs change.",
         "Expect the outputs that the model was trained to give, and renew thresholds or references tuned to the old.",
+    )  # fmt: skip
+
+    # Paddle 2.6 and consumers.
+    UNSUPPORTED_OPERATOR = (
+        "unsupported-operator", _ERROR,
+        "Paddle 2.6 or a consumer lacks an operator, and pirfleet cannot spell it with those that it has.", _DO_WITHOUT,
+        "No creator found for", "There are some ops not supported yet",
+    )  # fmt: skip
+    UNSUPPORTED_FORM = (
+        "unsupported-form", _ERROR,
+        "Paddle 2.6 or a consumer has the operator, but refuses this use of it or gets it wrong.", _DO_WITHOUT,
     )  # fmt: skip
 
     # Weights.

@@ -89,7 +89,9 @@ def rules_for(releases: Releases, source: Release, target: Target) -> list[tuple
         return release < releases.named(name)
 
     def holds(hazard: Hazard, rule: Rule) -> bool:
-        if hazard.runtimes and target.runtime not in hazard.runtimes:
+        if target.is_consumer:  # It has kernels of its own.
+            return False
+        if hazard.runtimes and (target.is_legacy or target.runtime not in hazard.runtimes):
             return False
         if hazard.releases:
             first, last = map(releases.named, hazard.releases)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from typing import Any
 
 from msgspec import Struct
@@ -104,17 +104,10 @@ def number_in(attribute: str, text: str) -> float:
         raise Blocker(f"attribute {attribute} is {text[:60]!r}, which is no number") from None
 
 
-def slots_for(op: Call, operand: str) -> Sequence[str]:
-    """Name the legacy inputs that can hold an `intarray` or `scalar` operand of PIR."""
-    definition = op.definition
-    candidates = [*definition.tensor_slots.get(operand, ()), definition.legacy_name(operand)]
-    return [slot for slot in candidates if slot in definition.inputs]
-
-
 def _operand_maker(op: Call, slot: Slot) -> _OperandMaker:
     if slot.type in ("intarray", "scalar"):
         from_attribute = integers if slot.type == "intarray" else scalar
-        slots = slots_for(op, slot.name)
+        slots = op.definition.slots_for(slot.name)
         return lambda call, name: from_attribute(call, name, *slots)
     required = _list_input if slot.type == "tensor[]" else Call.input
     if slot.optional:

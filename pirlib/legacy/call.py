@@ -12,10 +12,10 @@ from pirlib.ir.types import DYNAMIC, Kind, TensorType, Type
 from pirlib.legacy.attribute_values import PLAIN_TYPES, converted
 from pirlib.legacy.blockers import Blocker
 from pirlib.legacy.forms import Form
-from pirlib.legacy.table import LEGACY_RELEASE
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import reshaped
 from pirlib.serde.legacy_program import LegacyOp, Reference, Variable
+from pirlib.targets.target import LEGACY_RELEASE
 
 if TYPE_CHECKING:
     from pirlib.legacy.translator import Translator

@@ -10,10 +10,11 @@ from msgspec import Struct
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.legacy.attribute_values import shown
-from pirlib.legacy.table import LEGACY_RELEASE, Amendments, Definition, Table
+from pirlib.legacy.table import Amendments, Definition, Table
 from pirlib.memo import Memo
 from pirlib.serde.legacy_program import LegacyAttributes
 from pirlib.targets.release import Release
+from pirlib.targets.target import LEGACY_RELEASE
 
 _FORM_SIZE = 2000
 

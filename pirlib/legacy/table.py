@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,6 @@ from msgspec import Struct
 
 from pirlib.serde.legacy_program import AttributeType
 from pirlib.targets.releases import SHIPPED
-
-LEGACY_RELEASE = "2.6.2"
-"""The release whose definitions, defaults and results a translation follows."""
 
 
 class Definition(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +44,11 @@ class Definition(Struct, frozen=True, forbid_unknown_fields=True):
     def legacy_name(self, name: str) -> str:
         return self.names.get(name, name)
 
+    def slots_for(self, operand: str) -> list[str]:
+        """Name the inputs that can hold an `intarray` or `scalar` operand of PIR."""
+        candidates = [*self.tensor_slots.get(operand, ()), self.legacy_name(operand)]
+        return [slot for slot in candidates if slot in self.inputs]
+
 
 class Amendments(Struct, frozen=True, forbid_unknown_fields=True):
     """The contents of `amendments.yaml`."""
@@ -58,6 +60,8 @@ class Amendments(Struct, frozen=True, forbid_unknown_fields=True):
     not_for_inference: frozenset[str]
     pointwise: frozenset[str]
     rank_sensitive: frozenset[str]
+    superseded: frozenset[str]
+    without_kernel: frozenset[str]
     operators: dict[str, dict[str, Any]]
 
 
@@ -73,6 +77,13 @@ class Table(Mapping[str, Definition]):
         self.amendments = msgspec.yaml.decode(path.with_name("amendments.yaml").read_bytes(), type=Amendments)
         lines = path.with_name("tested.txt").read_text("utf-8").splitlines()
         self.tested = frozenset(line for line in lines if not line.startswith("#"))
+
+    @cached_property
+    def by_operator(self) -> dict[str, str]:
+        """The table read backwards: the legacy operator that is written for each of PIR."""
+        amendments = self.amendments
+        unwanted = amendments.superseded | amendments.not_for_inference | amendments.on_sequences
+        return {entry.operator: type for type, entry in self.items() if entry.operator and type not in unwanted}
 
     def __getitem__(self, type: str) -> Definition:
         if type not in self._definitions:

@@ -11,11 +11,12 @@ from pirlib.ir.nodes import Program
 from pirlib.ir.types import TensorType
 from pirlib.legacy.blockers import Blocker, require
 from pirlib.legacy.scope import declared_type
-from pirlib.legacy.table import LEGACY_RELEASE, table_of
+from pirlib.legacy.table import table_of
 from pirlib.legacy.translator import Translator
 from pirlib.rewriting.builder import Builder
 from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
 from pirlib.targets.releases import Releases
+from pirlib.targets.target import LEGACY_RELEASE
 
 _BLOCKING = (Code.LEGACY_OPERATOR, Code.LEGACY_FORM, Code.LEGACY_LOD)
 _AFTER_3_0 = 3_001_000
@@ -32,11 +33,8 @@ class Translation(NamedTuple):
 
 def translate(data: bytes, releases: Releases) -> Translation:
     """Raise `FormatError` if `data` is not a sound legacy program for inference."""
-    legacy = read(data)
+    legacy = read_export(data)
     top = legacy.blocks[0]
-    if not any(op.type == "fetch" for op in top.ops):
-        raise FormatError("the program fetches nothing: it is for training, not an export", Code.TRAINING_PROGRAM)
-
     translator = Translator(legacy, table_of(releases.folder), Builder(releases.oldest))
     if (legacy.version or 0) >= _AFTER_3_0:
         message = f"Paddle 3.1 or later saved it with PIR off, but its operators are read as in {releases.oldest}"
@@ -56,11 +54,14 @@ def translate(data: bytes, releases: Releases) -> Translation:
     return Translation(program, legacy.version, findings, [])
 
 
-def read(data: bytes) -> LegacyProgram:
+def read_export(data: bytes) -> LegacyProgram:
     # Importing protobuf takes longer than converting most models.
     from pirlib.serde.legacy_reader import read_legacy
 
-    return read_legacy(data)
+    program = read_legacy(data)
+    if not any(op.type == "fetch" for op in program.blocks[0].ops):
+        raise FormatError("the program fetches nothing: it is for training, not an export", Code.TRAINING_PROGRAM)
+    return program
 
 
 def _declare_weights(translator: Translator) -> None:

@@ -17,9 +17,10 @@ from pirlib.legacy.call import Call
 from pirlib.legacy.forms import forms
 from pirlib.legacy.rules import RULES, Rule
 from pirlib.legacy.scope import Scope, declared_type
-from pirlib.legacy.table import LEGACY_RELEASE, Table
+from pirlib.legacy.table import Table
 from pirlib.rewriting.builder import Builder, Tensor
 from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
+from pirlib.targets.target import LEGACY_RELEASE
 
 INTERFACE = ("feed", "fetch")
 """The operators that are translated together, in the order of their `col`, not where they stand."""

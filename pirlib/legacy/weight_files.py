@@ -11,7 +11,8 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.serde.weights import Parameter, check_separate_weights, check_weights
 
-Opener = Callable[[str], AbstractContextManager[IO[bytes]]]
+Opener = Callable[[str], AbstractContextManager[IO[bytes]] | None]
+"""Gives None if there is no such file."""
 
 _USUAL_NAME = re.compile(r"__params__|params|__weights__|weights|[^/]*\.(pdiparams|params)")
 
@@ -55,5 +56,7 @@ def _one_for_each(parameters: Sequence[Parameter], listed: frozenset[str], open_
 
 
 def _combined(parameters: Sequence[Parameter], name: str, open_file: Opener) -> WeightFiles:
-    with open_file(name) as stream:
+    file = open_file(name)
+    assert file, "only listed files are opened"
+    with file as stream:
         return WeightFiles([name], check_weights(stream, parameters))

@@ -23,6 +23,7 @@ from pirlib.diagnostics.findings import (
 from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
 from pirlib.model.files import ModelFiles, check_weights_file
+from pirlib.model.legacy_files import AtHome, at_home
 from pirlib.model.outcome import Cell, Outcome, Status, Verdict, as_warnings, untranslated, unusable
 from pirlib.model.provenance import NIGHTLY
 from pirlib.model.reading import UntranslatableError
@@ -53,21 +54,44 @@ def audit(
     targets = catalog.releases.targets(to, runtime)
     claimed = catalog.releases.named(source) if source else None
     try:
-        model = load(data, files and files.program_name, catalog, claimed)
+        homes = {t: home for t in targets if (home := at_home(data, files, catalog.releases, t))}
+        others = [target for target in targets if target not in homes]
+        outcome = _loaded_and_audited(data, files, catalog, claimed, others) if others else None
     except FormatError as error:
         outcome = with_uniform_matrix(unusable(error.problem), targets)
-    except UntranslatableError as error:
-        outcome = with_uniform_matrix(untranslated(error.legacy), targets)
     else:
-        outcome = model.origin.of(_audit(model, targets, files))
+        for target, home in homes.items():
+            outcome = _with_home(outcome, home, target)
+    assert outcome
     return structs.replace(outcome, runtime=runtime)
+
+
+def _loaded_and_audited(
+    data: bytes, files: ModelFiles | None, catalog: Catalog, claimed: Release | None, targets: list[Target]
+) -> Outcome:
+    try:
+        model = load(data, files and files.program_name, catalog, claimed)
+    except UntranslatableError as error:
+        return with_uniform_matrix(untranslated(error.legacy), targets)
+    return model.origin.of(_audit(model, targets, files))
+
+
+def _with_home(others: Outcome | None, home: AtHome, target: Target) -> Outcome:
+    """Add the column of Paddle 2.6, which is the first, for a legacy file that it needs no translation of."""
+    verdict = Verdict.UNKNOWN if home.findings else Verdict.AS_IS
+    cell = Cell(target.release_name, verdict, codes=_codes(home.findings), target=target.name)
+    said = [finding.worded(str(target), (target.name,)) for finding in home.findings]
+    if others is None:
+        status = Status.INVALID if errors(home.of_weights) else Status.AUDITED
+        others = home.origin.of(Outcome(status=status, diagnostics=worded(home.of_weights, str(target))))
+    return structs.replace(others, matrix=[cell, *others.matrix], diagnostics=merged(others.diagnostics + said))
 
 
 def with_uniform_matrix(outcome: Outcome, targets: Sequence[Target]) -> Outcome:
     """A damaged model runs nowhere; of one that could not be examined, nothing is known."""
     verdict = Verdict.BLOCKED if outcome.status is Status.INVALID else Verdict.UNKNOWN
     codes = tuple(dict.fromkeys(d.code for d in outcome.diagnostics))
-    return structs.replace(outcome, matrix=[Cell(t.release.name, verdict, True, codes, t.name) for t in targets])
+    return structs.replace(outcome, matrix=[Cell(t.release_name, verdict, True, codes, t.name) for t in targets])
 
 
 def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Outcome:
@@ -77,7 +101,7 @@ def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Out
     at_source = survey_at_source(model)
     if faults := damage(model, at_source):
         if model.legacy:  # What is wrong with a translation is not the file's fault.
-            return with_uniform_matrix(untranslated(model.legacy._replace(findings=faults), saver), targets)
+            return with_uniform_matrix(untranslated(model.legacy._replace(findings=faults)), targets)
         return with_uniform_matrix(Outcome(status=Status.INVALID, diagnostics=worded(faults, saver)), targets)
 
     matrix = []
@@ -100,20 +124,18 @@ def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Out
 def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Finding]]:
     """Return the target's cell, and the findings behind it."""
     if trial.errors:
-        is_unknown = model.legacy or all(error.code == Code.UNKNOWN_OPERATOR for error in trial.errors)
+        stays_legacy = model.legacy and not target.is_legacy
+        is_unknown = stays_legacy or all(error.code == Code.UNKNOWN_OPERATOR for error in trial.errors)
         verdict = Verdict.UNKNOWN if is_unknown else Verdict.BLOCKED
-        cell = Cell(target.release.name, verdict, codes=_codes(trial.errors), target=target.name)
-        return cell, as_warnings(trial.errors) if model.legacy else trial.errors
+        cell = Cell(target.release_name, verdict, codes=_codes(trial.errors), target=target.name)
+        return cell, as_warnings(trial.errors) if stays_legacy else trial.errors
     adaptation = trial.adaptation
     locator = model.editor.locator
-    obstacles = list(_obstacles(model, trial, target.release))
-    if target.is_consumer and adaptation.spent_cures:
-        unwanted = Problem(Code.NEEDS_CONVERSION, "the file holds cures for the predictor", "may lack their operators")
-        obstacles.append(unwanted.finding())
+    obstacles = list(_obstacles(model, trial, target))
     obstacles += [threat.finding(locator, is_curable=True) for threat in adaptation.new_cures]
     findings = obstacles + adaptation.findings + [threat.finding(locator) for threat in adaptation.threats]
     cell = Cell(
-        target.release.name,
+        target.release_name,
         Verdict.CONVERTIBLE if obstacles else Verdict.AS_IS,
         exact=not inexact(findings),
         codes=_codes(findings),
@@ -127,29 +149,42 @@ def _codes(findings: list[Finding]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(finding.code for finding in findings))
 
 
-def _obstacles(model: Model, trial: Trial, release: Release) -> Iterator[Finding]:
-    """Yield what keeps the untouched file from running in `release` with the same outputs."""
+def _obstacle(message: str = "", of_target: str = "") -> Finding:
+    return Problem(Code.NEEDS_CONVERSION, message, of_target).finding()
 
-    def obstacle(message: str = "", of_target: str = "") -> Finding:
-        return Problem(Code.NEEDS_CONVERSION, message, of_target).finding()
 
-    if model.legacy:
+def _obstacles(model: Model, trial: Trial, target: Target) -> Iterator[Finding]:
+    """Yield what keeps the untouched file from running in the target with the same outputs."""
+    yield from trial.adaptation.closed_gaps
+    if model.legacy and target.is_on_the_line:
         yield from (defect.finding() for defect in model.repairs)
-        return
+    elif model.legacy:
+        yield _obstacle(of_target="may read this legacy file as it is, but only what pirfleet writes for it is checked")
+    elif target.is_legacy:
+        yield _obstacle(of_target="reads only the legacy format")
+    else:
+        if target.is_consumer and trial.adaptation.spent_cures:
+            yield _obstacle("the file holds operators that an earlier conversion added for Paddle", "may lack them")
+        yield from _obstacles_in(target.release, model, trial)
+
+
+def _obstacles_in(release: Release, model: Model, trial: Trial) -> Iterator[Finding]:
     file_version = model.provenance.file_version
-    yield from (obstacle(repair.message) for repair in model.repairs)
+    yield from (_obstacle(repair.message) for repair in model.repairs)
     if file_version == NIGHTLY and not release.loads_nightly:
-        yield obstacle(of_target="does not load the file version of nightly builds")
+        yield _obstacle(of_target="does not load the file version of nightly builds")
     problems = _problems_as_loaded(model.catalog, file_version, release)
     failing = set()
     for form, ops, _ in model.provenance.witnesses:
         for problem in problems[form][:1]:
             failing.add(form.name)
-            found = model.editor.locator.at(ops[0], obstacle(problem.message, problem.of_target))
+            found = model.editor.locator.at(ops[0], _obstacle(problem.message, problem.of_target))
             yield structs.replace(found, count=len(ops))
     for operator in trial.meaning_changed:
         if operator not in failing:
-            yield structs.replace(obstacle(of_target="fails on it as it is, or gives other results"), operator=operator)
+            yield structs.replace(
+                _obstacle(of_target="fails on it as it is, or gives other results"), operator=operator
+            )
 
 
 @lru_cache(maxsize=64)

@@ -12,6 +12,7 @@ from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, inexact, worded
 from pirlib.ir.locations import Locator
 from pirlib.model.files import ModelFiles, check_weights_file
+from pirlib.model.legacy_files import AtHome, at_home, encode, verify_written
 from pirlib.model.outcome import Origin, Outcome, Status, untranslated, unusable
 from pirlib.model.reading import Legacy, UntranslatableError
 from pirlib.model.stages import Adaptation, Model, adapt, load, move
@@ -48,6 +49,8 @@ class _Draft(NamedTuple):
     findings: list[Finding] = []
     hazards: list[Finding] = []
     at_risk: bool = False
+    translation: bytes | None = None
+    """What a target that reads the legacy format gets in place of `data`."""
 
 
 class _Verdict(NamedTuple):
@@ -82,28 +85,40 @@ def convert(
     except FormatError as error:
         outcome = unusable(error.problem)
     except UntranslatableError as error:
-        outcome = untranslated(error.legacy)
+        outcome = untranslated(error.legacy, target)
     return addressed(outcome, target)
 
 
 def addressed(outcome: Outcome, target: Target) -> Outcome:
     """Say in a conversion's outcome what it was for."""
-    return structs.replace(outcome, target=target.name, target_release=target.release.name, runtime=target.runtime)
+    return structs.replace(outcome, target=target.name, target_release=target.release_name, runtime=target.runtime)
 
 
 def _convert(request: _Request) -> Outcome:
+    home = at_home(request.data, request.files, request.catalog.releases, request.target)
+    if home and not request.own_patches:
+        return _left_at_home(home, request)
     # The model is not kept beside its draft: verifying is a fifth faster in the memory that it frees.
     draft = _draft(request.load(), request)
     status, findings, weight_files = _verify(draft, request)
-    if status is Status.BLOCKED and draft.origin.legacy_version is not None:
-        return untranslated(Legacy(draft.origin.legacy_version, findings), str(request.target))
+    is_legacy = draft.origin.legacy_version is not None
+    if status is Status.BLOCKED and is_legacy and not request.target.is_legacy:
+        return untranslated(Legacy(draft.origin.legacy_version or 0, findings), request.target)
     diagnostics = worded(draft.notes + findings, str(request.target))
     outcome = draft.origin.of(Outcome(status=status, exact=not inexact(findings), diagnostics=diagnostics))
     if status not in (Status.CONVERTED, Status.UNCHANGED):
         return outcome
-    return structs.replace(
-        outcome, data=draft.data, changes=draft.changes, at_risk=draft.at_risk, weight_files=weight_files
-    )
+    if not is_legacy and not request.target.is_legacy:
+        weight_files = []  # Only a translation needs them in one file.
+    data = draft.translation or draft.data
+    return structs.replace(outcome, data=data, changes=draft.changes, at_risk=draft.at_risk, weight_files=weight_files)
+
+
+def _left_at_home(home: AtHome, request: _Request) -> Outcome:
+    diagnostics = worded(home.findings + home.of_weights, str(request.target))
+    if errors(diagnostics):
+        return home.origin.of(Outcome(status=Status.INVALID, diagnostics=diagnostics))
+    return home.origin.of(Outcome(status=Status.UNCHANGED, data=request.data, diagnostics=diagnostics))
 
 
 def _draft(model: Model, request: _Request) -> _Draft:
@@ -114,27 +129,31 @@ def _draft(model: Model, request: _Request) -> _Draft:
     program = model.editor.program
     program.version = request.target.file_version
     changes = _changes(model, request.target) + _cures(adaptation, request.target)
-    in_output = Locator(program)
+    # A translation has no such pointers, and a lowered program may have lost the operation.
+    in_output = Locator(program) if request.target.is_on_the_line else model.editor.locator
     return draft._replace(
         data=codec.dumps(program) if changes else request.data,
         changes=changes,
         findings=adaptation.findings,
         hazards=[threat.finding(in_output) for threat in adaptation.threats],
+        translation=encode(adaptation.translation) if adaptation.translation else None,
         at_risk=any(threat.is_a_risk for threat in adaptation.threats),
     )
 
 
 def _changes(model: Model, target: Target) -> list[Change]:
     steps = ["translate the legacy program"] if model.legacy else [f"repair {defect.code}" for defect in model.repairs]
-    if model.provenance.file_version != target.file_version:
+    if target.is_legacy:
+        steps.append("translate to the legacy format")
+    elif model.provenance.file_version != target.file_version:
         steps.append(f"stamp file version {target.file_version}")
-    return model.editor.changes() + [Change(target.release.name, EVERY_OPERATOR, step) for step in steps]
+    return model.editor.changes() + [Change(target.release_name, EVERY_OPERATOR, step) for step in steps]
 
 
 def _cures(adaptation: Adaptation, target: Target) -> list[Change]:
     steps = [(threat.op.name, f"cure {threat.hazard.code}") for threat in adaptation.new_cures if threat.op]
     steps += [(op.name, f"remove the cure {name}") for op, name in adaptation.spent_cures]
-    return [Change(target.release.name, *step, count) for step, count in sorted(Counter(steps).items())]
+    return [Change(target.release_name, *step, count) for step, count in sorted(Counter(steps).items())]
 
 
 def _verify(draft: _Draft, request: _Request) -> _Verdict:
@@ -148,7 +167,10 @@ def _verify(draft: _Draft, request: _Request) -> _Verdict:
         operators = ", ".join(dict.fromkeys(doubt.operator or "" for doubt in doubts))
         refusal = Problem(Code.NOT_EXACT, f"outputs may differ at {operators}").finding()
         return _Verdict(Status.BLOCKED, _with_advice([*draft.findings, refusal], request.load(), request))
-    weights = check_weights_file(survey, request.files)
+    if draft.translation:
+        weights = verify_written(draft.translation, request.files, request.catalog.releases)
+    else:
+        weights = check_weights_file(survey, request.files)
     findings = draft.findings + of_program + weights.findings
     if errors(findings):
         return _Verdict(Status.INVALID, findings)
@@ -172,7 +194,7 @@ def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> _Ve
 
 
 def _blaming_patches(error: Finding, draft: _Draft, request: _Request) -> Finding:
-    shipped = [release.name for release in request.catalog.releases]
+    shipped = request.catalog.releases.target_names
     touching = [change for change in draft.changes if change.operator in (error.operator, EVERY_OPERATOR)]
     if own := [change.release for change in touching if change.release not in shipped]:
         remedy = f"Your patch {own[-1]} changes this operator; make the result fit {request.target}."
@@ -188,7 +210,7 @@ def _with_advice(findings: list[Finding], model: Model, request: _Request) -> li
         trial = try_target(model, at_source, target)
         if not trial.errors and not (request.must_be_exact and inexact(trial.adaptation.findings)):
             reachable.append(target.release)
-    if not reachable or request.target.release in reachable:
+    if not reachable or request.target.is_consumer or request.target.release in reachable:
         return findings
     advice = f"The oldest release that it can reach is {reachable[0]}; it can reach {span(reachable)}. "
     return [structs.replace(f, remedy=advice + f.remedy) if f.severity is Severity.ERROR else f for f in findings]

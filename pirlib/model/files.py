@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from typing import IO, NamedTuple
@@ -27,33 +26,30 @@ class ModelFiles(NamedTuple):
 class CheckedWeights(NamedTuple):
     findings: list[Finding]
     to_join: list[str]
-    """The files of a 1.x folder that hold them, in order."""
+    """If they are not in one `.pdiparams` file: the files that hold them, in order."""
 
 
 def check_weights_file(survey: Survey, files: ModelFiles | None) -> CheckedWeights:
     """Hold the weights against a verified program. Without `files` there is nothing to check."""
-    holders = survey.ops(*weights.HOLDERS)
-    if files is None or not any(map(weights.stored_name, holders)):
+    if files is None:
+        return CheckedWeights([], [])
+    return check_parameters(weights.stored_parameters(survey.ops(*weights.HOLDERS)), files)
+
+
+def check_parameters(parameters: list[weights.Parameter], files: ModelFiles | None) -> CheckedWeights:
+    if files is None or not parameters:
         return CheckedWeights([], [])
     to_join: list[str] = []
     if files.open_weights is not None:
         with files.open_weights() as stream:
-            problem = weights.check_weights(stream, weights.stored_parameters(holders))
+            problem = weights.check_weights(stream, parameters)
     elif files.open_parameter is None:
         problem = Problem(Code.WEIGHTS_MISSING, "the weights are missing: there is no .pdiparams file")
     elif files.neighbours:
-        to_join, problem = _find_among_neighbours(weights.stored_parameters(holders), files)
+        from pirlib.legacy import find_weight_files  # Most runs need none of that package.
+
+        to_join, problem = find_weight_files(parameters, files.neighbours, files.open_parameter)
     else:
-        problem = weights.check_separate_weights(files.open_parameter, weights.stored_parameters(holders))
-    return CheckedWeights([problem.finding()] if problem else [], to_join)
-
-
-def _find_among_neighbours(parameters: list[weights.Parameter], files: ModelFiles) -> tuple[list[str], Problem | None]:
-    from pirlib.legacy import find_weight_files  # Most runs need none of that package.
-
-    def open_neighbour(name: str) -> AbstractContextManager[IO[bytes]]:
-        opened = files.open_parameter(name) if files.open_parameter else None
-        return opened or io.BytesIO()
-
-    names, problem = find_weight_files(parameters, files.neighbours, open_neighbour)
-    return [] if problem else names, problem
+        to_join = [parameter.name for parameter in parameters]
+        problem = weights.check_separate_weights(files.open_parameter, parameters)
+    return CheckedWeights([problem.finding()], []) if problem else CheckedWeights([], to_join)

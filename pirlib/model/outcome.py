@@ -11,6 +11,7 @@ from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import Diagnostic, Finding, Problem, worded
 from pirlib.model.reading import Legacy
 from pirlib.rewriting.editor import Change
+from pirlib.targets.target import Target
 
 
 class Status(StrEnum):
@@ -66,9 +67,9 @@ class Outcome(Struct, frozen=True, kw_only=True):
     at_risk: bool = False
     """Whether the written model has a fault in its runtime that no cure removes."""
     legacy_version: int | None = None
-    """The stamp of a legacy program, or 0 if it has none. `data` is then its translation, a `.json` program."""
+    """The stamp of a legacy program, or 0 if it has none. `data` is always in the format of the target."""
     weight_files: list[str] = []
-    """For a 1.x folder: the files that, joined in this order, are the translation's `.pdiparams`."""
+    """For a translation whose original has no `.pdiparams`: the files that make one, joined in this order."""
 
 
 class Origin(NamedTuple):
@@ -88,10 +89,19 @@ def unusable(problem: Problem) -> Outcome:
     return Outcome(status=status, diagnostics=[problem.diagnostic()])
 
 
-def untranslated(legacy: Legacy, target: str = "the target") -> Outcome:
-    """A sound legacy model that stays as it is fails no job, so even the gravest of its findings are warnings."""
-    outcome = Outcome(status=Status.SKIPPED, diagnostics=worded(as_warnings(legacy.findings), target))
+def untranslated(legacy: Legacy, target: Target | None = None) -> Outcome:
+    """A sound legacy model that stays as it is fails no job, unless the job was to make legacy models."""
+    if target and target.is_legacy:
+        outcome = Outcome(status=Status.BLOCKED, diagnostics=worded(as_refusals(legacy.findings), str(target)))
+    else:
+        diagnostics = worded(as_warnings(legacy.findings), str(target or "the target"))
+        outcome = Outcome(status=Status.SKIPPED, diagnostics=diagnostics)
     return Origin(None, legacy.releases, legacy.version).of(outcome)
+
+
+def as_refusals(blockers: list[Finding]) -> list[Finding]:
+    remedy = "Give the file to the target as it is, or serve it with the Paddle that saved it."
+    return [structs.replace(blocker, severity=Severity.ERROR, remedy=remedy) for blocker in blockers]
 
 
 def as_warnings(findings: list[Finding]) -> list[Finding]:

@@ -1,7 +1,7 @@
 """The stages that a model goes through, in a conversion and in an audit alike.
 
     load:   read and repair, or translate -> undo cures -> find the source
-    adapt:  move -> cure
+    adapt:  move -> cure, or for a target with less than its release: move -> lower -> translate back
 
 A conversion then writes the program, loads it again and verifies it. An audit rolls it back for the next target.
 """
@@ -27,8 +27,10 @@ from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.steps import apply_steps
 from pirlib.serde import weights
+from pirlib.serde.legacy_program import LegacyProgram
 from pirlib.targets.release import Release
 from pirlib.targets.target import Target
+from pirlib.verifier.survey import Survey
 
 
 class Model(NamedTuple):
@@ -65,6 +67,10 @@ class Adaptation(NamedTuple):
     """The cures that the file held, and that the target does not need."""
     threats: list[Threat]
     """Those that remain."""
+    closed_gaps: list[Finding] = []
+    """What the target lacked or got wrong in the file, and now has in other words."""
+    translation: LegacyProgram | None = None
+    """For a target that reads the legacy format."""
 
 
 def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: Release | None) -> Model:
@@ -81,6 +87,8 @@ def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: R
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
     """Edit the program for the target. A refusal does not stop the move, but leaves nothing worth curing."""
+    if not target.is_on_the_line:
+        return _adapt_to_less(model, target, own_patches)
     editor = model.editor
     source = model.provenance.source
     rules = rules_for(model.catalog.releases, source, target)
@@ -101,6 +109,25 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
     findings += outputs_move([threat for threat in at_source if cure_of(threat) not in model.had_cures], source, editor)
     new_cures = [threat for threat in cured if cure_of(threat) not in model.had_cures]
     return Adaptation(findings, new_cures, model.had_cures - set(map(cure_of, cured)), threats)
+
+
+def _adapt_to_less(model: Model, target: Target, own_patches: PatchChain | None) -> Adaptation:
+    """The cures are for Paddle 3's predictor, so such a target gets none."""
+    from pirlib.legacy.from_pir import translate_back  # Most runs need neither package.
+    from pirlib.lowering import lower
+
+    editor = model.editor
+    releases = model.catalog.releases
+    findings = model.legacy.findings.copy() if model.legacy else []
+    findings += move(model, target.release, own_patches)
+    # Both stages rely on a sound program. What is wrong with this one is for the verifier to say.
+    if errors(findings + Survey(editor.program, editor.locator).findings(target.release)):
+        return Adaptation(findings, [], frozenset(), [])
+    threats = model.lookout.threats(target.release, rules_for(releases, model.provenance.source, target))
+    editor.findings = []
+    closed_gaps = lower(editor, model.catalog, target)
+    translation = translate_back(editor, releases) if target.is_legacy and not errors(editor.findings) else None
+    return Adaptation(findings + editor.findings, [], model.had_cures, threats, closed_gaps, translation)
 
 
 def move(model: Model, release: Release, own_patches: PatchChain | None = None) -> list[Finding]:

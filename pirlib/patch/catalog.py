@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from pirlib.patch.actions.operators import kernel_gaps
+from pirlib.patch.actions.operators import Existence, kernel_gaps
 from pirlib.patch.language import Context, compile_patch
+from pirlib.patch.rewrites import REPLACEMENTS
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.site import Site
 from pirlib.rewriting.steps import Step, inverted
 from pirlib.targets.release import Release
 from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
@@ -55,6 +59,16 @@ class Catalog:
             or operator not in newer.signatures
             or older.signatures[operator].slots != newer.signatures[operator].slots
         )
+
+    @cached_property
+    def replacements(self) -> dict[str, Callable[[Site], Sequence[Tensor | None]]]:
+        """The formulas by which operators leave for a release that lacks them."""
+        steps = [step for steps in self.patches.values() for step in steps]
+        return {
+            step.operator: REPLACEMENTS[step.action.rewrite]
+            for step in steps
+            if isinstance(step.action, Existence) and step.action.rewrite
+        }
 
     def _build_plan(self, source: Release, target: Release) -> list[Step]:
         if source is target:

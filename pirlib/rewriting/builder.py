@@ -73,11 +73,41 @@ class Tensor:
     def __truediv__(self, other: Tensor | float) -> Tensor:
         return self._binary("divide", other)
 
+    def __rsub__(self, other: float) -> Tensor:
+        return self.builder.constant(other, self.dtype) - self
+
+    def __rtruediv__(self, other: float) -> Tensor:
+        return self.builder.constant(other, self.dtype) / self
+
+    def __neg__(self) -> Tensor:
+        return self * -1
+
+    def __abs__(self) -> Tensor:
+        return self.then("abs")
+
+    def __gt__(self, other: Tensor | float) -> Tensor:
+        return self._binary("greater_than", other, DataType.BOOL)
+
+    def __lt__(self, other: Tensor | float) -> Tensor:
+        return self._binary("less_than", other, DataType.BOOL)
+
     def __ge__(self, other: Tensor | float) -> Tensor:
         return self._binary("greater_equal", other, DataType.BOOL)
 
     def __or__(self, other: Tensor) -> Tensor:
         return self._binary("logical_or", other)
+
+    def __and__(self, other: Tensor) -> Tensor:
+        return self._binary("logical_and", other)
+
+    def __invert__(self) -> Tensor:
+        return self.then("logical_not")
+
+    def at_least(self, other: Tensor | float) -> Tensor:
+        return self._binary("maximum", other)
+
+    def at_most(self, other: Tensor | float) -> Tensor:
+        return self._binary("minimum", other)
 
 
 def broadcast(left: Shape, right: Shape) -> Shape:
@@ -213,8 +243,10 @@ class Builder:
         template = _templates.get(key)
         if template is None:
             name = f"pd_op.{operator}"
-            typed = {**self._typed_attributes(name, attributes), **common}
-            template = _templates.remember(key, Operation.of(name, attributes=typed, output_attributes=outputs))
+            all_attributes = {**self._typed_attributes(name, attributes), **common}
+            template = _templates.remember(
+                key, Operation.of(name, attributes=all_attributes, output_attributes=outputs)
+            )
         return template
 
     def _typed_attributes(self, name: str, attributes: Mapping[str, Any]) -> dict[str, Attribute]:
@@ -222,17 +254,17 @@ class Builder:
         if unknown := attributes.keys() - declared.keys():
             raise TypeError(f"{name} has no attribute {', '.join(sorted(unknown))} in Paddle {self.release}")
         return {
-            key: _typed(attributes[key], type) if key in attributes else self._default(name, key, type)
+            key: typed(attributes[key], type) if key in attributes else self._default(name, key, type)
             for key, type in declared.items()
         }
 
     def _default(self, operator: str, attribute: str, type: str) -> Attribute:
         if type == "place":
-            return _typed(_ANYWHERE, type)
+            return typed(_ANYWHERE, type)
         defaults = self.release.defaults.of(operator)
         if attribute not in defaults:
             raise TypeError(f"{operator} needs its attribute {attribute}, which has no default")
-        return _typed(DataType[defaults[attribute]] if type == "dtype" else defaults[attribute], type)
+        return typed(DataType[defaults[attribute]] if type == "dtype" else defaults[attribute], type)
 
     def _common_attributes(self) -> Mapping[str, Attribute]:
         """What every new operation carries after its own attributes."""
@@ -247,10 +279,10 @@ def _int64_vector(length: int) -> TensorType:
     return TensorType.of(DataType.INT64, (length,))
 
 
-def _typed(value: Any, type: str) -> Attribute:
+def typed(value: Any, type: str) -> Attribute:
     if isinstance(value, Attribute):
         return value
     if type.endswith("[]"):
-        return Attribute(AttrKind.ARRAY, tuple(_typed(item, type.removesuffix("[]")) for item in value))
+        return Attribute(AttrKind.ARRAY, tuple(typed(item, type.removesuffix("[]")) for item in value))
     kind = AttrKind.F64 if type == "scalar" else AttrKind[type.upper()]
     return Attribute(kind, tuple(value) if kind is AttrKind.INTARRAY else value)

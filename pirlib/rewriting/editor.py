@@ -118,7 +118,7 @@ class Editor:
             self.locator.inherit(new, op)
             self._originals[new] = self.original(op)
 
-    def report(self, op: Operation, problem: Problem) -> None:
+    def report(self, op: Operation, problem: Problem | Finding) -> None:
         self.findings.append(self.locator.at(op, problem))
 
     def end_step(self) -> None:

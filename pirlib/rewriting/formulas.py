@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, Shape
-from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.builder import Builder, Tensor
 from pirlib.rewriting.matching import require
 
 
@@ -24,6 +25,17 @@ def filled_like(x: Tensor, value: float, dtype: DataType | None = None) -> Tenso
     dtype = dtype or x.dtype
     filler = x.builder.constant(value, DataType.FLOAT32, (1,), on_cpu=True)
     return x.builder.emit("full_like", [x, filler], dtype, x.shape, dtype=dtype)
+
+
+def clipped(x: Tensor, lowest: float, highest: float) -> Tensor:
+    return x.then(
+        "clip", *(x.builder.constant(bound, DataType.FLOAT32, (1,), on_cpu=True) for bound in (lowest, highest))
+    )
+
+
+def power(x: Tensor, exponent: float) -> Tensor:
+    """The exponent has the width of a native export's, the only one that paddle2onnx reads."""
+    return x.then("pow", y=Attribute(AttrKind.F32, float(exponent)))
 
 
 def is_nan(x: Tensor) -> Tensor:
@@ -43,14 +55,31 @@ def shape_of(x: Tensor) -> Tensor:
 def sizes_of(x: Tensor, axes: Sequence[int]) -> Tensor:
     """The sizes along some axes as they are at run time, whatever the type declares."""
     shape = x.builder.emit("shape64", [x], DataType.INT64, (x.rank,))
-    first_axis = x.builder.constant(0, DataType.INT32, (1,), on_cpu=True)
-    return x.builder.emit("gather", [shape, x.builder.integers(list(axes)), first_axis], DataType.INT64, (len(axes),))
+    return gathered(shape, 0, x.builder.integers(list(axes)))
+
+
+def size_of(x: Tensor, axis: int) -> Tensor:
+    """One size, as an int64 tensor of shape [1]."""
+    return sizes_of(x, [axis]) if x.shape[axis] == DYNAMIC else x.builder.integers([x.shape[axis]])
+
+
+def counted(end: Tensor) -> Tensor:
+    """The numbers from 0 to before `end`, as int64."""
+    start, step = (end.builder.constant(number, DataType.INT64, (1,)) for number in (0, 1))
+    return end.builder.emit(
+        "arange", [start, end.cast(DataType.INT64), step], DataType.INT64, (DYNAMIC,), dtype=DataType.INT64
+    )
 
 
 def expanded_as(x: Tensor, model: Tensor) -> Tensor:
     if x.shape == model.shape and is_static(x.shape):
         return x
     return x.builder.emit("expand", [x, shape_of(model)], x.dtype, model.shape)
+
+
+def spread(x: Tensor, model: Tensor) -> Tensor:
+    """Broadcast `x` to the shape of `model`, which is of its dtype."""
+    return x if x.shape == model.shape and is_static(x.shape) else x + filled_like(model, 0)
 
 
 def reshaped(x: Tensor, shape: Shape) -> Tensor:
@@ -79,17 +108,63 @@ def flattened(x: Tensor, first: int, last: int) -> Tensor:
     return x.builder.emit("flatten", [x], x.dtype, shape, start_axis=first, stop_axis=last)
 
 
-def concatenated(parts: Sequence[Tensor]) -> Tensor:
-    """Join along the first axis."""
+def resized(shape: Shape, axis: int, size: int) -> Shape:
+    return (*shape[:axis], size, *shape[axis + 1 :])
+
+
+def concatenated(parts: Sequence[Tensor], axis: int = 0) -> Tensor:
     first = parts[0]
-    lengths = tuple(part.shape[0] for part in parts)
-    shape = (sum(lengths) if is_static(lengths) else DYNAMIC, *first.shape[1:])
-    operands = [first.builder.combine(parts), first.builder.constant(0, DataType.INT32, (1,), on_cpu=True)]
+    lengths = tuple(part.shape[axis] for part in parts)
+    shape = resized(first.shape, axis, sum(lengths) if is_static(lengths) else DYNAMIC)
+    operands = [first.builder.combine(parts), first.builder.constant(axis, DataType.INT32, (1,), on_cpu=True)]
     return first.builder.emit("concat", operands, first.dtype, shape)
+
+
+def sliced(x: Tensor, axis: int, start: int, end: int) -> Tensor:
+    size = DYNAMIC if x.shape[axis] == DYNAMIC else len(range(x.shape[axis])[start:end])
+    operands = [x, x.builder.integers([start]), x.builder.integers([end])]
+    attributes = {"axes": [axis], "infer_flags": [1], "decrease_axis": []}
+    return x.builder.emit("slice", operands, x.dtype, resized(x.shape, axis, size), **attributes)
+
+
+def sliced_between(x: Tensor, axis: int, start: Tensor, end: Tensor) -> Tensor:
+    attributes = {"axes": [axis], "infer_flags": [-1], "decrease_axis": []}
+    return x.builder.emit("slice", [x, start, end], x.dtype, resized(x.shape, axis, DYNAMIC), **attributes)
+
+
+def gathered(x: Tensor, axis: int, indices: Tensor) -> Tensor:
+    operands = [x, indices, x.builder.constant(axis, DataType.INT32, (1,), on_cpu=True)]
+    return x.builder.emit("gather", operands, x.dtype, resized(x.shape, axis, indices.shape[0]))
+
+
+def unflattened(x: Tensor, *sizes: int) -> Tensor:
+    """Split the last axis. One size may be -1, and the other axes may be dynamic."""
+    last = x.shape[-1]
+    rest = DYNAMIC if last == DYNAMIC else last // math.prod(size for size in sizes if size != DYNAMIC)
+    shape = (*x.shape[:-1], *(rest if size == DYNAMIC else size for size in sizes))
+    return x.builder.emit(
+        "reshape", [x, x.builder.integers([0] * (x.rank - 1) + list(shape[x.rank - 1 :]))], x.dtype, shape
+    )
+
+
+def along(x: Tensor, axis: int, rank: int) -> Tensor:
+    """Shape a vector so that it broadcasts along one axis."""
+    return reshaped(x, resized((1,) * rank, axis, math.prod(x.shape) if is_static(x.shape) else DYNAMIC))
+
+
+def listed(values: Sequence[float], dtype: DataType, builder: Builder, shape: Shape | None = None) -> Tensor:
+    shape = (len(values),) if shape is None else shape
+    return builder.emit("assign_value", [], dtype, shape, shape=shape, dtype=dtype, values=list(map(float, values)))
 
 
 def transposed(x: Tensor, order: Sequence[int]) -> Tensor:
     return x.builder.emit("transpose", [x], x.dtype, tuple(x.shape[axis] for axis in order), perm=order)
+
+
+def moved(x: Tensor, axis: int, position: int) -> Tensor:
+    order = [other for other in range(x.rank) if other != axis]
+    order.insert(position, axis)
+    return x if axis == position else transposed(x, order)
 
 
 def axes_of(x: Tensor, axes: Sequence[int]) -> list[int]:
@@ -109,10 +184,15 @@ def total(x: Tensor, axes: Sequence[int], *, keepdim: bool) -> Tensor:
     return x.builder.emit("sum", [x, x.builder.integers(axes)], x.dtype, shape, keepdim=keepdim)
 
 
+def reduced(operator: str, x: Tensor, axes: Sequence[int], *, keepdim: bool) -> Tensor:
+    """`operator` is max, min or mean."""
+    shape = reduced_shape(x, axes, keepdim=keepdim)
+    return x.builder.emit(operator, [x, x.builder.integers(axes)], x.dtype, shape, keepdim=keepdim)
+
+
 def mean(x: Tensor, axes: Sequence[int]) -> Tensor:
     """The reduced axes are kept, so that the mean broadcasts against `x`."""
-    shape = reduced_shape(x, axes, keepdim=True)
-    return x.builder.emit("mean", [x, x.builder.integers(axes)], x.dtype, shape, keepdim=True)
+    return reduced("mean", x, axes, keepdim=True)
 
 
 def index_of_extreme(operator: str, x: Tensor, axis: int, *, keepdim: bool) -> Tensor:

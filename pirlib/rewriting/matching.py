@@ -9,6 +9,7 @@ from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.types import Shape
+from pirlib.rewriting.constants import known_numbers, list_members
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.targets.release import Release
 from pirlib.verifier.forms import Form, fits
@@ -18,11 +19,6 @@ def require(condition: object, reason: str) -> None:
     """A rewrite's guard."""
     if not condition:
         raise Refusal(Code.NO_REWRITE, f"the rewrite does not apply: {reason}")
-
-
-def written_operand(op: Operation) -> int:
-    """Return the operand that the operator, or its in-place twin, writes into."""
-    return 1 if op.name in ("pd_op.where", "pd_op.where_", "pd_op.assign_out_") else 0
 
 
 def constant_behind(operand: Operand, editor: Editor) -> Any:
@@ -64,8 +60,8 @@ class Match:
         return tensor.dtype if (tensor := self.editor.tensor_type(use)) else None
 
     def spatial(self, shape: Shape) -> Shape:
-        """Drop the batch and the channels. Files say NCHW or NHWC at every rank."""
-        return shape[2:] if self["data_format"] == "NCHW" else shape[1:-1]
+        """Drop the batch and the channels. Files can say NCHW or NHWC at every rank."""
+        return shape[2:] if self["data_format"].startswith("NC") else shape[1:-1]
 
     def is_used(self, result: int) -> bool:
         return bool(self.editor.graph.users(self.op.results[result]))
@@ -77,6 +73,20 @@ class Match:
         """Return the list that a `full_int_array` gives this operand, or None if it is not known."""
         constant = self.made_by(operand, "pd_op.full_int_array")
         return constant["value"] if constant else None
+
+    def operand_named(self, name: str) -> Operand:
+        slots = self.release.signatures[self.op.name].inputs
+        return self.op.operands[[slot.name for slot in slots].index(name)]
+
+    def numbers(self, operand: str) -> list[Any] | None:
+        """Return the elements of the operand with this name, if it is a short constant. The program must be sound."""
+        return known_numbers(self.operand_named(operand), self.editor.graph)
+
+    def is_computed(self, operand: str) -> bool:
+        """Say whether the operand with this name is given, and not known before the program runs."""
+        given = self.operand_named(operand)
+        members = list_members(given, self.editor.graph) if given.id else []
+        return members is None or any(isinstance(member, Operand) for member in members)
 
     def enclosing(self, op: Operation) -> list[Operation]:
         """Return the operations whose regions hold `op`, the innermost first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
+from typing import Any
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
@@ -12,10 +13,12 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.shortcuts import copy_output_attributes
-from pirlib.ir.types import TensorType, Type
+from pirlib.ir.types import Shape, TensorType, Type
 from pirlib.rewriting.aliasing import writes_unseen
-from pirlib.rewriting.builder import Builder, Input, Tensor
+from pirlib.rewriting.builder import Builder, Input, Tensor, typed
 from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.effects import overwritten
+from pirlib.rewriting.formulas import concatenated, reshaped
 from pirlib.rewriting.matching import Match, require
 from pirlib.targets.release import Release
 
@@ -38,6 +41,26 @@ class Site(Match, Builder):
 
     def input(self, index: int) -> Tensor:
         return self.tensor(self.op.operands[index], f"operand {index}")
+
+    def members(self, index: int) -> list[Tensor]:
+        """Return the tensors of an operand that is a list."""
+        combine = self.made_by(index, "builtin.combine")
+        require(combine, f"operand {index} is a list that another operator made")
+        return [self.tensor(member, "a member of the list") for member in combine.op.operands] if combine else []
+
+    def vector(self, name: str) -> Tensor:
+        """Return an `intarray` operand as one int64 tensor, to compute with."""
+        operand = self.operand_named(name)
+        if self.dtype(operand):
+            return self.tensor(operand, name).cast(DataType.INT64)
+        members = self.members(self.op.operands.index(operand))
+        return concatenated([reshaped(member, (1,)).cast(DataType.INT64) for member in members])
+
+    def known(self, operand: str) -> list[Any]:
+        """Return the elements of an operand that the formula needs to be a constant."""
+        numbers = self.numbers(operand)
+        require(numbers is not None, f"{operand} is computed")
+        return numbers or []
 
     def optional_input(self, index: int) -> Tensor | None:
         return self.input(index) if self.op.operands[index].id else None
@@ -70,6 +93,18 @@ class Site(Match, Builder):
         attributes.update({**(changes or {}), **self._common_attributes()})
         return results
 
+    def again(self, x: Tensor, shape: Shape | None = None, /, **attributes: Any) -> Tensor:
+        """Build the operation on another first operand, with some attributes changed, for its first result."""
+        first, *others = (result.type for result in self.op.results)
+        if shape is not None:
+            first = TensorType.of(x.dtype, shape)
+        return self.emit_again([x, *self.op.operands[1:]], [first, *others], changes=self.typed(**attributes))[0]
+
+    def typed(self, **attributes: Any) -> dict[str, Attribute]:
+        """Give values the kinds that the operator declares for them."""
+        declared = {slot.name: slot.type for slot in self.end.signatures[self.op.name].attributes}
+        return {name: typed(value, declared[name]) for name, value in attributes.items()}
+
     def insert_before(self) -> None:
         """Keep the operation, and put what was built in front of it."""
         self.editor.replace(self.op, [*self.ops, self.op])
@@ -79,9 +114,12 @@ class Site(Match, Builder):
         self.insert_before()
         self.op.operands = [value.operand if i == index else old for i, old in enumerate(self.op.operands)]
 
-    def replace(self, results: Sequence[Tensor | None]) -> None:
-        """Let `results` take the ids and types of the operation's own, so that no user needs a change."""
-        if self.op.name.endswith("_") and all(op.name != self.op.name for op in self.ops):
+    def replace(self, results: Sequence[Tensor | None], *, is_unseen: bool = False) -> None:
+        """Let `results` take the ids and types of the operation's own, so that no user needs a change.
+
+        `is_unseen` is the caller's word that nothing depends on what the operation writes in place.
+        """
+        if overwritten(self.op) and not is_unseen and all(op.name != self.op.name for op in self.ops):
             require(writes_unseen(self.op, self.editor.graph), "it works in place, and its input is read afterwards")
         for index, (old, new) in enumerate(zip_longest(self.op.results, results)):
             if new is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 from typing import Any
 
 from msgspec import Struct
@@ -38,15 +38,31 @@ class AttributeType(StrEnum):
     SCALARS = auto()
 
 
+class VariableKind(IntEnum):
+    """Files have others too: readers, sparse tensors and the like."""
+
+    TENSOR = 7
+    FEEDS = 9
+    FETCHES = 10
+    SCOPES = 11
+    ARRAY = 13
+
+
 class VariableType(Struct, frozen=True, eq=False, gc=False):
     """Compares by identity, which is quick; the reader shares one among the variables that are alike."""
 
-    is_tensor: bool
-    is_array: bool
-    """A variable that is neither holds a scope, a reader, a sparse tensor or the like."""
-    dtype: DataType | None
-    shape: Shape
-    lod_level: int
+    kind: int
+    dtype: DataType | None = None
+    shape: Shape = ()
+    lod_level: int = 0
+
+    @property
+    def is_tensor(self) -> bool:
+        return self.kind == VariableKind.TENSOR
+
+    @property
+    def is_array(self) -> bool:
+        return self.kind == VariableKind.ARRAY
 
 
 class Variable(Struct, frozen=True, eq=False, gc=False):
@@ -68,6 +84,7 @@ class LegacyAttributes(dict[str, Any]):
     """Operators with equal attributes share one, and nobody changes it, so it can be a key. A list is a tuple."""
 
     __hash__ = object.__hash__  # type: ignore[assignment]
+    types: dict[str, AttributeType]
     size: int
     """Roughly in bytes, for caches that are bounded by size."""
 
@@ -79,6 +96,15 @@ class LegacyOp(Struct, frozen=True, gc=False):
     inputs: dict[str, list[str]]
     outputs: dict[str, list[str]]
     attributes: LegacyAttributes
+
+    @property
+    def names_read(self) -> list[str]:
+        references = [value.variables for value in self.attributes.values() if isinstance(value, Reference)]
+        return [name for names in (*self.inputs.values(), *references) for name in names]
+
+    @property
+    def names_written(self) -> list[str]:
+        return [name for names in self.outputs.values() for name in names]
 
     @property
     def body(self) -> int | None:

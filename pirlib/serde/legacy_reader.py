@@ -22,6 +22,7 @@ from pirlib.serde.legacy_program import (
     LegacyProgram,
     Reference,
     Variable,
+    VariableKind,
     VariableType,
 )
 from pirlib.serde.legacy_schema import MESSAGES
@@ -36,8 +37,6 @@ _MANGLED = re.compile(rb"\r?\n.{1,15}\x08\x00\x10(\xef\xbf\xbd|\xc3\xbf)", re.DO
 _BOOKKEEPING_STARTS = tuple(MESSAGES["Attribute"](name=name).SerializeToString() for name in BOOKKEEPING)
 _ATTRIBUTE_TYPES = dict(enumerate(AttributeType))
 _SHORT_ENTRY = 64
-_TENSOR_KIND = 7
-_TENSOR_ARRAY_KIND = 13
 
 
 def read_legacy(data: bytes) -> LegacyProgram:
@@ -94,12 +93,11 @@ def _variables(messages: Any) -> dict[str, Variable]:
 
 def _variable_type(encoded: bytes) -> VariableType:
     type = MESSAGES["VariableType"].FromString(encoded)
-    is_array = type.kind == _TENSOR_ARRAY_KIND
-    content = type.tensor_array if is_array else type.tensor
+    content = type.tensor_array if type.kind == VariableKind.ARRAY else type.tensor
     # Old shape inference multiplies -1 like any other size.
     shape = tuple(max(size, DYNAMIC) for size in content.tensor.shape)
     dtype = DTYPES_BY_CODE.get(content.tensor.dtype)
-    return VariableType(type.kind == _TENSOR_KIND, is_array, dtype, shape, content.lod_level)
+    return VariableType(type.kind, dtype, shape, content.lod_level)
 
 
 def _op(message: Any) -> LegacyOp:
@@ -120,7 +118,9 @@ def _slots(messages: Any) -> dict[str, list[str]]:
 
 
 def _attribute_list(entries: tuple[bytes, ...]) -> LegacyAttributes:
-    attributes = LegacyAttributes(_attributes[entry] for entry in entries if not entry.startswith(_BOOKKEEPING_STARTS))
+    parsed = [_attributes[entry] for entry in entries if not entry.startswith(_BOOKKEEPING_STARTS)]
+    attributes = LegacyAttributes((name, value) for name, _, value in parsed)
+    attributes.types = {name: type for name, type, _ in parsed}
     attributes.size = _size_of(entries)
     return attributes
 
@@ -129,12 +129,12 @@ def _size_of(entries: tuple[bytes, ...]) -> int:
     return sum(len(entry) + 64 for entry in entries)
 
 
-def _attribute(encoded: bytes) -> tuple[str, Any]:
+def _attribute(encoded: bytes) -> tuple[str, AttributeType, Any]:
     attribute = MESSAGES["Attribute"].FromString(encoded)
     if attribute.type not in _ATTRIBUTE_TYPES:
         raise _damaged(f"attribute {attribute.name} has the unknown type {attribute.type}")
     type = _ATTRIBUTE_TYPES[attribute.type]
-    return attribute.name, _attribute_value(type, getattr(attribute, type))
+    return attribute.name, type, _attribute_value(type, getattr(attribute, type))
 
 
 def _attribute_value(type: AttributeType, field: Any) -> Any:
@@ -179,5 +179,5 @@ def _check_nesting(blocks: list[LegacyBlock], block: LegacyBlock, taken: set[int
 
 
 _variable_types: Memo[bytes, VariableType] = Memo(_variable_type)
-_attributes: Memo[bytes, tuple[str, Any]] = Memo(_attribute)
+_attributes: Memo[bytes, tuple[str, AttributeType, Any]] = Memo(_attribute)
 _attribute_lists: Memo[tuple[bytes, ...], LegacyAttributes] = Memo(_attribute_list, _size_of)

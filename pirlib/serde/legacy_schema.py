@@ -1,11 +1,11 @@
-"""The protobuf messages of a legacy program, as far as we read them.
+"""The protobuf messages of a legacy program, as far as we read and write them.
 
 A `bytes` field holds a message that the reader parses itself: once for all its equal copies, or not at all.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
@@ -14,7 +14,7 @@ _SCHEMA = {
     "Version": {1: "int64 number"},
     "Block": {1: "int32 index", 2: "int32 parent", 3: "bytes[] variables", 4: "bytes[] ops"},
     "ParsedBlock": {3: "Variable[] variables", 4: "Op[] ops"},
-    "Variable": {1: "string name", 2: "bytes type", 3: "bool persistable"},
+    "Variable": {1: "string name", 2: "bytes type", 3: "bool persistable", 4: "bool is_fed", 5: "bool is_parameter"},
     "VariableType": {1: "int32 kind", 3: "LodTensor tensor", 4: "LodTensor tensor_array"},
     "LodTensor": {1: "Tensor tensor", 2: "int32 lod_level"},
     "Tensor": {1: "int32 dtype", 2: "int64[] shape"},
@@ -60,9 +60,9 @@ def _declare_field(message: descriptor_pb2.DescriptorProto, number: int, declara
     field.label = _Field.LABEL_REPEATED if type.endswith("[]") else _Field.LABEL_OPTIONAL
 
 
-def _message_classes() -> dict[str, Any]:
-    # Paddle's own schema is proto2. The wire format is the same, and proto3 refuses names that are not UTF-8.
-    file = descriptor_pb2.FileDescriptorProto(name="legacy.proto", syntax="proto3")
+def message_classes(syntax: Literal["proto2", "proto3"]) -> dict[str, Any]:
+    """Return the class of each message, by its name. The two syntaxes read the same bytes."""
+    file = descriptor_pb2.FileDescriptorProto(name="legacy.proto", syntax=syntax)
     for name, fields in _SCHEMA.items():
         message = file.message_type.add(name=name)
         for number, declaration in fields.items():
@@ -70,5 +70,5 @@ def _message_classes() -> dict[str, Any]:
     return message_factory.GetMessages([file], descriptor_pool.DescriptorPool())
 
 
-MESSAGES = _message_classes()
-"""The class of each message, by its name."""
+MESSAGES = message_classes("proto3")
+"""For reading: unlike Paddle's own proto2, it refuses names that are not UTF-8."""

@@ -13,7 +13,7 @@ import patches
 from pirlib.diagnostics.findings import ConfigError, unknown_name
 from pirlib.targets.release import Release
 from pirlib.targets.signatures import Defaults, SignatureTable
-from pirlib.targets.target import Format, Runtime, Target
+from pirlib.targets.target import LEGACY_RELEASE, Format, Runtime, Target
 from pirlib.yaml_source import Located, load_yaml
 
 SHIPPED = Path(patches.__file__).parent
@@ -29,7 +29,6 @@ class _ReleaseEntry(Struct, forbid_unknown_fields=True):
 class _ConsumerEntry(Struct, forbid_unknown_fields=True):
     release: str
     format: Format = Format.JSON
-    operators: frozenset[str] | None = None
 
 
 class Releases:
@@ -42,7 +41,7 @@ class Releases:
         self.oldest = self._line[0]
         self.newest = self._line[-1]
         # A series means its newest release, which comes last.
-        self._names = {release.name.rpartition(".")[0]: release for release in self._line}
+        self._names = {_series(release.name): release for release in self._line}
         self._names |= {release.name: release for release in self._line}
         self.consumers: dict[str, Target] = {}
         for name, entry in root["consumers"].entries().items() if "consumers" in root else ():
@@ -59,22 +58,32 @@ class Releases:
         if name in self.consumers:
             return self.consumers[name].release
         if name not in self._names:
-            choices = [release.name for release in self._line] + list(self.consumers)
-            raise ConfigError(unknown_name("release", str(name), choices))
+            raise ConfigError(unknown_name("release", str(name), [release.name for release in self._line]))
         return self._names[name]
 
     def target(self, name: str, runtime: str = Runtime.PREDICTOR) -> Target:
         """Resolve a release, a series or a consumer. A consumer runs a model itself, so it has no runtime."""
         if runtime not in list(Runtime):
             raise ConfigError(unknown_name("runtime", str(runtime), Runtime))
-        release = self.named(name)
-        return self.consumers.get(name) or Target(release.name, release, runtime=Runtime(runtime))
+        if name in self.consumers:
+            return self.consumers[name]
+        if name in (LEGACY_RELEASE, _series(LEGACY_RELEASE)):
+            return Target(LEGACY_RELEASE, self.oldest, Format.PDMODEL, Runtime(runtime))
+        if name not in self._names:
+            raise ConfigError(unknown_name("release", str(name), self.target_names))
+        return Target(self._names[name].name, self._names[name], runtime=Runtime(runtime))
+
+    @property
+    def target_names(self) -> list[str]:
+        return [LEGACY_RELEASE, *(release.name for release in self._line), *self.consumers]
 
     def targets(self, names: Iterable[str], runtime: str = Runtime.PREDICTOR) -> list[Target]:
         """Resolve names to distinct targets: releases, oldest first, then consumers. No names means all releases."""
         asked = [names] if isinstance(names, str) else list(names)
         targets = {self.target(name, runtime) for name in asked or [release.name for release in self._line]}
-        return sorted(targets, key=lambda target: (target.is_consumer, target.release.index, target.name))
+        return sorted(
+            targets, key=lambda target: (target.is_consumer, target.is_on_the_line, target.release, target.name)
+        )
 
     def stamping(self, file_version: int) -> list[Release]:
         return [release for release in self._line if release.file_version == file_version]
@@ -82,7 +91,11 @@ class Releases:
     def _consumer(self, name: str, node: Located) -> Target:
         entry = node.convert(_ConsumerEntry) if node.is_mapping else _ConsumerEntry(node.text())
         with node.blamed():
-            return Target(name, self.named(entry.release), entry.format, operators=entry.operators)
+            return Target(name, self.named(entry.release), entry.format)
+
+
+def _series(release: str) -> str:
+    return release.rpartition(".")[0]
 
 
 def _read_line(folder: Path, listing: Located) -> list[Release]:

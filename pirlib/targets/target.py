@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from pirlib.targets.release import Release, span
 
+LEGACY_RELEASE = "2.6.2"
+"""The last release of the legacy format. Translations follow its definitions, defaults and results."""
+
 
 class Runtime(StrEnum):
     """The way in which Paddle runs a model. A model that is right in one is right in those after it."""
@@ -21,21 +24,34 @@ class Format(StrEnum):
     """The kind of program file; each value is its suffix."""
 
     JSON = "json"
+    PDMODEL = "pdmodel"
 
 
 class Target(NamedTuple):
     name: str
     release: Release
-    """The release whose signatures it reads."""
+    """The release whose signatures it reads, or from which its legacy programs are translated."""
     format: Format = Format.JSON
     runtime: Runtime | None = None
     """None for a consumer."""
-    operators: frozenset[str] | None = None
-    """What a consumer supports; None means all that its release has."""
 
     @property
     def is_consumer(self) -> bool:
         return self.runtime is None
+
+    @property
+    def is_legacy(self) -> bool:
+        return self.format is Format.PDMODEL
+
+    @property
+    def is_on_the_line(self) -> bool:
+        """Whether it is a release of Paddle 3, and so has all that its signatures declare."""
+        return not self.is_consumer and not self.is_legacy
+
+    @property
+    def release_name(self) -> str:
+        """The release of Paddle that it is, or whose files it reads."""
+        return LEGACY_RELEASE if self.is_legacy else self.release.name
 
     @property
     def file_version(self) -> int:
@@ -47,6 +63,8 @@ class Target(NamedTuple):
 
 def named_together(targets: Sequence[Target]) -> str:
     """Name targets briefly: `Paddle 3.0.0 to 3.2.2, paddle2onnx-2.1`."""
-    releases = [target.release for target in targets if not target.is_consumer]
-    paddle = [f"Paddle {span(releases)}"] if releases else []
+    legacy = [target.name for target in targets if target.is_legacy and not target.is_consumer]
+    line = span(target.release for target in targets if target.is_on_the_line)
+    releases = ", ".join(filter(None, [*legacy, line]))
+    paddle = [f"Paddle {releases}"] if releases else []
     return ", ".join(paddle + [target.name for target in targets if target.is_consumer])

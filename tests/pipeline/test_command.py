@@ -123,7 +123,12 @@ def test_explain(command, pasted, code):
 
 
 def test_releases(command):
-    assert [line.split()[0] for line in command("releases")[1].splitlines()[1:]] == [*RELEASES, "paddle2onnx-2.1"]
+    assert [line.split()[0] for line in command("releases")[1].splitlines()[1:]] == [
+        "2.6.2",
+        *RELEASES,
+        "openvino",
+        "paddle2onnx-2.1",
+    ]
 
 
 @pytest.mark.parametrize("arguments", [["inspect", OLD], ["diff", OLD, NEW], ["convert", OLD, "out"], ["audit", OLD]])

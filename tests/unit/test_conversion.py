@@ -272,5 +272,5 @@ def test_a_source_meant_for_other_files_does_not_spoil_a_well_stamped_one():
 
 
 def test_a_bad_argument_raises():
-    with pytest.raises(ConfigError, match=r"use one of: 3\.0\.0.*paddle2onnx-2\.1"):
+    with pytest.raises(ConfigError, match=r"use one of: 2\.6\.2, 3\.0\.0.*paddle2onnx-2\.1"):
         pirlib.convert(b"", to="latest")

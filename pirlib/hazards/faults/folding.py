@@ -11,8 +11,9 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.effects import written_operand
 from pirlib.rewriting.formulas import filled_like
-from pirlib.rewriting.matching import Match, require, written_operand
+from pirlib.rewriting.matching import Match, require
 from pirlib.targets.release import Release
 
 _LEAVE_THE_VALUES = frozenset(

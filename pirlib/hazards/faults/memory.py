@@ -15,7 +15,8 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.matching import Match, written_operand
+from pirlib.rewriting.effects import written_operand
+from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
 
 _SHARING = ("pd_op.share_data", "pd_op.share_data_")

@@ -7,9 +7,9 @@ from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.registry import rule
-from pirlib.legacy.table import LEGACY_RELEASE
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import reshaped, squeezed, unsqueezed
+from pirlib.targets.target import LEGACY_RELEASE
 
 _ARITHMETIC = ("add", "sub", "mul", "div", "floordiv", "mod", "pow", "max", "min")
 _COMPARISONS = ("equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal")

@@ -9,8 +9,8 @@ from pirlib.ir.types import Shape, TensorType
 from pirlib.legacy.by_table import integers
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.registry import rule
-from pirlib.legacy.table import LEGACY_RELEASE
 from pirlib.rewriting.builder import Tensor
+from pirlib.targets.target import LEGACY_RELEASE
 
 _NAN_PASSES = Finding(
     "nan-handling-changes",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.legacy.blockers import require
-from pirlib.legacy.by_table import as_vector, by_table, integers, slots_for
+from pirlib.legacy.by_table import as_vector, by_table, integers
 from pirlib.legacy.call import Call
 from pirlib.legacy.rules.arrays import is_array
 from pirlib.legacy.rules.constants import listed_values
@@ -105,16 +105,16 @@ def _axes(op: Call, x: Tensor, name: str) -> list[int]:
 
 
 def _operand(op: Call, name: str) -> Tensor:
-    return integers(op, name, *slots_for(op, name))
+    return integers(op, name, *op.definition.slots_for(name))
 
 
 def _fixed(op: Call, name: str) -> list[int] | None:
-    return None if op.computed(name, slots_for(op, name)) else op.attribute(name, "i64[]")
+    return None if op.computed(name, op.definition.slots_for(name)) else op.attribute(name, "i64[]")
 
 
 def _vector(op: Call, name: str) -> Tensor:
     """The bounds as one int64 tensor, to compute with."""
-    computed = op.computed(name, slots_for(op, name))
+    computed = op.computed(name, op.definition.slots_for(name))
     if computed is None:
         return op.builder.integers(op.attribute(name, "i64[]"))
     if isinstance(computed, Tensor):

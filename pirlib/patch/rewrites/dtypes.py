@@ -56,20 +56,26 @@ def through_wider_dtype(site: Site, lost: Collection[DataType]) -> bool:
     if dtype.is_integer and op.name.rstrip("_") in _IDENTITY_ON_INTEGERS:
         site.replace([site.input(0)])
         return True
-    wider = _dtype_with_kernels(site, dtype, [op.name])
-
-    def widened(index: int) -> Operand:
-        type = types[index]
-        return site.input(index).cast(wider).operand if type and type.dtype is dtype else op.operands[index]
-
-    narrow = [isinstance(r.type, TensorType) and r.type.dtype is dtype for r in op.results]
-    results = site.emit_again(
-        [widened(index) for index in range(len(op.operands))],
-        [TensorType.of(wider, site.output_type(i).shape) if narrow[i] else r.type for i, r in enumerate(op.results)],
-        changes={"dtype": Attribute(AttrKind.DTYPE, wider)} if declared and declared.value is dtype else {},
-    )
-    site.replace([result.cast(dtype) if narrow[i] else result for i, result in enumerate(results)])
+    site.replace(computed_in(site, dtype, _dtype_with_kernels(site, dtype, [op.name])))
     return True
+
+
+def computed_in(site: Site, dtype: DataType, other: DataType) -> list[Tensor]:
+    """Build the operation again with `other` in place of `dtype`, and cast its results back."""
+    op = site.op
+    declared = op.attributes.get("dtype")
+
+    def recast(index: int) -> Operand:
+        type = site.editor.tensor_type(op.operands[index])
+        return site.input(index).cast(other).operand if type and type.dtype is dtype else op.operands[index]
+
+    affected = [isinstance(r.type, TensorType) and r.type.dtype is dtype for r in op.results]
+    results = site.emit_again(
+        [recast(index) for index in range(len(op.operands))],
+        [TensorType.of(other, site.output_type(i).shape) if affected[i] else r.type for i, r in enumerate(op.results)],
+        changes={"dtype": Attribute(AttrKind.DTYPE, other)} if declared and declared.value is dtype else {},
+    )
+    return [result.cast(dtype) if affected[i] else result for i, result in enumerate(results)]
 
 
 @meaning("matrix_rank", "matrix_rank_tol", "matrix_rank_atol_rtol")

@@ -6,7 +6,7 @@ import pytest
 import pirlib
 from pirlib.diagnostics.findings import errors, inexact
 from pirlib.legacy.table import table_of
-from pirlib.legacy.translation import read
+from pirlib.legacy.translation import read_export
 from pirlib.serde.weights import stored_parameters
 from pirlib.targets.releases import SHIPPED
 from tests.legacy.samples import DIFFERENT, REFUSED, case_file, cases
@@ -31,7 +31,7 @@ def test_every_sample_gives_a_sound_program_or_says_why_not():
 
 
 def test_the_tested_operators_are_those_of_the_samples_that_paddle_judges():
-    programs = [read(case_file(case)) for case in set(cases()) - REFUSED - DIFFERENT]
+    programs = [read_export(case_file(case)) for case in set(cases()) - REFUSED - DIFFERENT]
     assert {op.type for program in programs for block in program.blocks for op in block.ops} == table_of(SHIPPED).tested
 
 

@@ -1,0 +1,50 @@
+"""Reductions. For PIR no axes means all of them; the legacy operators say so with `reduce_all`."""
+
+from __future__ import annotations
+
+from pirlib.ir.dtypes import DataType
+from pirlib.legacy.from_pir.by_table import Draft
+from pirlib.legacy.from_pir.rules.registry import rule
+from pirlib.legacy.from_pir.source import Source
+
+
+def _reduce(draft: Draft, axes: list[int] | None, *, everything: bool = False) -> None:
+    """`axes` is None if they are computed."""
+    if everything or axes == []:
+        rank = len(draft.op.input("x").type.shape)
+        draft.without("axis").finish(**{draft.definition.legacy_name("axis"): list(range(rank))}, reduce_all=True)
+    else:
+        draft.finish(reduce_all=False)
+
+
+@rule("mean", "max", "min")
+def over_given_axes(op: Source) -> None:
+    _reduce(Draft(op), op.numbers("axis"))
+
+
+@rule("prod", "frobenius_norm")
+def over_given_axes_or_all(op: Source) -> None:
+    _reduce(Draft(op), op.numbers("axis"), everything=op["reduce_all"])
+
+
+@rule("all", "any", "amax", "amin")
+def over_fixed_axes(op: Source) -> None:
+    _reduce(Draft(op), op["axis"])
+
+
+@rule("logsumexp")
+def logsumexp(op: Source) -> None:
+    _reduce(Draft(op), op["axis"], everything=op["reduce_all"])
+
+
+@rule("sum")
+def total(op: Source) -> None:
+    """The input is cast to the dtype of the sum, because OpenVINO neither widens nor reads `out_dtype`."""
+    draft = Draft(op).without("dtype")
+    x = op.input("x")
+    widened = DataType.INT64 if x.type.dtype in (DataType.BOOL, DataType.INT32) else x.type.dtype
+    dtype = widened if op["dtype"] is DataType.UNDEFINED else op["dtype"]
+    draft.inputs["X"] = op.emitter.cast(x, dtype)
+    if dtype in (DataType.BOOL, DataType.INT32):
+        draft.attributes |= {"in_dtype": dtype, "out_dtype": dtype}
+    _reduce(draft, op.numbers("axis"))

@@ -1,0 +1,45 @@
+"""Operators that move or convert elements, or tell of a tensor's shape."""
+
+from __future__ import annotations
+
+from pirlib.diagnostics.codes import Code
+from pirlib.ir.dtypes import DataType
+from pirlib.legacy.from_pir.by_table import Draft
+from pirlib.legacy.from_pir.rules.registry import rule
+from pirlib.legacy.from_pir.source import Source
+
+
+@rule("cast")
+def cast(op: Source) -> None:
+    Draft(op).finish(in_dtype=op.input("x").type.dtype)
+
+
+@rule("shape64")
+def shape64(op: Source) -> None:
+    inputs = {"X": op.emitter.shape_of(op.input("input"))}
+    op.emitter.emit("cast", inputs, {"Out": op.output()}, in_dtype=DataType.INT32, out_dtype=DataType.INT64)
+
+
+@rule("split_with_num")
+def split_evenly(op: Source) -> None:
+    Draft(op, "split").finish()
+
+
+@rule("tril", "triu")
+def triangle(op: Source) -> None:
+    Draft(op, "tril_triu").finish(lower=op.name.startswith("tril"))
+
+
+@rule("repeat_interleave_with_tensor_index")
+def repeat_by_tensor(op: Source) -> None:
+    draft = Draft(op, "repeat_interleave").without("repeats")
+    draft.inputs["RepeatsTensor"] = op.input("repeats")
+    draft.finish()
+
+
+@rule("argsort")
+def argsort(op: Source) -> None:
+    """On a CPU, the legacy kernel leaves the order of equal elements open."""
+    if op["stable"] and op.is_used(1):
+        op.warn(Code.RESULTS_DIFFER, "the legacy operator has no stable sort, so equal elements may swap their indices")
+    Draft(op).without("stable").finish()

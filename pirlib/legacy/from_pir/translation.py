@@ -1,0 +1,150 @@
+"""Translate a whole program: its weights, its inputs, its operators and its outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Problem
+from pirlib.ir import compact, dialects
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Block, Operation
+from pirlib.ir.types import DYNAMIC, VectorType
+from pirlib.legacy.blockers import Blocker, require
+from pirlib.legacy.from_pir.by_table import by_table, legacy_type
+from pirlib.legacy.from_pir.emitter import Emitter
+from pirlib.legacy.from_pir.rules import RULES, Rule
+from pirlib.legacy.from_pir.source import Context, Source, variable_type
+from pirlib.legacy.table import Table, table_of
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.effects import overwritten
+from pirlib.serde import weights
+from pirlib.serde.legacy_program import LegacyProgram, Variable, VariableKind, VariableType
+from pirlib.targets.releases import Releases
+from pirlib.targets.target import LEGACY_RELEASE
+
+_STAMP = 2_006_002
+_FEEDS = "feed"
+_FETCHES = "fetch"
+_INTERFACE = (*weights.HOLDERS, "pd_op.fetch", "cf.yield")
+"""The operators that are not translated where they stand."""
+
+
+def has_legacy_form(operator: str, releases: Releases) -> bool:
+    return operator in _INTERFACE or _rule_for(operator, table_of(releases.folder)) is not None
+
+
+def translate_back(editor: Editor, releases: Releases) -> LegacyProgram:
+    """The program must be sound, and each operator have a legacy form.
+
+    Findings go to the editor. After an error among them, the result is of no use.
+    """
+    holders = [op for op in editor.program.walk() if op.name in weights.HOLDERS]
+    outputs = _output_names(editor, holders)
+    reserved = {*map(_name_of, holders), *outputs.values()}
+    # A value that is fetched twice is computed under the first of its names.
+    names = {fetch.operands[0].id: name for fetch, name in reversed(outputs.items())}
+    emitter = Emitter(table_of(releases.folder), reserved)
+    context = Context(editor, releases.oldest, emitter, {}, names, _translate_block)
+
+    _declare_and_feed(holders, context)
+    _translate_block(context, editor.program.block)
+    _fetch(outputs, context)
+    return LegacyProgram(emitter.finish(), _STAMP)
+
+
+def _name_of(op: Operation) -> str:
+    return str(op.attributes[compact.NAME if op.name == dialects.PARAMETER else "name"].value)
+
+
+def _output_names(editor: Editor, holders: list[Operation]) -> dict[Operation, str]:
+    """Name each fetch, in the order of the outputs. A name is one variable, so a second use of it gets a suffix."""
+    owners = {_FEEDS: 0, _FETCHES: 0} | {_name_of(holder): holder.results[0].id for holder in holders}
+    names = {}
+    for column, fetch in enumerate(sorted(editor.find("pd_op.fetch"), key=lambda op: op.attributes["col"].value)):
+        name = _name_of(fetch)
+        while owners.setdefault(name, fetch.operands[0].id) != fetch.operands[0].id:
+            name = f"{name}.{column}"
+        names[fetch] = name
+    return names
+
+
+def _declare_and_feed(holders: list[Operation], context: Context) -> None:
+    """Weights that nothing reads are declared too: Paddle matches the records to them by position."""
+    emitter = context.emitter
+    feeds = emitter.declare(VariableType(VariableKind.FEEDS), _FEEDS, persistable=True)
+    fed: list[str] = []
+    for holder in holders:
+        with _attempt(holder, context) as op:
+            name = _name_of(holder)
+            require(name not in (_FEEDS, _FETCHES, ""), f"the name {name!r} is not free for a variable")
+            is_stored = weights.stored_name(holder) is not None
+            variable = emitter.declare(variable_type(holder.results[0].type), name, persistable=is_stored)
+            op.bind(holder.results[0], [variable])
+            if not is_stored and holder.name != dialects.PARAMETER and name not in fed:
+                emitter.emit("feed", {"X": feeds}, {"Out": variable}, col=len(fed))
+                fed.append(name)
+
+
+def _fetch(outputs: dict[Operation, str], context: Context) -> None:
+    emitter = context.emitter
+    fetches = emitter.declare(VariableType(VariableKind.FETCHES), _FETCHES, persistable=True)
+    variables = []
+    for fetch, name in outputs.items():
+        (variable,) = context.variables[fetch.operands[0].id]
+        if variable.name != name:
+            value, variable = variable, emitter.declare(variable.type, name)
+            emitter.assign(value, variable)
+        variables.append(variable)
+    for column, variable in enumerate(variables):
+        emitter.emit("fetch", {"X": variable}, {"Out": fetches}, col=column)
+
+
+def _translate_block(context: Context, block: Block) -> list[Variable]:
+    for op in block.ops:
+        if op.name not in _INTERFACE:
+            with _attempt(op, context) as source:
+                _translate(source)
+    yielded = block.ops[-1].operands if block.ops and block.ops[-1].name == "cf.yield" else ()
+    return [context.variables[operand.id][0] for operand in yielded]
+
+
+def _translate(op: Source) -> None:
+    table = op.emitter.table
+    rule = _rule_for(op.op.name, table)
+    assert rule
+    rule(op)
+    if rule is by_table and legacy_type(op.name, table.by_operator) not in table.tested:
+        op.warn(Code.LEGACY_UNTESTED, f"its translation was never run in Paddle {LEGACY_RELEASE}")
+    if operand := overwritten(op.op):
+        (destination,) = op.held_in(operand)
+        (result,) = op.held_in(op.op.results[0])
+        if result is not destination:
+            op.emitter.assign(result, destination)
+            op.bind(op.op.results[0], [destination])
+
+
+def _rule_for(operator: str, table: Table) -> Rule | None:
+    name = operator.removeprefix("pd_op.")
+    for candidate in (name, name.removesuffix("_")):
+        if candidate in RULES:
+            return RULES[candidate]
+        if candidate in table.by_operator:
+            return by_table
+    return None
+
+
+@contextmanager
+def _attempt(op: Operation, context: Context) -> Iterator[Source]:
+    """Report a blocker, and go on with stand-ins for the results, so that the others are found too."""
+    source = Source(op, context)
+    try:
+        yield source
+    except Blocker as blocker:
+        problem = Problem(Code.UNSUPPORTED_FORM, f"it has no legacy form: {blocker}")
+        context.editor.report(context.editor.original(op), problem)
+        for result in op.results:
+            count = len(result.type.members) if isinstance(result.type, VectorType) else 1
+            shape = getattr(result.type, "shape", (DYNAMIC,))
+            source.bind(result, [context.emitter.tensor(DataType.FLOAT32, shape) for _ in range(count)])

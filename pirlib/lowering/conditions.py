@@ -1,0 +1,93 @@
+"""The forms that limits name with `when`, where attributes, dtypes and constant operands do not tell them."""
+
+from __future__ import annotations
+
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.floats import to_float32
+from pirlib.ir.types import DYNAMIC
+from pirlib.lowering.registry import condition
+from pirlib.rewriting.matching import Match
+
+
+@condition
+def updates_its_statistics(match: Match) -> bool:
+    return not (match["use_global_stats"] or (match["is_test"] and not match["trainable_statistics"]))
+
+
+@condition
+def has_a_large_epsilon(match: Match) -> bool:
+    return bool(match["epsilon"] > to_float32(0.001))
+
+
+@condition
+def rounds_to_bfloat16(match: Match) -> bool:
+    return match["dtype"] is DataType.BFLOAT16 and match.dtype(match.op.operands[0]) not in (
+        DataType.BFLOAT16,
+        DataType.BOOL,
+    )
+
+
+@condition
+def lacks_an_operand(match: Match) -> bool:
+    return not all(operand.id for operand in match.op.operands)
+
+
+@condition
+def is_no_image(match: Match) -> bool:
+    return len(match.input_shape(0)) != 4
+
+
+@condition
+def takes_several_images(match: Match) -> bool:
+    return match.input_shape(0)[0] > 1
+
+
+@condition
+def may_take_several_images(match: Match) -> bool:
+    return match.input_shape(0)[0] == DYNAMIC
+
+
+@condition
+def has_lengths(match: Match) -> bool:
+    return bool(match.operand_named("sequence_length").id)
+
+
+@condition
+def has_no_gates(match: Match) -> bool:
+    return match["mode"] not in ("LSTM", "GRU")
+
+
+@condition
+def gives_the_states_of_several_layers(match: Match) -> bool:
+    graph = match.editor.graph
+    states = [state for split in graph.users(match.op.results[2]) for state in split.results]
+    return match["num_layers"] > 1 and any(map(graph.users, states))
+
+
+@condition
+def gives_indices(match: Match) -> bool:
+    return any(map(match.is_used, range(1, len(match.op.results))))
+
+
+@condition
+def has_a_dynamic_operand(match: Match) -> bool:
+    return any(DYNAMIC in match.shape(operand) for operand in match.op.operands)
+
+
+@condition
+def keeps_any_number(match: Match) -> bool:
+    return bool(min(match["keep_top_k"], match["nms_top_k"]) < 0)
+
+
+@condition
+def takes_from_a_part(match: Match) -> bool:
+    """Along the other axes, Paddle lets the indices be fewer than the elements."""
+    sizes = list(zip(match.input_shape(0), match.input_shape(1), strict=False))
+    del sizes[match["axis"]]
+    return any(DYNAMIC not in pair and pair[0] != pair[1] for pair in sizes)
+
+
+@condition
+def scales_by_a_fraction(match: Match) -> bool:
+    factor = match.numbers("scale")
+    return factor is None or not all(float(number).is_integer() for number in (*factor, match["bias"]))
