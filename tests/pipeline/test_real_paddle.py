@@ -51,7 +51,7 @@ def test_a_crash_a_hang_and_a_glutton_each_cost_one_request_and_no_import(python
         ("import ctypes; ctypes.string_at(8)", PaddleError, r"crashed \(SIGSEGV\)"),
         ("import os; os._exit(7)", PaddleError, r"crashed \(exit status 7\)"),
         ("bytearray(2**31)", PaddleError, "says: MemoryError"),
-        ("raise OSError('stack\\nValueError: (Bad) value (at /a.cc:1)\\n[Hint]')", PaddleError, r"\(Bad\) value$"),
+        ("raise OSError('stack\\nValueError: (Bad) value (at /a.cc:1)\\n[Hint: (x) == 1]')", PaddleError, r"\(Bad\) value$"),
         ("while True: pass", PaddleHangError, "ran over its time limit"),
     ]:
         with pytest.raises(error, match=words):

@@ -32,7 +32,7 @@ def executor(program: Path, nudge: tuple[int, float] | None = None, weights: Seq
         weight.set(moved(np.array(weight)), paddle.CPUPlace())
 
     def serve(feed: dict[str, Array]) -> list[Array]:
-        arrays = {name: moved(feed[name]) for name in names}
+        arrays = {name: moved(feed[name]) for name in names if name in feed}  # Stored state is named too.
         # Paddle refuses to convert a result that carries LoD, so NumPy does.
         results = engine.run(loaded, arrays, fetches, scope=scope, return_numpy=False)
         return [np.array(result) for result in results]

@@ -29,7 +29,7 @@ from .verbs import Verbs
 
 _IMPORT_SECONDS = 600
 _MAX_MESSAGE = 400
-_PADDLES_CAUSE = re.compile(r"\(\w+\) .*|^\w+Error: .*")
+_PADDLES_CAUSE = re.compile(r"\([A-Z]\w+\) .*|^\w+Error: .*")
 _SCRATCH_FOLDER = re.compile(r"[^\s'\"(]*pirfleet-\w{8}[/\\]")
 _SOURCE_LOCATION = re.compile(r"\(at \S+:\d+\)|(Exception from|Check '.*' failed at) \S+:\d+:")
 
