@@ -9,6 +9,7 @@ from pipelines.real_paddle.child import PaddleError, child_in
 from pirlib import ConfigError
 from pirlib.patch.catalog import Catalog, patch_path
 from pirlib.targets.releases import Releases
+from pirlib.targets.target import LEGACY_RELEASE
 
 
 def check(arguments: Namespace) -> int:
@@ -54,7 +55,6 @@ def signatures(arguments: Namespace) -> int:
 
 def legacy_tables(arguments: Namespace) -> int:
     from pirlib.authoring.legacy_tables import store_legacy_tables
-    from pirlib.targets.target import LEGACY_RELEASE
 
     definitions = _ask(arguments.legacy_python, "legacy_definitions", LEGACY_RELEASE)
     names = _ask(arguments.pir_python, "legacy_names", Releases(arguments.catalog).oldest.name)

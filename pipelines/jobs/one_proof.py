@@ -18,7 +18,9 @@ from pipelines.storage.store import File
 from pipelines.work import preflight
 from pipelines.work.options import DEFAULT_RUNTIME
 from pirlib import ConfigError, Status
+from pirlib.serde.sniff import FileKind
 from pirlib.targets.releases import shipped_releases
+from pirlib.targets.target import LEGACY_RELEASE
 
 _Path = str | os.PathLike[str]
 
@@ -52,25 +54,28 @@ def prove(
     storage = Storage()
     interpreters = Interpreters(by_engine(paddle or {}))
     old = _named(storage, paths.normalised(original), source)
-    new = _named(storage, paths.normalised(converted), None)
+    # A translation lies beside its original.
+    wants_legacy = shipped_releases().target(to).is_legacy if to else old.model.kind is not FileKind.LEGACY
+    new = _named(storage, paths.normalised(converted), None, wants_legacy)
     target = shipped_releases().target(to or new.savers[-1], runtime)
     file = _file(storage, paths.normalised(inputs)) if inputs else inputs_beside(storage, old.model)
     prover = Prover(storage, interpreters, target)
     return prover.prove(Subject(old.data, old.model), Subject(new.data, new.model), old.savers, file).proof
 
 
-def _named(storage: Storage, path: str, source: str | None) -> _Named:
+def _named(storage: Storage, path: str, source: str | None, wants_legacy: bool | None = None) -> _Named:
     preflight.check_input(storage, path)
     folder = start_at(storage, path)
     found = Search(storage, Selection()).visit(folder).found
     models = [item for item in found if isinstance(item, FoundModel) and item.name in (folder.named or [item.name])]
+    models = [model for model in models if (model.kind is FileKind.LEGACY) == wants_legacy] or models
     if len(models) != 1:
         raise ConfigError(f"{path} holds {len(models) or 'no'} programs; name one .json or .pdmodel file")
     (model,) = models
     data = storage.read(model.file(model.entry).path)
     outcome = pirlib.audit(data, source=source, runtime="executor")
     if outcome.legacy_version is not None:
-        return _Named(data, model, ["2.6.2"])
+        return _Named(data, model, [LEGACY_RELEASE])
     if not outcome.source_releases or outcome.status is Status.SKIPPED:
         raise ConfigError(f"{path} cannot be run: {outcome.diagnostics[0].message}. {outcome.diagnostics[0].remedy}")
     return _Named(data, model, outcome.source_releases)

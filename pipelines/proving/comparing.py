@@ -60,9 +60,10 @@ def described_difference(got: Array, want: Array) -> str:
     if not is_alike(got, want):
         return f"is {got.dtype.name}{list(got.shape)}, not {want.dtype.name}{list(want.shape)}"
     wrong = ~_close(got, want)
-    worst = np.argmax(np.where(wrong, _distances(got, want), -1))
-    values = f"{as_numbers(got)[worst]:.7g} in place of {as_numbers(want)[worst]:.7g}"
-    return f"differs in {wrong.sum():,} of {wrong.size:,} values, at worst with {values}"
+    distances = np.where(wrong, _distances(got, want), -1)
+    worst = distances.argmax()
+    values = f"{distances[worst]:.2g}: {as_numbers(got)[worst]:.7g} in place of {as_numbers(want)[worst]:.7g}"
+    return f"differs in {wrong.sum():,} of {wrong.size:,} values, at worst by {values}"
 
 
 def worth(runs: Sequence[Array]) -> Agreement:

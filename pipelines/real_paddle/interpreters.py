@@ -46,7 +46,7 @@ def by_engine(named: Named) -> dict[str, str]:
     pairs = texts.items() if isinstance(texts, Mapping) else map(_split, texts)
     interpreters: dict[str, str] = {}
     for release, python in pairs:
-        name = _engine_name(str(release).strip())
+        name = shipped_releases().target(str(release).strip()).name
         path = os.path.expanduser(os.fspath(python).strip())
         if not path:
             raise ConfigError(f"no interpreter is named for {name}; write {name}=PYTHON")
@@ -60,7 +60,3 @@ def _split(text: str) -> tuple[str, str]:
     if not equals:
         raise ConfigError(f"{text!r} names no release; write RELEASE=PYTHON, such as 3.3.1=/opt/paddle/bin/python")
     return release, python
-
-
-def _engine_name(release: str) -> str:
-    return "2.6.2" if release in ("2.6", "2.6.2") else shipped_releases().target(release).name

@@ -22,7 +22,7 @@ class Verification(NamedTuple):
 def verify_with(python: str, program: bytes, target: Target) -> Verification:
     child = child_in(python)
     release = child.version()
-    expected = getattr(target, "release_name", target.release.name)
+    expected = target.release_name
     doubt = Problem(Code.OTHER_PADDLE_ASKED, f"Paddle {release} was asked, but the program is for Paddle {expected}")
     objection = None
     with tempfile.TemporaryDirectory(prefix="pirfleet-") as folder, child.reserved():

@@ -62,12 +62,16 @@ def test_the_renamed_rms_norm_passes_the_newer_verifier(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("judge", "status", "found"),
-    [("3.3.1", "converted", []), ("3.0.0", "blocked", ["paddle-rejected", "other-paddle-asked"])],
+    ("target", "judge", "status", "found"),
+    [
+        ("3.3.1", "3.3.1", "converted", []),
+        ("3.3.1", "3.0.0", "blocked", ["paddle-rejected", "other-paddle-asked"]),
+        ("2.6.2", "2.6.2", "converted", []),
+    ],
 )
-def test_verify_with_takes_the_word_of_a_real_paddle(judge, status, found, tmp_path):
+def test_verify_with_takes_the_word_of_a_real_paddle(target, judge, status, found, tmp_path):
     place_model(tmp_path / "in")
-    (record,) = run_steps(tmp_path, verify_with=paddle_python(judge)).records.values()
+    (record,) = run_steps(tmp_path, target=target, verify_with=paddle_python(judge)).records.values()
     assert (record.status, record.verified_with, codes(record.diagnostics)) == (status, judge, found)
     assert (tmp_path / "out" / "inference.json").exists() == (status == "converted")
 

@@ -53,17 +53,19 @@ def patch(home, operator, attribute, type, value):
         (CORPUS / "3.3.1/model_cnn", "3.0.0", "predictor-no-onednn", ("3.3.1", "3.0.0", "predictor-no-onednn")),
         (LEGACY, "3.3.1", "executor", ("2.6.2", "3.3.1", "executor")),
         (ODD_FILES / "leaky-for-onnx", "paddle2onnx-2.1", "predictor", ("3.3.1", "2.1.0", "paddle2onnx")),
+        (CORPUS / "3.3.1/model_cnn", "2.6", "predictor", ("3.3.1", "2.6.2", "predictor")),
+        (CORPUS / "3.3.1/model_cnn", "openvino", "predictor", ("3.3.1", "2026.5.1", "openvino")),
     ],
-    ids=["upgrade", "downgrade", "legacy", "consumer"],
+    ids=["upgrade", "downgrade", "legacy", "paddle2onnx", "to legacy", "openvino"],
 )
 def test_a_right_conversion_is_the_same(folder, target, runtime, engines, tmp_path):
     record = proved(tmp_path, folder, target=target, runtime=runtime)
 
     proof = record.proof
     assert (record.status, proof.result, proof.reason, codes(record.diagnostics, "warning")) == ("converted", "same", None, [])  # fmt: skip
-    assert (proof.source_release, proof.target_release, proof.runtime) == engines
+    assert (proof.source_release, proof.target_release.partition("-")[0], proof.runtime) == engines
     assert [(output.result, output.largest_difference < 1e-5) for output in proof.outputs] == [("same", True)]
-    assert (tmp_path / "out" / "inference.json").exists()
+    assert pipelines.prove(folder, tmp_path / "out", to=target, runtime=runtime).result == "same"
 
 
 def test_a_cured_model_is_the_same_where_the_uncured_one_segfaults(tmp_path):

@@ -51,7 +51,11 @@ def test_a_crash_a_hang_and_a_glutton_each_cost_one_request_and_no_import(python
         ("import ctypes; ctypes.string_at(8)", PaddleError, r"crashed \(SIGSEGV\)"),
         ("import os; os._exit(7)", PaddleError, r"crashed \(exit status 7\)"),
         ("bytearray(2**31)", PaddleError, "says: MemoryError"),
-        ("raise OSError('stack\\nValueError: (Bad) value (at /a.cc:1)\\n[Hint: (x) == 1]')", PaddleError, r"\(Bad\) value$"),
+        (
+            "raise OSError('stack\\nValueError: (Bad) value (at /a.cc:1)\\n[Hint: (x) == 1]')",
+            PaddleError,
+            r"\(Bad\) value$",
+        ),
         ("while True: pass", PaddleHangError, "ran over its time limit"),
     ]:
         with pytest.raises(error, match=words):
@@ -80,7 +84,7 @@ def test_a_model_that_never_ends_does_not_outlive_a_killed_worker(python, tmp_pa
 
 @pytest.mark.parametrize(
     ("release", "name", "complaint"),
-    [("3.0.0", "python", r"has paddle 3\.3\.1, not Paddle 3\.0\.0"), ("3.3.1", "absent", "cannot run"), ("paddle2onnx-2.1", "python", "has no paddle2onnx")],
+    [("3.0.0", "python", r"has paddle 3\.3\.1, not Paddle 3\.0\.0"), ("3.3.1", "absent", "cannot run"), ("openvino", "python", "has no openvino")],
 )  # fmt: skip
 def test_a_wrong_interpreter_is_refused_before_any_work(python, tmp_path, release, name, complaint):
     place_model(tmp_path / "in")

@@ -40,7 +40,9 @@ def test_values_are_compared_by_the_tolerance_of_their_dtype(got, want, is_close
 
 
 def test_a_difference_is_described_by_its_worst_value():
-    assert described_difference(f32(1, 5, 2), f32(1, 2, 3)) == "differs in 2 of 3 values, at worst with 5 in place of 2"
+    assert (
+        described_difference(f32(1, 5, 2), f32(1, 2, 3)) == "differs in 2 of 3 values, at worst by 3: 5 in place of 2"
+    )
     assert described_difference(f32(1), np.zeros((1, 1))) == "is float32[1], not float64[1, 1]"
 
 
