@@ -1,71 +1,274 @@
+# OpenVINO 2026.5.1 on a CPU, asked for float32 precision. docs/consumers.md explains the fields.
+
+# The operators of its Paddle frontend, by their names in PIR, without those that it gets wrong in most forms.
 operators: [
-  abs, add, add_n, all, any, arange, argmax, argmin, assign, assign_value, atan2, batch_norm, batch_norm_,
-  bicubic_interp, bilinear_interp, bmm, box_coder, cast, ceil, clip, concat, conv2d, conv2d_transpose, cos, cumsum,
-  data, deformable_conv, depthwise_conv2d, depthwise_conv2d_transpose, divide, dropout, elementwise_pow, elu, embedding,
+  abs, add, all, any, arange, argmax, argmin, assign, assign_value, atan2, batch_norm, batch_norm_, bicubic_interp,
+  bilinear_interp, bmm, box_coder, cast, ceil, clip, concat, conv2d, conv2d_transpose, cos, cumsum, data,
+  deformable_conv, depthwise_conv2d, depthwise_conv2d_transpose, divide, dropout, elementwise_pow, elu, embedding,
   equal, exp, expand, expand_as, eye, fetch, flatten, flip, floor, floor_divide, full, full_batch_size_like,
   full_int_array, full_like, full_with_tensor, gather, gather_nd, gelu, generate_proposals, greater_equal, greater_than,
   grid_sample, group_norm, hardsigmoid, hardswish, if, index_select, layer_norm, leaky_relu, legacy_matmul, less_equal,
   less_than, linear_interp, linspace, log, logical_and, logical_not, logical_or, logical_xor, matmul, matrix_nms, max,
   maximum, mean, meshgrid, min, minimum, multiclass_nms3, multiply, nearest_interp, nonzero, not_equal, one_hot, p_norm,
-  pad3d, pool2d, pool3d, pow, prod, quantize_linear, relu, relu6, remainder, reshape, rnn, roi_align, roll, round,
-  rsqrt, scale, scatter, scatter_nd_add, shape, shape64, sigmoid, silu, sin, slice, softmax, softplus, softshrink,
-  split, split_with_num, sqrt, squeeze, stack, strided_slice, subtract, sum, swish, take_along_axis, tanh, tanh_shrink,
-  tile, topk, transpose, tril, trilinear_interp, triu, unique, unsqueeze, where, while, yolo_box,
+  pad3d, pool2d, pool3d, pow, prod, relu, relu6, remainder, reshape, rnn, roi_align, roll, round, rsqrt, scale, scatter,
+  scatter_nd_add, shape, shape64, sigmoid, silu, sin, slice, softmax, softplus, softshrink, split, split_with_num, sqrt,
+  squeeze, stack, strided_slice, subtract, sum, swish, take_along_axis, tanh, tanh_shrink, tile, topk, transpose, tril,
+  trilinear_interp, triu, unique, unsqueeze, where, while, yolo_box,
 ]
 
 limits:
-  - operators: &laid_out [
+  # Layouts.
+  - operators: [
       conv2d, depthwise_conv2d, conv2d_transpose, depthwise_conv2d_transpose, pool2d, pool3d, group_norm, pad3d,
-      batch_norm, batch_norm_,      linear_interp, bilinear_interp, bicubic_interp, trilinear_interp, nearest_interp,
+      batch_norm, batch_norm_, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp, nearest_interp,
     ]
     when: is_channels_last
     fault: refuses channels-last tensors, or takes them for channels-first
     rewrite: channels_first
-  - {operators: [conv2d_transpose, depthwise_conv2d_transpose], when: pads_to_the_same_size, fault: gives another size for the padding SAME}
-  - {operators: [conv2d_transpose, depthwise_conv2d_transpose], when: pads_its_output, fault: ignores output_padding and output_size, rewrite: cropped_afterwards}
-  - {operators: [pool2d, pool3d], when: adapts_to_one_line, fault: takes an adaptive pool to one row or column for a global one, rewrite: window_by_window}
-  - {operators: [pool2d, pool3d], when: averages_over_an_overhang, fault: counts what lies beyond the padding in an average, rewrite: padded_first}
-  - {operators: [conv2d, depthwise_conv2d], when: dilates_in_vain, fault: keeps the dilation with the padding SAME, rewrite: undilated}
-  - {operators: [nearest_interp], when: does_not_repeat_evenly, fault: picks other neighbours than Paddle, rewrite: resampled}
-  - {operators: &blending [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp], when: resizes_to_one, fault: samples the middle for a size of 1, rewrite: resampled}
-  - {operators: *blending, computed: [scale_tensor], fault: takes no scale from a tensor, rewrite: resampled}
-  - {operators: [softplus], unless: {beta: 1, threshold: 20}, fault: has only the usual beta and threshold, rewrite: usual_softplus}
-  - {operators: [round], unless: {decimals: 0}, fault: rounds only to whole numbers, rewrite: rounded_to_whole}
-  - {operators: [dropout], fault: misreads the probability of dropout, rewrite: scaled}
-  - {operators: [floor_divide], dtypes: [float32, float64], fault: does not round a quotient of floats down, rewrite: floor_of_quotient}
-  - {operators: [clip], computed: [min, max], fault: ignores bounds that are computed, rewrite: between_its_bounds}
-  - {operators: [max, min], dtypes: [float32, float64], fault: passes over a NaN, rewrite: passing_nan_on, otherwise: nan-handling-changes}
-  - {operators: [strided_slice], when: may_step_backwards, fault: reads the end of a backward slice unlike Paddle 2, rewrite: flipped_first}
-  - {operators: [tril, triu], when: is_no_matrix, fault: takes only one matrix, rewrite: masked_triangle}
-  - {operators: [pad3d], when: wraps_around, fault: has no circular padding, rewrite: padded_by_index}
-  - {operators: [if], when: reads_weights, fault: fails on a weight inside a branch, rewrite: with_copies_of_its_weights}
-  - {operators: [pad3d], computed: [paddings], fault: ignores paddings that are computed, rewrite: padded_by_index}
-  - {operators: [batch_norm, batch_norm_], when: lacks_an_operand, fault: needs a scale and a bias, rewrite: batch_norm}
-  - {operators: [all, any, logical_and, logical_or, logical_xor, logical_not], when: takes_numbers, fault: takes only bools, rewrite: on_bools}
-  - {operators: [argmax, argmin], when: counts_from_the_back, fault: takes no negative axis, rewrite: counted_from_the_front}
-  - {operators: [gather, concat, split, split_with_num, argmax, argmin, cumsum, sum, mean, max, min, prod], computed: [axis], fault: needs a constant axis}
-  - {operators: [gather], when: has_a_column_of_indices, fault: keeps both axes of the indices, rewrite: with_a_vector_of_indices}
-  - {operators: [gather, index_select], when: picks_channels_for_a_convolution, fault: gets a permutation of channels before a convolution wrong, rewrite: with_a_spare_index}
-  - {operators: [unsqueeze], when: adds_axes_out_of_order, fault: adds several axes in another order, rewrite: axis_by_axis}
-  - {operators: [squeeze], when: passes_over_an_axis, fault: picks other axes to squeeze, rewrite: only_where_it_is_one}
-  - {operators: [pow, where, full_like, full_with_tensor], when: gives_a_scalar, fault: "gives a 0-D tensor the shape [1]", rewrite: on_a_vector}
-  - {operators: [roi_align], when: takes_several_images, fault: takes only a batch of one}
-  - {operators: [roi_align], when: may_take_several_images, fault: is right only for a batch of one, otherwise: results-differ}
-  - {operators: [scatter], when: has_a_dynamic_operand, fault: needs static shapes}
-  - {operators: [p_norm], unless: {asvector: false}, fault: takes a norm along only one axis, rewrite: p_norm}
-  - {operators: [take_along_axis], when: takes_from_a_part, fault: needs an index for every row}
-  - {operators: [rnn], when: has_lengths, fault: gets sequences of several lengths wrong}
-  - {operators: [rnn], unless: {mode: LSTM}, fault: has only the LSTM}
-  - {operators: [box_coder], unless: {code_type: decode_center_size}, fault: only decodes boxes}
-  - {operators: [full], when: holds_more_than_float32, fault: reads the number as a float32, rewrite: listed_and_expanded}
-  - {operators: [full, assign_value, full_int_array], when: holds_more_than_int32, fault: computes int64 in 32 bits, otherwise: precision-lost}
-  - {operators: [full, assign_value], dtypes: [int8, uint8, int16], fault: has no constants of this dtype, rewrite: in_int32}
-  - {operators: [full, assign_value], dtypes: [float16, bfloat16], fault: has no constants of this dtype, rewrite: in_float32}
-  - {operators: [exp, log, sqrt, rsqrt, sin, cos, tanh], dtypes: [int32, int64], fault: keeps the dtype of integers, rewrite: in_float32}
-  - {operators: *blending, dtypes: &integers [int8, uint8, int16, int32, int64], fault: rounds what it blends}
-  - {operators: [add, subtract, multiply, divide, scale, maximum, minimum, max, min], dtypes: [bool], fault: does no arithmetic on bools, rewrite: in_int32}
-  - {operators: [mean, split, split_with_num], dtypes: [bool], fault: does not take bools here}
-  - {dtypes: [int8, uint8, int16], spared: [data, fetch, cast, concat, split, split_with_num, stack, reshape, transpose, slice, squeeze, unsqueeze, flatten, gather, shape, shape64], fault: is unreliable on narrow integers, rewrite: in_int32}
-  - {dtypes: [float64], fault: computes float64 in float32, rewrite: in_float32, otherwise: precision-lost}
-  - {dtypes: [float16, bfloat16], fault: computes half precision in float32, rewrite: in_float32, otherwise: results-differ}
-  - {dtypes: [complex64, complex128], fault: has no complex tensors}
+
+  # Convolutions and pooling.
+  - operators: [conv2d_transpose, depthwise_conv2d_transpose]
+    when: pads_to_the_same_size
+    fault: gives another size for the padding SAME
+  - operators: [conv2d_transpose, depthwise_conv2d_transpose]
+    when: pads_its_output
+    fault: ignores output_padding and output_size
+    rewrite: cropped_afterwards
+  - operators: [pool2d, pool3d]
+    when: adapts_to_one_line
+    fault: takes an adaptive pool to one row or column for a global one
+    rewrite: window_by_window
+  - operators: [pool2d, pool3d]
+    when: averages_over_an_overhang
+    fault: counts what lies beyond the padding in an average
+    rewrite: padded_first
+  - operators: [conv2d, depthwise_conv2d]
+    when: dilates_in_vain
+    fault: keeps the dilation with the padding SAME
+    rewrite: undilated
+  - operators: [pool2d]
+    computed: [kernel_size]
+    fault: needs a constant window
+
+  # Interpolation.
+  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    when: steps_inexactly_along_a_long_axis
+    fault: rounds the positions on a long axis otherwise
+    rewrite: resampled
+  - operators: [nearest_interp]
+    when: does_not_repeat_evenly
+    fault: picks other neighbours than Paddle
+    rewrite: resampled
+  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    when: resizes_to_one
+    fault: samples the middle for a size of 1
+    rewrite: resampled
+  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    computed: [scale_tensor]
+    fault: takes no scale from a tensor
+    rewrite: resampled
+  - operators: [nearest_interp, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    when: has_a_size_and_a_scale
+    fault: samples by the size where Paddle goes by the scale
+    rewrite: resampled
+
+  # Layers and arithmetic.
+  - operators: [softplus]
+    unless: {beta: 1, threshold: 20}
+    fault: has only the usual beta and threshold
+    rewrite: usual_softplus
+  - operators: [round]
+    unless: {decimals: 0}
+    fault: rounds only to whole numbers
+    rewrite: rounded_to_whole
+  - operators: [round]
+    dtypes: [float32]
+    fault: rounds up what is just below a half
+    rewrite: truncated_twice
+  - operators: [dropout]
+    fault: misreads the probability of dropout
+    rewrite: scaled
+  - operators: [floor_divide]
+    dtypes: [float32, float64]
+    fault: does not round a quotient of floats down
+    rewrite: floor_of_quotient
+  - operators: [clip]
+    computed: [min, max]
+    fault: ignores bounds that are computed
+    rewrite: between_its_bounds
+  - operators: [max, min]
+    dtypes: [float32, float64]
+    fault: passes over a NaN
+    rewrite: passing_nan_on
+    otherwise: nan-handling-changes
+  - operators: [batch_norm, batch_norm_]
+    when: lacks_an_operand
+    fault: needs a scale and a bias
+    rewrite: batch_norm
+  - operators: [p_norm]
+    unless: {asvector: false}
+    fault: takes a norm along only one axis
+    rewrite: p_norm
+
+  # Slices, indices and axes.
+  - operators: [strided_slice]
+    when: may_step_backwards
+    fault: reads the end of a backward slice unlike Paddle 2
+    rewrite: flipped_first
+  - operators: [tril, triu]
+    when: is_no_matrix
+    fault: takes only one matrix
+    rewrite: masked_triangle
+  - operators: [pad3d]
+    when: wraps_around
+    fault: has no circular padding
+    rewrite: padded_by_index
+  - operators: [pad3d]
+    computed: [paddings]
+    fault: ignores paddings that are computed
+    rewrite: padded_by_index
+  - operators: [argmax, argmin]
+    when: counts_from_the_back
+    fault: takes no negative axis
+    rewrite: counted_from_the_front
+  - operators: [gather, concat, split, split_with_num, argmax, argmin, cumsum, sum, mean, max, min, prod, unsqueeze]
+    computed: [axis]
+    fault: needs a constant axis
+  - operators: [gather]
+    when: has_a_column_of_indices
+    fault: keeps both axes of the indices
+    rewrite: with_a_vector_of_indices
+  - operators: [gather, index_select]
+    when: picks_channels_for_a_convolution
+    fault: gets a permutation of channels before a convolution wrong
+    rewrite: with_a_spare_index
+  - operators: [eye]
+    computed: [num_rows, num_columns]
+    fault: needs constant sizes
+  - operators: [slice]
+    when: picks_by_a_computed_index
+    fault: finds nothing at the index -1 if it is computed
+    rewrite: with_open_ends
+  - operators: [unsqueeze]
+    when: adds_axes_out_of_order
+    fault: adds several axes in another order
+    rewrite: axis_by_axis
+  - operators: [squeeze]
+    when: passes_over_an_axis
+    fault: picks other axes to squeeze
+    rewrite: only_where_it_is_one
+  - operators: [scatter]
+    when: has_a_dynamic_operand
+    fault: needs static shapes
+  - operators: [take_along_axis]
+    when: takes_from_a_part
+    fault: needs an index for every row
+
+  # 0-D tensors.
+  - operators: [pow, where, full_like, full_with_tensor]
+    when: gives_a_scalar
+    fault: gives a 0-D tensor the shape [1]
+    rewrite: on_a_vector
+
+  # Branches, loops and outputs.
+  - operators: [while]
+    when: shares_a_value_between_variables
+    fault: overwrites a loop variable that another still needs
+    rewrite: yielding_new_values
+  - operators: [while]
+    when: gives_bools_of_any_size
+    fault: gives another shape to such a result of a loop
+  - operators: [if]
+    when: reads_weights
+    fault: fails on a weight inside a branch
+    rewrite: with_copies_of_its_weights
+
+  # Recurrent layers and detection.
+  - operators: [yolo_box]
+    unless: {iou_aware: false}
+    fault: fails on `iou_aware`
+  - operators: [multiclass_nms3]
+    when: counts_its_rows
+    fault: gets boxes that are counted by image wrong
+  - operators: [roi_align]
+    when: takes_several_images
+    fault: takes only a batch of one
+  - operators: [roi_align]
+    when: may_take_several_images
+    fault: is right only for a batch of one
+    otherwise: results-differ
+  - operators: [rnn]
+    when: has_lengths
+    fault: gets sequences of several lengths wrong
+  - operators: [rnn]
+    unless: {mode: LSTM}
+    fault: has only the LSTM
+  - operators: [box_coder]
+    unless: {code_type: decode_center_size}
+    fault: only decodes boxes
+
+  # Dtypes.
+  - operators: [pad3d]
+    dtypes: [int32, int64]
+    fault: pads only with a float32
+    rewrite: padded_by_index
+  - operators: [all, any, logical_and, logical_or, logical_xor, logical_not]
+    when: takes_numbers
+    fault: takes only bools
+    rewrite: on_bools
+  - operators: [argmax, argmin]
+    dtypes: [int32, int64]
+    fault: picks any of several equal extremes
+    rewrite: first_of_the_extremes
+  - operators: [topk]
+    dtypes: [int32, int64]
+    when: gives_indices
+    fault: orders equal integers in its own way
+    otherwise: results-differ
+  - operators: [full]
+    when: holds_more_than_float32
+    fault: reads the number as a float32
+    rewrite: listed_and_expanded
+  - operators: [full, assign_value, full_int_array]
+    when: holds_more_than_int32
+    fault: computes int64 in 32 bits
+    otherwise: precision-lost
+  - operators: [full, assign_value]
+    dtypes: [int8, uint8, int16]
+    fault: has no constants of this dtype
+    rewrite: in_int32
+  - operators: [full, assign_value]
+    dtypes: [float16, bfloat16]
+    fault: has no constants of this dtype
+    rewrite: in_float32
+  - operators: [exp, log, sqrt, rsqrt, sin, cos, tanh]
+    dtypes: [int32, int64]
+    fault: keeps the dtype of integers
+    rewrite: in_float32
+  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    dtypes: [int8, uint8, int16, int32, int64]
+    fault: rounds what it blends
+  - operators: [add, subtract, multiply, divide, scale, maximum, minimum, max, min]
+    dtypes: [bool]
+    fault: does no arithmetic on bools
+    rewrite: in_int32
+  - operators: [mean, split, split_with_num]
+    dtypes: [bool]
+    fault: does not take bools here
+  - dtypes: [int8, uint8, int16]
+    spared: [
+      data, fetch, cast, concat, split, split_with_num, stack, reshape, transpose, slice, squeeze, unsqueeze, flatten,
+      gather, shape, shape64,
+    ]
+    fault: is unreliable on narrow integers
+    rewrite: in_int32
+  - dtypes: [float64]
+    fault: computes float64 in float32
+    rewrite: in_float32
+    otherwise: precision-lost
+  - dtypes: [float16, bfloat16]
+    fault: computes half precision in float32
+    rewrite: in_float32
+    otherwise: results-differ
+  - dtypes: [complex64, complex128]
+    fault: has no complex tensors

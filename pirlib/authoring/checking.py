@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pirlib.authoring.legacy_checking import check_legacy_table
+from pirlib.authoring.target_checking import check_targets
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.patch.actions import attributes as attrs
 from pirlib.patch.actions import values
@@ -36,7 +37,7 @@ def check_catalog(catalog: Catalog) -> list[str]:
         p for older, newer in pairwise(catalog.releases) for p in check_patch(catalog.patches[newer], older, newer)
     ]
     problems += check_meanings([step for steps in catalog.patches.values() for step in steps])
-    return problems + list(check_legacy_table(catalog.releases))
+    return [*problems, *check_legacy_table(catalog.releases), *check_targets(catalog.releases)]
 
 
 def coverage(catalog: Catalog) -> Coverage:

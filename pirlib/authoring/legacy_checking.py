@@ -18,6 +18,7 @@ def check_legacy_table(releases: Releases) -> Iterator[str]:
     table = table_of(releases.folder)
     amendments = table.amendments
     named = {*RULES, *table.tested, *amendments.operators, *amendments.pointwise, *amendments.rank_sensitive}
+    named |= amendments.superseded | amendments.without_kernel
     for type in sorted((named | amendments.on_sequences | amendments.not_for_inference) - set(table)):
         yield f"legacy: {type} is named, but is not in operators.json"
     for type, definition in table.items():

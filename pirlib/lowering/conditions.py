@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
@@ -91,3 +93,31 @@ def takes_from_a_part(match: Match) -> bool:
 def scales_by_a_fraction(match: Match) -> bool:
     factor = match.numbers("scale")
     return factor is None or not all(float(number).is_integer() for number in (*factor, match["bias"]))
+
+
+@condition
+def counts_its_rows(match: Match) -> bool:
+    return bool(match.operand_named("rois_num").id)
+
+
+@condition
+def is_not_dequantised(match: Match) -> bool:
+    return any(user.name != "pd_op.dequantize_linear" for user in match.editor.graph.users(match.op.results[0]))
+
+
+@condition
+def has_a_slope_for_each_element(match: Match) -> bool:
+    return bool(match["mode"] == "element")
+
+
+@condition
+def broadcasts_along_a_letter(match: Match) -> bool:
+    """Say whether one letter of an `einsum` stands for an axis of size 1 and for a longer one."""
+    combine = match.made_by(0, "builtin.combine")
+    sizes = defaultdict(set)
+    for term, operand in zip(
+        match["equation"].partition("->")[0].split(","), combine.op.operands if combine else (), strict=False
+    ):
+        for letter, size in zip(term.partition(".")[0], match.shape(operand), strict=False):
+            sizes[letter].add(size)
+    return any(1 in found and max(found) > 1 for found in sizes.values())

@@ -16,7 +16,7 @@ from pirlib.patch.catalog import Catalog
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.effects import overwritten
-from pirlib.rewriting.matching import Match
+from pirlib.rewriting.matching import MISFITS, Match
 from pirlib.rewriting.site import Site
 from pirlib.targets.target import Target
 
@@ -77,13 +77,14 @@ class _Lowering:
         if not self._repertoire.has(op.name):
             yield Gap(op, _LACKS, self._decomposition(op), Code.UNSUPPORTED_OPERATOR)
             return
-        for limit in self._repertoire.limits_at(Match(op, self._editor, self._target.release)):
-            yield Gap(
-                op,
-                limit.fault,
-                REWRITES[limit.rewrite] if limit.rewrite else None,
-                self._repertoire.kinds[limit.otherwise],
-            )
+        try:
+            limits = self._repertoire.limits_at(Match(op, self._editor, self._target.release))
+        except MISFITS:
+            yield Gap(op, "cannot run it, because its attributes contradict its shapes", None, Code.UNSUPPORTED_FORM)
+            return
+        for limit in limits:
+            formula = REWRITES[limit.rewrite] if limit.rewrite else None
+            yield Gap(op, limit.fault, formula, self._repertoire.kinds[limit.otherwise])
 
     def treat_new_operations(self) -> bool:
         """Say whether any was replaced."""
@@ -116,6 +117,8 @@ class _Lowering:
                 )
             except Refusal as refusal:
                 why_not = refusal.problem.message
+            except MISFITS:
+                why_not = "its attributes contradict its shapes"
             else:
                 self._history.update(dict.fromkeys(site.ops, history | {(op.name, gap.formula)}))
                 self._editor.changed[self._target.name, op.name, f"rewrite {gap.formula.__name__}"] += 1

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache
 
 from msgspec import Struct
@@ -87,12 +86,12 @@ class Repertoire:
             return False
         return self.operators is None or operator in self.operators or operator in _STRUCTURE
 
-    def limits_at(self, match: Match) -> Iterator[Limit]:
+    def limits_at(self, match: Match) -> list[Limit]:
         candidates = self._by_operator.get(match.op.name, [])
         # Many constants are only the settings of an operator.
         if match.op.name not in _STRUCTURE and match.op.name not in CONSTANTS:
             candidates = candidates + self._general
-        return (limit for limit in candidates if limit.strikes(match))
+        return [limit for limit in candidates if limit.strikes(match)]
 
 
 repertoire_of = cache(Repertoire)

@@ -140,7 +140,7 @@ def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Findi
         exact=not inexact(findings),
         codes=_codes(findings),
         target=target.name,
-        at_risk=any(threat.is_a_risk for threat in adaptation.threats),
+        at_risk=adaptation.at_risk,
     )
     return cell, findings
 

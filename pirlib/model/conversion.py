@@ -137,7 +137,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
         findings=adaptation.findings,
         hazards=[threat.finding(in_output) for threat in adaptation.threats],
         translation=encode(adaptation.translation) if adaptation.translation else None,
-        at_risk=any(threat.is_a_risk for threat in adaptation.threats),
+        at_risk=adaptation.at_risk,
     )
 
 

@@ -11,6 +11,9 @@ from pirlib.ir.types import DYNAMIC, Shape
 from pirlib.rewriting.builder import Builder, Tensor
 from pirlib.rewriting.matching import require
 
+TO_THE_END = 2**31 - 1
+"""The end of a slice that has none."""
+
 
 def is_static(shape: Shape) -> bool:
     return DYNAMIC not in shape
@@ -34,8 +37,15 @@ def clipped(x: Tensor, lowest: float, highest: float) -> Tensor:
 
 
 def power(x: Tensor, exponent: float) -> Tensor:
-    """The exponent has the width of a native export's, the only one that paddle2onnx reads."""
+    """`pow` has a float32 exponent in a native export, and paddle2onnx reads no other."""
+    if x.dtype is DataType.FLOAT64:
+        return x.then("elementwise_pow", x.builder.constant(exponent, x.dtype))
     return x.then("pow", y=Attribute(AttrKind.F32, float(exponent)))
+
+
+def copied(x: Tensor) -> Tensor:
+    """Not by `assign`, which paddle2onnx lets change a 0-D tensor, and OpenVINO takes for another name."""
+    return x.then("cast", dtype=x.dtype)
 
 
 def is_nan(x: Tensor) -> Tensor:

@@ -14,6 +14,9 @@ from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.targets.release import Release
 from pirlib.verifier.forms import Form, fits
 
+MISFITS = (LookupError, ValueError, ArithmeticError)
+"""What comes of attributes that contradict the shapes, such as an axis beyond the rank. No verifier looks for that."""
+
 
 def require(condition: object, reason: str) -> None:
     """A rewrite's guard."""

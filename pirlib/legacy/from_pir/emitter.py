@@ -65,7 +65,9 @@ class Emitter:
     def emit(self, type: str, inputs: Slots, outputs: Slots, /, **attributes: Any) -> None:
         """An attribute that is not given gets its default: OpenVINO fills in none."""
         definition = self.table[type]
-        self._block.ops.append(LegacyOp(type, _names(inputs), _names(outputs), _attributes(definition, attributes)))
+        given = _names(inputs)
+        every_input = {slot: [] for slot in definition.inputs if slot not in given} | given  # For `jit.load`.
+        self._block.ops.append(LegacyOp(type, every_input, _names(outputs), _attributes(definition, attributes)))
 
     def result(self, type: str, inputs: Slots, like: tuple[DataType | None, Shape], /, **attributes: Any) -> Variable:
         """Emit an operator that writes a new tensor, of this dtype and shape, as its `Out`."""
@@ -115,6 +117,9 @@ class Emitter:
         dtype = out.type.dtype
         require(dtype and not dtype.is_complex, "the constant is complex")
         assert dtype
+        if not numbers:  # `assign_value` takes an empty list for a missing one.
+            self.emit("fill_constant", {}, {"Out": out}, shape=out.type.shape, dtype=dtype)
+            return
         carrier = dtype if dtype in _VALUE_LISTS else DataType.INT32 if dtype.is_integer else DataType.FLOAT32
         wide = out if carrier is dtype else self.tensor(carrier, out.type.shape)
         values = {_VALUE_LISTS[carrier]: numbers}

@@ -19,6 +19,7 @@ from pirlib.legacy.from_pir.source import Context, Source, variable_type
 from pirlib.legacy.table import Table, table_of
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten
+from pirlib.rewriting.matching import MISFITS
 from pirlib.serde import weights
 from pirlib.serde.legacy_program import LegacyProgram, Variable, VariableKind, VariableType
 from pirlib.targets.releases import Releases
@@ -141,8 +142,9 @@ def _attempt(op: Operation, context: Context) -> Iterator[Source]:
     source = Source(op, context)
     try:
         yield source
-    except Blocker as blocker:
-        problem = Problem(Code.UNSUPPORTED_FORM, f"it has no legacy form: {blocker}")
+    except (Blocker, *MISFITS) as error:
+        reason = error if isinstance(error, Blocker) else "its attributes contradict its shapes"
+        problem = Problem(Code.UNSUPPORTED_FORM, f"it has no legacy form: {reason}")
         context.editor.report(context.editor.original(op), problem)
         for result in op.results:
             count = len(result.type.members) if isinstance(result.type, VectorType) else 1

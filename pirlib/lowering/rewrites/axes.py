@@ -7,7 +7,7 @@ from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.lowering.registry import condition, rewrite, wrapper
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
-from pirlib.rewriting.formulas import concatenated, reshaped, squeezed, unsqueezed
+from pirlib.rewriting.formulas import concatenated, copied, reshaped, squeezed, unsqueezed
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.site import Site
 
@@ -138,3 +138,30 @@ def names_no_axis(match: Match) -> bool:
 @rewrite
 def naming_every_axis(site: Site) -> list[Tensor]:
     return site.emit_again([site.input(0), site.integers(list(range(site.input(0).rank)))], [site.output_type()])
+
+
+@rewrite
+def cast_to_its_own_dtype(site: Site) -> Tensor:
+    return copied(site.input(0))
+
+
+@condition
+def broadcasts_a_scalar(match: Match) -> bool:
+    return (match.input_shape(0) == ()) != (match.input_shape(1) == ())
+
+
+@rewrite
+def with_a_vector_for_the_scalar(site: Site) -> list[Tensor]:
+    operands = [x if x.rank else _as_a_vector(site, x, index) for index, x in enumerate(site.inputs())]
+    return site.emit_again(operands, [site.output_type()])
+
+
+def _as_a_vector(site: Site, scalar: Tensor, operand: int) -> Tensor:
+    number = site.constant_behind(operand)
+    return reshaped(scalar, (1,)) if number is None else site.constant(number, scalar.dtype, (1,))
+
+
+@wrapper
+def with_its_axis_made_positive(site: Site) -> list[Tensor]:
+    x, indices, axis = site.inputs()
+    return site.emit_again([x, indices, axis + (axis < 0).cast(axis.dtype) * x.rank], [site.output_type()])

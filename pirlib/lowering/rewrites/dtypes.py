@@ -8,7 +8,6 @@ from pirlib.ir.floats import to_float32
 from pirlib.lowering.registry import condition, rewrite
 from pirlib.patch.rewrites.dtypes import computed_in
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.constants import CONSTANTS
 from pirlib.rewriting.formulas import listed
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.site import Site
@@ -63,18 +62,19 @@ def _integers_held(match: Match) -> list[float]:
     return numbers if isinstance(numbers, list) else [numbers]
 
 
+def _is_only_a_bound(match: Match) -> bool:
+    """The bound of a slice may be cut or rounded, and still means "to the end"."""
+    return all(user.name in _TAKING_BOUNDS for user in match.editor.graph.users(match.op.results[0]))
+
+
 @condition
 def holds_more_than_int32(match: Match) -> bool:
-    """The bound of a slice may be cut to 32 bits, and still means the same."""
-    if all(-(2**31) <= number < 2**31 for number in _integers_held(match)):
-        return False
-    users = match.editor.graph.users(match.op.results[0])
-    return match.op.name not in CONSTANTS or any(user.name not in _TAKING_BOUNDS for user in users)
+    return not all(-(2**31) <= number < 2**31 for number in _integers_held(match)) and not _is_only_a_bound(match)
 
 
 @condition
 def holds_more_than_float32(match: Match) -> bool:
-    return any(to_float32(number) != number for number in _integers_held(match))
+    return any(to_float32(number) != number for number in _integers_held(match)) and not _is_only_a_bound(match)
 
 
 @rewrite
@@ -94,3 +94,13 @@ def takes_numbers(match: Match) -> bool:
 def on_bools(site: Site) -> list[Tensor]:
     """Paddle's logical operators take numbers too."""
     return site.emit_again([x.cast(DataType.BOOL) for x in site.inputs()], [site.output_type()])
+
+
+@condition
+def sums_in_another_dtype(match: Match) -> bool:
+    return match["dtype"] not in (DataType.UNDEFINED, main_dtype(match))
+
+
+@rewrite
+def cast_first(site: Site) -> Tensor:
+    return site.again(site.input(0).cast(site["dtype"]))

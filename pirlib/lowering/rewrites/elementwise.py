@@ -100,3 +100,10 @@ def by_comparison(site: Site) -> Tensor:
 def unchanged(site: Site) -> Tensor:
     """Rounding an integer, or reducing one element."""
     return site.input(0).cast(site.output_type().dtype)
+
+
+@rewrite
+def truncated_twice(site: Site) -> Tensor:
+    """`round` of a float32, with halves away from zero. From 2^23 on, up to infinity, there is no fraction."""
+    x = site.input(0)
+    return where(abs(x) < 2**23, (x + (x - x.then("trunc"))).then("trunc"), x)

@@ -14,6 +14,7 @@ from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.site import Site
 
 _OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
+_LONG_AXIS = 150
 _CUBIC_SHARPNESS = -0.75
 
 
@@ -126,3 +127,18 @@ def _size(site: Site, number: int, by_scale: Tensor | None) -> Tensor:
     if sizes := site.optional_input(_OUT_SIZE):
         return sliced(sizes, 0, number, number + 1).cast(DataType.FLOAT32)
     return by_scale or site.constant(_stated_sizes(site)[number], DataType.FLOAT32, (1,))
+
+
+@condition
+def has_a_size_and_a_scale(match: Match) -> bool:
+    return bool(match["scale"]) and (_given(match, _OUT_SIZE) or _given(match, _SIZE_TENSOR) or match["out_w"] > 0)
+
+
+@condition
+def steps_inexactly_along_a_long_axis(match: Match) -> bool:
+    """Far out, two ways of computing a position in float32 differ by more than the tolerance."""
+    corner = int(match["align_corners"])
+    pairs = zip(match.spatial(match.input_shape(0)), _output_sizes(match), strict=True)
+    return any(
+        before > _LONG_AXIS and after > 1 and (before - corner) * 1024 % (after - corner) for before, after in pairs
+    )

@@ -7,11 +7,9 @@ from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.lowering.decompositions.movement import padded
 from pirlib.lowering.registry import condition, rewrite
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import concatenated, moved, reduced, size_of, sliced, sliced_between
+from pirlib.rewriting.formulas import TO_THE_END, concatenated, moved, reduced, size_of, sliced, sliced_between
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.site import Site
-
-_END = 2**31 - 1
 
 
 @condition
@@ -129,7 +127,10 @@ def cropped_afterwards(site: Site) -> Tensor:
         else:
             extra = site["output_padding"][number] if site["output_padding"] else 0
             y = sliced(
-                padded(y, number + 2, 0, max(extra - after, 0), 0), number + 2, before, min(extra - after, 0) or _END
+                padded(y, number + 2, 0, max(extra - after, 0), 0),
+                number + 2,
+                before,
+                min(extra - after, 0) or TO_THE_END,
             )
     return y
 

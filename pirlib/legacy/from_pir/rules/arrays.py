@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
+from pirlib.legacy.from_pir.by_table import INT32_MAX, Draft
 from pirlib.legacy.from_pir.rules.registry import rule
 from pirlib.legacy.from_pir.source import Source
 
@@ -58,3 +59,13 @@ def array_to_tensor(op: Source) -> None:
     outputs = {"Out": op.output(0), "OutIndex": op.output(1)}
     attributes = {"axis": op["axis"], "use_stack": op["use_stack"]}
     op.emitter.emit("tensor_array_to_tensor", {"X": op.input("x")}, outputs, **attributes)
+
+
+@rule("slice_array", "slice_array_dense")
+def slice_array(op: Source) -> None:
+    """The kind of its output tells the legacy operator whether to give one tensor or an array."""
+    draft = Draft(op, "slice").integers("starts", "starts", "StartsTensorList", "StartsTensor")
+    if op.name == "slice_array":
+        draft.integers("ends", "ends", "EndsTensorList", "EndsTensor").finish(axes=[0], infer_flags=[-1])
+    else:
+        draft.finish(axes=[0], ends=[INT32_MAX], infer_flags=[-1], decrease_axis=[0])

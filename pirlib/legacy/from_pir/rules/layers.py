@@ -77,3 +77,10 @@ def interpolate(op: Source) -> None:
 @rule("deformable_conv")
 def deformable_conv(op: Source) -> None:
     Draft(op, "deformable_conv" if op.inputs("mask") else "deformable_conv_v1").finish()
+
+
+@rule("matrix_rank_tol")
+def matrix_rank(op: Source) -> None:
+    draft = Draft(op, "matrix_rank").without("atol_tensor")
+    draft.inputs["TolTensor"] = op.input("atol_tensor")
+    draft.finish()

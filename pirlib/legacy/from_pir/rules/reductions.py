@@ -48,3 +48,9 @@ def total(op: Source) -> None:
     if dtype in (DataType.BOOL, DataType.INT32):
         draft.attributes |= {"in_dtype": dtype, "out_dtype": dtype}
     _reduce(draft, op.numbers("axis"))
+
+
+@rule("argmax", "argmin")
+def index_of_extreme(op: Source) -> None:
+    """OpenVINO does not know that no dtype means int64."""
+    Draft(op).finish(dtype=DataType.INT64 if op["dtype"] is DataType.UNDEFINED else op["dtype"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import DYNAMIC
 from pirlib.legacy.from_pir.by_table import Draft
 from pirlib.legacy.from_pir.rules.registry import rule
 from pirlib.legacy.from_pir.source import Source
@@ -43,3 +44,10 @@ def argsort(op: Source) -> None:
     if op["stable"] and op.is_used(1):
         op.warn(Code.RESULTS_DIFFER, "the legacy operator has no stable sort, so equal elements may swap their indices")
     Draft(op).without("stable").finish()
+
+
+@rule("reshape")
+def reshape(op: Source) -> None:
+    """The predictor takes the rank of the result from the attribute, even where a tensor holds the sizes."""
+    rank = len(op.shape(op.op.results[0]))
+    Draft(op).finish(**({} if op.members("shape") is not None else {"shape": [DYNAMIC] * rank}))

@@ -1,4 +1,4 @@
-"""Slices, masks and padding."""
+"""Operators spelled by computing with the positions along an axis, and gathers."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pirlib.rewriting.formulas import (
     counted,
     filled_like,
     gathered,
+    reduced,
     reshaped,
     resized,
     size_of,
@@ -22,30 +23,6 @@ from pirlib.rewriting.formulas import (
 )
 from pirlib.rewriting.matching import Match
 from pirlib.rewriting.site import Site
-
-_END = 2**31 - 1
-
-
-@condition
-def may_step_backwards(match: Match) -> bool:
-    steps = match.numbers("strides" if "strided" in match.op.name else "steps")
-    return steps is None or min(steps, default=1) < 0
-
-
-@rewrite
-def flipped_first(site: Site) -> Tensor:
-    """Position `i` of an axis is position `-1 - i` of its mirror image, from whichever end it is counted."""
-    x = site.input(0)
-    steps = site.known("strides")
-    starts, ends = (
-        site.integers(
-            [max(-1 - bound, -_END) if step < 0 else bound for bound, step in zip(site.known(name), steps, strict=True)]
-        )
-        for name in ("starts", "ends")
-    )
-    mirrored = x.then("flip", axis=[axis for axis, step in zip(site["axes"], steps, strict=True) if step < 0])
-    operands = [mirrored, starts, ends, site.integers([abs(step) for step in steps])]
-    return site.emit("strided_slice", operands, x.dtype, site.output_type().shape, axes=site["axes"])
 
 
 @condition
@@ -150,3 +127,15 @@ def with_a_spare_index(site: Site) -> Tensor:
     result = site.output_type()
     (y,) = site.emit_again(operands, [TensorType.of(result.dtype, resized(result.shape, 1, longer.shape[0]))])
     return sliced(y, 1, 0, -1)
+
+
+@rewrite
+def first_of_the_extremes(site: Site) -> Tensor:
+    """`argmax` and `argmin`. Among integers, ties are the rule."""
+    x = reshaped(site.input(0), (DYNAMIC,)) if site["flatten"] else site.input(0)
+    (axis,) = axes_of(x, [0] if site["flatten"] else [int(site.known("axis")[0])])
+    extreme = reduced(site.op.name[-3:], x, [axis], keepdim=True)
+    beyond = ((x < extreme) | (x > extreme)).cast(DataType.INT64) * size_of(x, axis)
+    first = reduced("min", beyond + along(counted(size_of(x, axis)), axis, x.rank), [axis], keepdim=site["keepdims"])
+    result = site.output_type()
+    return (reshaped(first, result.shape) if site["flatten"] else first).cast(result.dtype)
