@@ -28,7 +28,8 @@ def test_the_readmes_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = [shlex.split(line, comments=True) for block in blocks("README.md", "sh") for line in block.splitlines()]
 
-    assert [main(words[1:]) for words in commands if words[0] == "pirfleet"] == [0, 0, 0, 0]
+    assert [main(words[1:]) for words in commands if words[0] == "pirfleet"] == [0] * 5
+    assert (tmp_path / "for-openvino" / "inference.pdmodel").exists()
     before, after = (pirlib.loads(path.read_bytes()) for path in (program, tmp_path / "for-3.0" / "inference.json"))
     assert any("strides" in d.message for d in pirlib.verify(before, release="3.0.0"))
     assert pirlib.verify(after, release="3.0.0") == []

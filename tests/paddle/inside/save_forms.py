@@ -6,6 +6,7 @@ drawn at random, and with the executor's outputs. A consumer seldom lacks an ope
 
 import os
 import random
+import shutil
 import signal
 import sys
 from functools import partial
@@ -256,12 +257,13 @@ def branch():
 
 
 def loop():
-    t, w = x(2, 4), weight(4, 4)
+    t, w, counter = x(2, 4), weight(4, 4), pick([[], [1]])
     step = pick(
         [
             lambda i, a, b: [i + 1, P.tanh(a @ w), b],
             lambda i, a, b: [i + 1, b, a + b],
             lambda i, a, b: [i + 1, b, a],
+            lambda i, a, b: [i + 1, a + t[i % 2], a * b],
             lambda i, a, b: [P.increment(i), a * 0.5, a],
             lambda i, a, b: [i + 1, P.concat([a, t]), b + t],
             lambda i, a, b: [i + 1, P.static.nn.cond(i > 0, lambda: a @ w, lambda: a - t), b],
@@ -272,8 +274,8 @@ def loop():
             ],
         ]
     )
-    count = fed(np.array([pick([0, 1, 3, 3])], "int64"))
-    results = P.static.nn.while_loop(lambda i, a, b: i < count, step, [P.zeros([1], "int64"), t, pick([t, t + 1])])
+    count = fed(np.full(counter, pick([0, 1, 3, 3]), "int64"))
+    results = P.static.nn.while_loop(lambda i, a, b: i < count, step, [P.zeros(counter, "int64"), t, pick([t, t + 1])])
     return pick([results, results[1]])
 
 
@@ -428,14 +430,16 @@ def main(folder, first, count, dtype="float32", *names):
     P.enable_static()
     for name in names or FORMS:
         for seed in range(int(first), int(first) + int(count)):
-            # Not every draw fits together, and some crash or hang Paddle. Those leave no io.npz.
-            if os.fork() == 0:
+            case_folder = Path(folder, f"{name}-{dtype}-{seed}")
+            if os.fork() == 0:  # Not every draw fits together, and some crash or hang Paddle.
                 try:
                     signal.alarm(20)
-                    save(FORMS[name], f"{name} {seed}", dtype, Path(folder, f"{name}-{dtype}-{seed}"))
+                    save(FORMS[name], f"{name} {seed}", dtype, case_folder)
                 finally:
                     os._exit(0)
             os.wait()
+            if not (case_folder / "io.npz").exists():
+                shutil.rmtree(case_folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pirlib import VectorType
 from tests.unit.rewrites.kernels import kernels_of
 
 
@@ -13,7 +14,8 @@ def evaluate(program, feed, release):
 
     def bind(declared, arrays, owner):
         for value, array in zip(declared, arrays, strict=True):
-            values[value.id] = as_declared(np.asarray(array), value.type, owner)
+            is_list = isinstance(value.type, VectorType)
+            values[value.id] = array if is_list else as_declared(np.asarray(array), value.type, owner)
 
     def run_block(block):
         for op in block.ops:

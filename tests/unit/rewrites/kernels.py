@@ -119,7 +119,7 @@ def nanmedian(x, *, axis, keepdim, mode, **_):
 
 def sliced(x, starts, ends, *, axes, decrease_axis, **_):
     for axis, start, end in zip(axes, starts, ends, strict=True):
-        x = x.take(range(start, min(end, x.shape[axis])), axis)
+        x = x.take(range(x.shape[axis])[start:end], axis)
     return x.squeeze(tuple(decrease_axis))
 
 
@@ -182,7 +182,41 @@ def dropout(x, seed_tensor, probability, *, is_test, mode, **_):
     return x, np.ones(x.shape, "uint8")
 
 
+def strided_slice(x, starts, ends, steps, *, axes, **_):
+    bounds = dict(zip(axes, map(slice, starts, ends, steps), strict=True))
+    return x[tuple(bounds.get(axis, slice(None)) for axis in range(x.ndim))]
+
+
+def scatter_nd_add(x, places, updates, **_):
+    result = x.copy()
+    np.add.at(result, tuple(places.T), updates)
+    return result
+
+
+def reduction(function):
+    return lambda x, axis, *, keepdim, **_: function(x, axes(x, axis), keepdims=keepdim)
+
+
 KERNELS = {
+    **{name: unary(getattr(np, name)) for name in ("ceil", "cos", "exp", "floor", "log", "logical_not", "sin", "tanh")},
+    **{
+        name: binary(getattr(np, name))
+        for name in ("equal", "floor_divide", "logical_and", "maximum", "minimum", "remainder")
+    },
+    **{name: reduction(getattr(np, name)) for name in ("max", "min", "prod")},
+    "assign_value": lambda *, shape, dtype, values, **_: np.reshape(values, shape).astype(dtype.value),
+    "atan2": binary(np.arctan2),
+    "builtin.combine": lambda *members, **_: list(members),
+    "builtin.split": lambda members, **_: tuple(members),
+    "clip": lambda x, lowest, highest, **_: np.clip(x, lowest.item(), highest.item()),
+    "concat": lambda parts, axis, **_: np.concatenate(parts, axis.item()),
+    "elu": lambda x, *, alpha, **_: np.where(x > 0, x, alpha * np.expm1(x)),
+    "flip": lambda x, *, axis, **_: np.flip(x, axis),
+    "pow": lambda x, *, y, **_: x**y,
+    "relu": unary(lambda x: np.maximum(x, 0)),
+    "scatter_nd_add": scatter_nd_add,
+    "softplus": unary(lambda x: np.logaddexp(x, 0)),
+    "strided_slice": strided_slice,
     "abs": unary(np.abs),
     "add": binary(np.add),
     "arange": lambda start, end, step, *, dtype, **_: np.arange(start.item(), end.item(), step.item(), dtype.value),
@@ -216,7 +250,7 @@ KERNELS = {
     "nanmedian": nanmedian,
     "nearest_interp": nearest_interp,
     "numel": unary(np.size),
-    "reshape": lambda x, shape, **_: x.reshape(shape),
+    "reshape": lambda x, shape, **_: x.reshape([size or x.shape[axis] for axis, size in enumerate(shape)]),
     "round": lambda x, *, decimals, **_: np.round(x, decimals),
     "rsqrt": unary(lambda x: 1 / np.sqrt(x)),
     "scale": scale,

@@ -1,0 +1,82 @@
+"""The promise in Paddle 2.6.2, OpenVINO and paddle2onnx: what we write runs there, or its record says why not."""
+
+import shutil
+import subprocess
+
+import pytest
+
+import pirlib
+from tests.jobs import run_steps, write_files
+from tests.legacy.samples import case_file, cases
+from tests.paddle.harness import HERE, in_target, paddle_python
+from tests.support import CORPUS, codes
+
+ONNX = "paddle2onnx-2.1"
+# The operators with the most forms are drawn several times.
+MANY_SIDED = "conv2d_transpose avg_pool2d adaptive_max2d nearest2d bilinear2d pad slice set_value gather branch loop"
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    """Each operator in a random form, some random networks, and the forward cases of the oldest release."""
+    folder = tmp_path_factory.mktemp("models")
+    for script, *arguments in (
+        ("save_forms.py", "0", "1"),
+        ("save_forms.py", "1", "3", "float32", *MANY_SIDED.split()),
+        ("save_networks.py", "0", "12"),
+    ):
+        subprocess.run([paddle_python("3.3.1"), HERE / "inside" / script, folder, *arguments], check=True)
+    shutil.copytree(CORPUS / "3.0.0", folder / "corpus", ignore=shutil.ignore_patterns("grad_*"))
+    return folder
+
+
+def broken_promises(home, target, runtime="executor", **fields):
+    """Return the verdicts that no record foretold, and the share of the models that run right."""
+    ran = run_steps(home, target=target, runtime=runtime, **fields)
+    records = {path.rpartition("/")[0]: record for path, record in ran.records.items()}
+    verdicts = in_target(target, home / "out", runtime)
+    assert all(codes(record.diagnostics, "error") for case, record in records.items() if case not in verdicts)
+    declared = {case for case, verdict in verdicts.items() if verdict.startswith("differs") and not records[case].exact}
+    warned = {case for case in verdicts if "predictor-kernel-fails" in codes(records[case].diagnostics)}
+    broken = {case: verdict for case, verdict in verdicts.items() if verdict != "ok" and case not in declared | warned}
+    return broken, list(verdicts.values()).count("ok") / len(records)
+
+
+@pytest.mark.parametrize(("target", "least"), [("2.6.2", 0.95), ("openvino", 0.85), (ONNX, 0.85)])
+def test_every_written_model_gives_the_same_outputs_or_says_so(models, target, least, tmp_path):
+    broken, share = broken_promises(tmp_path, target, input=models)
+    assert broken == {}
+    assert share >= least
+
+
+def place_legacy_case(folder, case, program):
+    write_files(
+        folder / case,
+        program | {name: case_file(case, name) for name in ("inference.pdiparams", "io.npz") if case_file(case, name)},
+    )
+
+
+def test_legacy_models_survive_the_trip_to_the_newest_release_and_back(tmp_path):
+    sample = [case for case in cases() if case.startswith(("model_", "flow_", "set_value_t", "rnn_", "interp_"))]
+    for case in sample:
+        place_legacy_case(tmp_path / "in", case, {"inference.json": pirlib.convert(case_file(case), to="3.3.1").data})
+    broken, share = broken_promises(tmp_path, "2.6.2")
+    assert broken == {}
+    assert share >= 0.95
+
+
+def test_old_networks_reach_openvino(tmp_path):
+    for case in ("prelu_forms", "model_crnn", "model_table_decoder", "flow_while_swap"):
+        place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
+    assert broken_promises(tmp_path, "openvino") == ({}, 1)
+
+
+def test_the_default_predictor_of_paddle_2_gets_its_workarounds(tmp_path):
+    forms = "pad_all_axes split layer_norm nearest2d avg_pool2d round softplus prelu"
+    subprocess.run(
+        [paddle_python("3.3.1"), HERE / "inside/save_forms.py", tmp_path / "in", "0", "3", "float32", *forms.split()],
+        check=True,
+    )
+    broken, share = broken_promises(tmp_path, "2.6.2", "predictor")
+    assert broken == {}
+    assert share >= 0.9
