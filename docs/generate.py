@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from pipelines.report.records import SCHEMA_FILE
 from pirlib import Code
 from pirlib.hazards.rules import Hazard, known_hazards
+from pirlib.lowering.registry import DECOMPOSITIONS
 from pirlib.patch.actions.operators import Existence
 from pirlib.patch.catalog import shipped_catalog
 from pirlib.targets.target import Runtime
@@ -61,8 +63,13 @@ def operators() -> str:
     return table(("Change", "Operators", "For a release without them"), rows)
 
 
+def decompositions() -> str:
+    names = ", ".join(f"`{name.removeprefix('pd_op.')}`" for name in sorted(DECOMPOSITIONS))
+    return textwrap.fill(names, 120) + "\n"
+
+
 def regenerated(text: str) -> str:
-    tables = {"codes": codes, "fields": fields, "hazards": hazards, "operators": operators}
+    tables = {table.__name__: table for table in (codes, decompositions, fields, hazards, operators)}
     return re.sub(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", lambda m: m[1] + tables[m[2]]() + m[3], text)
 
 
