@@ -66,7 +66,7 @@ class Emitter:
         """An attribute that is not given gets its default: OpenVINO fills in none."""
         definition = self.table[type]
         given = _names(inputs)
-        every_input = {slot: [] for slot in definition.inputs if slot not in given} | given  # For `jit.load`.
+        every_input = {slot: given.get(slot, []) for slot in definition.inputs | given}  # `jit.load` wants them all.
         self._block.ops.append(LegacyOp(type, every_input, _names(outputs), _attributes(definition, attributes)))
 
     def result(self, type: str, inputs: Slots, like: tuple[DataType | None, Shape], /, **attributes: Any) -> Variable:
