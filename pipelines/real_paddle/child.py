@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import json
 import os
 import signal
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -84,6 +86,8 @@ class Child:
             self._answers_of_fork = 0 if "ended" in answer else self._answers_of_fork + 1
         if "result" in answer:
             return answer["result"]
+        if answer.get("errno") in (errno.ENOSPC, errno.EDQUOT):  # That is no fault of the model.
+            raise OSError(answer["errno"], os.strerror(answer["errno"]), tempfile.gettempdir())
         if "error" in answer:
             raise PaddleError(f"says: {answer['error']}")
         if time.monotonic() - began >= seconds:

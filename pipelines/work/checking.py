@@ -29,12 +29,7 @@ def verified(examined: Examined, python: str, target: Target) -> Examined:
 
 
 def proved(
-    examined: Examined,
-    original: bytes,
-    target: Target,
-    storage: Storage,
-    interpreters: Interpreters,
-    selections: Sequence[Selection],
+    examined: Examined, target: Target, storage: Storage, interpreters: Interpreters, selections: Sequence[Selection]
 ) -> Examined:
     from pipelines.proving.prover import Prover, Subject  # Imports NumPy, which takes longer than one model does.
 
@@ -42,7 +37,7 @@ def proved(
     if outcome.data is None:
         return examined
     proof, problem = Prover(storage, interpreters, target).prove(
-        Subject(original, model),
+        Subject(examined.original, model),
         Subject(outcome.data, model),
         outcome.source_releases,
         inputs_beside(storage, model, selections),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec import structs
 
@@ -20,7 +21,7 @@ from pipelines.storage.local import prune
 from pipelines.storage.store import Entry, Kind
 from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
 from pipelines.work.shipments import is_accepted, shipment_of, unless_it_overwrites
-from pipelines.work.tasks import Examined, Result, Task, records_of
+from pipelines.work.tasks import Examined, Result, Task, guarded, records_of
 from pipelines.work.units import Copy, Export, Unit
 from pirlib import Code, Diagnostic, ModelFiles, Outcome, Severity, Status, Verdict
 from pirlib.diagnostics.findings import Problem
@@ -71,7 +72,7 @@ class ConvertTask(Task):
         return self.failed(unit, problem)
 
     def _convert_and_publish(self, models: list[FoundModel]) -> list[Examined]:
-        examined = _whole_or_none(list(map(self._examine, models)))
+        examined = _whole_or_none([self._checked(self._for_its_place(self._examine(model))) for model in models])
         if all(model.problem for model in models):
             return examined
         shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
@@ -84,13 +85,18 @@ class ConvertTask(Task):
             examined = [_with_removal(one, path) if is_accepted(one) else one for one in examined]
         return [self._with_leftovers(one, present) for one in examined]
 
-    def _checked(self, examined: Examined, original: bytes) -> Examined:
+    def _checked(self, examined: Examined) -> Examined:
+        if not (self.options.verify_with or self.options.prove):
+            return examined
+        checked = guarded(partial(self._ask_real_paddle, examined))
+        return self._error(examined.model, checked) if isinstance(checked, Problem) else checked
+
+    def _ask_real_paddle(self, examined: Examined) -> Examined:
         target = self.options.targets[0]
-        examined = self._for_its_place(examined)
         if self.options.verify_with:
             examined = verified(examined, self.options.verify_with, target)
         if self.options.prove:
-            examined = proved(examined, original, target, self.storage, self.interpreters, self.selections)
+            examined = proved(examined, target, self.storage, self.interpreters, self.selections)
         return examined
 
     def _for_its_place(self, examined: Examined) -> Examined:

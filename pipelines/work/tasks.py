@@ -39,6 +39,7 @@ class Examined(NamedTuple):
     input_sha256: str | None = None
     needs: frozenset[str] = frozenset()
     """The weights files that the program reads, whether they are there or not."""
+    original: bytes = b""
     verified_with: str | None = None
     proof: Proof | None = None
 
@@ -78,10 +79,6 @@ class Task(ABC):
     def _addressed(self, outcome: Outcome) -> Outcome:
         """Complete the outcome of a file that pirlib never saw."""
 
-    def _checked(self, examined: Examined, original: bytes) -> Examined:
-        """Do what there is to do after pirlib, while the program's bytes are at hand."""
-        return examined
-
     def _examine(self, model: FoundModel) -> Examined:
         if model.problem:
             return self._error(model, model.problem)
@@ -94,10 +91,10 @@ class Task(ABC):
     def _read_and_ask(self, model: FoundModel) -> Examined:
         data = self._read(model)
         if isinstance(data, Problem):
-            return self._checked(Examined(model, self._addressed(unusable(data))), b"")
+            return Examined(model, self._addressed(unusable(data)))
         files, asked_for = model_files(self.storage, model)
         outcome = self._ask_pirlib(data, files)
-        return self._checked(Examined(model, outcome, _sha256(data), frozenset(asked_for)), data)
+        return Examined(model, outcome, _sha256(data), frozenset(asked_for), data)
 
     def _read(self, model: FoundModel) -> bytes | Problem:
         if model.kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON) and not may_be_legacy(model):

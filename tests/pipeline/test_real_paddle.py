@@ -44,7 +44,7 @@ def no_index(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
 
 
-def test_a_crash_a_hang_and_a_glutton_each_cost_one_request_and_no_import(python, tmp_path, monkeypatch):
+def test_each_way_to_fail_costs_one_request_and_no_import(python, tmp_path, monkeypatch):
     monkeypatch.setattr(child_module, "memory_limit", lambda: 2**30)
     child = Child(python, PADDLE)
     for code, error, words in [
@@ -56,6 +56,7 @@ def test_a_crash_a_hang_and_a_glutton_each_cost_one_request_and_no_import(python
             PaddleError,
             r"\(Bad\) value$",
         ),
+        ("open('/dev/full', 'wb', 0).write(b'x')", OSError, "No space left"),
         ("while True: pass", PaddleHangError, "ran over its time limit"),
     ]:
         with pytest.raises(error, match=words):

@@ -3,7 +3,7 @@
 Each message is a line of JSON. The parent sends a request and waits for one of:
 
     {"result": ...}    the verb's answer; at the start, the version of each module
-    {"error": "..."}   the verb raised
+    {"error": "..."}   the verb raised; with "errno" if the system did
     {"ended": status}  the fork is gone, because it was asked to `end` or because it died
 
 A request with `"begins": true` gets a new fork, which serves the ones after it too.
@@ -65,7 +65,7 @@ def _attempt(verb: Any, arguments: dict[str, Any], seconds: float) -> dict[str, 
     try:
         return {"result": verb(**arguments)}
     except Exception as error:
-        return {"error": _cause(error)}
+        return {"error": _cause(error), "errno": getattr(error, "errno", None)}
     finally:
         faulthandler.cancel_dump_traceback_later()
 
