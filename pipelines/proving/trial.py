@@ -52,13 +52,12 @@ def concluded(evidence: Proof, problem: Problem | None) -> Conclusion:
 
 
 def run_trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
-    """Add to the `evidence` so far. A fork that has served other models may be spoilt, so it can only acquit."""
-    is_used = original.child.is_used or converted.child.is_used
+    """Add to the `evidence` so far. Originals share a fork for speed, so anything amiss is confirmed in a fresh one."""
+    is_used = original.child.is_used
     conclusion = _trial(original, converted, interface, given, evidence)
     if conclusion.problem is None or not is_used:
         return conclusion
     original.child.forget()
-    converted.child.forget()
     return _trial(original, converted, interface, given, evidence)
 
 
@@ -82,6 +81,7 @@ def _beside(
 ) -> Conclusion:
     if len(reference.runs) == 1:  # A predictor can be right for its first request, and keep a trace of it.
         reference = reference._replace(runs=reference.runs * 2)
+    converted.child.forget()  # What earlier models left in a predictor's process can hide a fault.
     try:
         with Server(converted.child, converted.program, converted.runtime, seconds) as server:
             results = [server.run(run.feed) for run in reference.runs]
