@@ -23,6 +23,11 @@ BASE_SECONDS = 30.0
 """What loading or one run may take, plus a second for each megabyte of the model and its given inputs."""
 _SLOWDOWN = 10
 """The conversion may also take this many times as long as its original did."""
+_MAX_SHARING_MEGABYTES = 0.1
+"""What other models leave in a fork can hide a read of unwritten memory, and most of all what the original leaves.
+
+A fresh fork costs a tenth of a second, which matters only to the smallest models.
+"""
 # A seed and a number of ulps. Each has its opposite, so that a value at the edge of a step crosses it in one.
 _NUDGES = ((0, 8), (0, -8), (1, 8), (1, -8))
 _WORST_FIRST = (Agreement.DIFFERS, Agreement.UNSTABLE, Agreement.ROUNDING)
@@ -52,12 +57,13 @@ def concluded(evidence: Proof, problem: Problem | None) -> Conclusion:
 
 
 def run_trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
-    """Add to the `evidence` so far. Originals share a fork for speed, so anything amiss is confirmed in a fresh one."""
-    is_used = original.child.is_used
+    """Add to the `evidence` so far. Small models share forks for speed, so anything amiss is confirmed in a fresh one."""
+    is_used = original.child.is_used or converted.child.is_used
     conclusion = _trial(original, converted, interface, given, evidence)
     if conclusion.problem is None or not is_used:
         return conclusion
     original.child.forget()
+    converted.child.forget()
     return _trial(original, converted, interface, given, evidence)
 
 
@@ -81,7 +87,8 @@ def _beside(
 ) -> Conclusion:
     if len(reference.runs) == 1:  # A predictor can be right for its first request, and keep a trace of it.
         reference = reference._replace(runs=reference.runs * 2)
-    converted.child.forget()  # What earlier models left in a predictor's process can hide a fault.
+    if converted.child is original.child or megabytes_of(converted.program) > _MAX_SHARING_MEGABYTES:
+        converted.child.forget()
     try:
         with Server(converted.child, converted.program, converted.runtime, seconds) as server:
             results = [server.run(run.feed) for run in reference.runs]
