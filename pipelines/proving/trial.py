@@ -57,7 +57,7 @@ def concluded(evidence: Proof, problem: Problem | None) -> Conclusion:
 
 
 def run_trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
-    """Add to the `evidence` so far. Small models share forks for speed, so anything amiss is confirmed in a fresh one."""
+    """Add to the `evidence` so far. Small models share forks, so anything amiss is confirmed in a fresh one."""
     is_used = original.child.is_used or converted.child.is_used
     conclusion = _trial(original, converted, interface, given, evidence)
     if conclusion.problem is None or not is_used:

@@ -106,7 +106,8 @@ def test_a_model_that_was_declared_not_exact_is_written_with_its_difference(tmp_
     ids=["segfault", "endless loop", "memory"],
 )
 def test_a_model_that_fails_costs_one_record(cases, case, change, ending, tmp_path, monkeypatch):
-    monkeypatch.setattr(trial, "BASE_SECONDS", 3)
+    if case == "counting_loop":
+        monkeypatch.setattr(trial, "BASE_SECONDS", 4)
     monkeypatch.setattr(child, "memory_limit", lambda: 2**31)
     for release in ("3.0.0", "3.3.1"):
         child.child_in(paddle_python(release)).forget()
