@@ -78,6 +78,19 @@ op_patches:
   - op_name: pd_op.sum
     actions:
       - {action: modify_meaning, rewrite: float16_sum}
+  - op_name: pd_op.reduce_as
+    actions:
+      - {action: modify_meaning, rewrite: float16_accumulator}
+
+  # With axis1 after axis2, 3.0.0 sums the mirrored diagonal.
+  - op_name: [pd_op.trace, pd_op.trace_grad]
+    actions:
+      - {action: modify_meaning, rewrite: trace_diagonal}
+
+  # 3.0.0 gives 0 for negative inputs.
+  - op_name: pd_op.gammaln_grad
+    actions:
+      - {action: modify_meaning, rewrite: gammaln_gradient}
 
   - op_name: [pd_op.masked_fill, pd_op.masked_fill_]
     actions:

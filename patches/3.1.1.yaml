@@ -34,6 +34,16 @@ op_patches:
     actions:
       - {action: add_op, reason: "Paddle emits it in dynamic mode only; exports index with older operators"}
 
+  # A value exactly at the threshold is kept.
+  - op_name: [pd_op.hardshrink, pd_op.hardshrink_grad, pd_op.hardshrink_grad_]
+    actions:
+      - {action: modify_meaning, rewrite: hardshrink_bound}
+
+  # The default driver no longer returns residuals.
+  - op_name: pd_op.lstsq
+    actions:
+      - {action: modify_meaning, rewrite: least_squares_residuals}
+
   - op_name: [pd_op.rint, pd_op.rint_]
     actions:
       - {action: add_op, rewrite: rint}

@@ -34,7 +34,7 @@ op_patches:
 
   # CPU kernels round to the nearest float16, where they truncated.
   - op_name: [pd_op.cast, pd_op.cast_, pd_op.full, pd_op.full_, pd_op.full_like, pd_op.scale, pd_op.scale_, pd_op.exp,
-              pd_op.exp_, pd_op.log, pd_op.log_, pd_op.sum, pd_op.bilinear_interp]
+              pd_op.exp_, pd_op.log, pd_op.log_, pd_op.sum, pd_op.reduce_as, pd_op.bilinear_interp]
     actions:
       - {action: modify_meaning, rewrite: float16_rounding}
 
@@ -69,3 +69,8 @@ op_patches:
     actions:
       - action: add_op
         reason: "it is an accelerator kernel for large-model training or serving, with no CPU kernel to prove a rewrite against"
+
+  # Last, so that a downgrade has passed it before `median` becomes a `nanmedian`, whose indices it then keeps.
+  - op_name: pd_op.nanmedian
+    actions:
+      - {action: modify_meaning, rewrite: median_ties}

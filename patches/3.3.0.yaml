@@ -55,6 +55,11 @@ op_patches:
     actions:
       - {action: modify_meaning, rewrite: interpolation}
 
+  # The mean of integers is rounded down, no longer toward zero.
+  - op_name: [pd_op.put_along_axis, pd_op.put_along_axis_]
+    actions:
+      - {action: modify_meaning, rewrite: integer_mean}
+
   - op_name: pd_op.eig_grad
     actions:
       - {action: make_input_optional, object: 2}

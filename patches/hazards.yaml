@@ -8,11 +8,12 @@
 #   remedy      what helps a model that is not cured
 #   symptoms    fragments of Paddle's error, for `pirfleet explain`
 # Each of its rules:
-#   operators   where to look, or `among` a group; with neither, the rule is about the whole model
+#   operators   where to look, `among` a group, or both; with neither, the rule is about the whole model
 #   after       only where an operand comes straight from one of these operators
 #   dtypes      only where the operator's first result, or with `of: input` its first operand, has one of these
 #   when        only where this condition holds
 #   across      only between a source and a target on different sides of this release
+#   mended_in   only on a downgrade from this release or a later one, to an earlier one
 #   cure        what a conversion wraps the operator in
 
 # oneDNN's kernels.
@@ -305,15 +306,50 @@
   releases: ["3.0.0", "3.1.0"]
   rules:
     - {operators: [pd_op.mean, pd_op.prod, pd_op.logsumexp], when: takes_an_empty_tensor}
+    - {operators: [pd_op.mean], among: sized_by_a_selection, mended_in: "3.1.0"}
+    - {operators: [pd_op.prod, pd_op.logsumexp], among: sized_by_a_selection, mended_in: "3.1.1"}
+
+- code: empty-input-fails
+  severity: warning
+  cause: >-
+    The operator gets a tensor without elements, or one that is empty when the model selects nothing. The source takes
+    that; the target raises an error, crashes or returns garbage.
+  remedy: Use 3.1.1 or later, or make sure that the tensor is never empty.
+  releases: ["3.0.0", "3.1.0"]
+  rules:
+    - operators: &empty_from_3_1_0
+        [pd_op.nms, pd_op.index_select, pd_op.frobenius_norm, pd_op.dist, pd_op.nanmedian, pd_op.mode, pd_op.histogram,
+         pd_op.logical_or, pd_op.logical_xor, pd_op.complex, pd_op.lerp, pd_op.crop, pd_op.gather_tree, pd_op.fft_c2c,
+         pd_op.fft_r2c, pd_op.fft_c2r, pd_op.inverse, pd_op.svd, pd_op.svdvals, pd_op.matrix_rank,
+         pd_op.matrix_rank_tol, pd_op.matrix_rank_atol_rtol, pd_op.concat, pd_op.roi_align]
+      when: takes_an_empty_tensor
+      mended_in: "3.1.0"
+    - {operators: *empty_from_3_1_0, among: sized_by_a_selection, when: minds_an_empty_selection, mended_in: "3.1.0"}
+    - operators: &empty_from_3_1_1
+        [pd_op.conv2d, pd_op.depthwise_conv2d, pd_op.conv3d, pd_op.batch_norm_, pd_op.instance_norm,
+         pd_op.nearest_interp, pd_op.topk, pd_op.reshape, pd_op.set_value_with_tensor, pd_op.set_value_with_tensor_,
+         pd_op.index_put, pd_op.index_put_, pd_op.multiplex, pd_op.lu, pd_op.lu_unpack, pd_op.lstsq, pd_op.send_u_recv,
+         pd_op.send_ue_recv, pd_op.send_uv, pd_op.roi_pool]
+      when: takes_an_empty_tensor
+      mended_in: "3.1.1"
+    - {operators: *empty_from_3_1_1, among: sized_by_a_selection, when: minds_an_empty_selection, mended_in: "3.1.1"}
+
+- code: empty-input-changes
+  severity: info
+  cause: For a batch of no images, `prior_box` gives its boxes in 3.0.0, and zeros from 3.1.0.
+  remedy: None is needed unless the batch can be empty.
+  rules:
+    - {operators: [pd_op.prior_box], across: "3.1.0"}
 
 - code: nan-handling-changes
   severity: info
   cause: >-
     The operator treats NaN or zero differently in the source and the target: from 3.1.0 maximum, minimum and angle
-    pass a NaN on and digamma(0) is infinite; from 3.2.0 unique keeps NaNs.
+    pass a NaN on and digamma(0) is infinite, as the gradient of lgamma is from 3.1.1; from 3.2.0 unique keeps NaNs.
   remedy: None is needed unless such values reach the operator.
   rules:
     - {operators: [pd_op.maximum, pd_op.minimum, pd_op.angle, pd_op.digamma], across: "3.1.0", dtypes: &floats [float32, float64]}
+    - {operators: [pd_op.lgamma_grad, pd_op.gammaln_grad], across: "3.1.1"}
     - {operators: [pd_op.unique], across: "3.2.0", dtypes: *floats}
 
 - code: float-equality-changes
@@ -326,8 +362,8 @@
 - code: gradient-at-kink-changes
   severity: info
   cause: >-
-    Where the function has no derivative (at a tie, a bound or zero), the source and the target choose different
-    gradients.
+    Where the function has no derivative (at a tie, a bound or zero, or outside its domain), the source and the target
+    choose different gradients.
   remedy: None is needed unless training must repeat bit for bit.
   rules:
     - operators: [pd_op.max_grad, pd_op.min_grad, pd_op.maximum_grad, pd_op.minimum_grad, pd_op.clip_grad, pd_op.logit_grad]

@@ -30,6 +30,7 @@ class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     of: Literal["input", "result"] = "result"
     when: str | None = None
     across: str | None = None
+    mended_in: str | None = None
     cure: str | None = None
 
     def __post_init__(self) -> None:
@@ -45,7 +46,8 @@ class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
     def candidates(self, editor: Editor, release: Release) -> Iterable[Operation]:
         if self.among:
-            return GROUPS[self.among](editor, release)
+            group = GROUPS[self.among](editor, release)
+            return [op for op in group if op.name in self.operators] if self.operators else group
         ops = [op for operator in self.operators for op in editor.index.get(operator, ())]
         if self.after and ops:
             made = {result.id for name in self.after for op in editor.find(name) for result in op.results}
@@ -97,6 +99,8 @@ def rules_for(releases: Releases, source: Release, target: Target) -> list[tuple
             first, last = map(releases.named, hazard.releases)
             if target.release < first or last < target.release:
                 return False
+        if rule.mended_in:
+            return is_before(target.release, rule.mended_in) and not is_before(source, rule.mended_in)
         return rule.across is None or is_before(source, rule.across) != is_before(target.release, rule.across)
 
     return [(hazard, rule) for hazard in known_hazards(releases) for rule in hazard.rules if holds(hazard, rule)]

@@ -62,21 +62,21 @@ class Lookout:
 
     def _struck(self, rule: Rule, release: Release) -> list[Operation]:
         if self.editor.index is not self._as_loaded:
-            return self._search(rule, release)
+            return self._search(rule, release, rule.candidates(self.editor, release))
         # A group can have other members in another release.
-        question = (rule, *rule.candidates(self.editor, release)) if rule.among else rule
-        if question not in self._known:
-            self._known[question] = self._search(rule, release)
-        return self._known[question]
+        members = tuple(rule.candidates(self.editor, release)) if rule.among else ()
+        if (rule, members) not in self._known:
+            ops = members if rule.among else rule.candidates(self.editor, release)
+            self._known[rule, members] = self._search(rule, release, ops)
+        return self._known[rule, members]
 
-    def _search(self, rule: Rule, release: Release) -> list[Operation]:
+    def _search(self, rule: Rule, release: Release, ops: Iterable[Operation]) -> list[Operation]:
         def holds(test: Condition, op: Operation) -> bool:
             try:
                 return fits(Form.untyped(op), release) and test(Match(op, self.editor, release))
             except FormatError:
                 return False
 
-        ops = rule.candidates(self.editor, release)
         if rule.when:
             groups = alike(ops) if rule.when in LOCAL_CONDITIONS else ([op] for op in ops)
             ops = [op for group in groups if holds(CONDITIONS[rule.when], group[0]) for op in group]

@@ -24,7 +24,7 @@ _WIDER = {
 }
 _ROUND_TO_FLOAT16 = (
     *("cast", "cast_", "full", "full_", "full_like", "scale", "scale_"),
-    *("exp", "exp_", "log", "log_", "sum", "bilinear_interp"),
+    *("exp", "exp_", "log", "log_", "sum", "reduce_as", "bilinear_interp"),
 )
 _IDENTITY_ON_INTEGERS = frozenset(f"pd_op.{name}" for name in ("floor", "ceil", "round"))
 
@@ -105,6 +105,16 @@ def float16_rounding(site: Site) -> bool:
 def float16_sum(site: Site) -> bool:
     """`sum` changed once more, a release earlier."""
     return float16_rounding(site)
+
+
+@meaning("reduce_as", only_for=DataType.FLOAT16)
+def float16_accumulator(site: Site) -> bool:
+    """3.0.0 adds in float16, so that 4,096 ones make 2,048."""
+    if site.upgrading:
+        site.warn(Code.RESULTS_DIFFER, "3.0.0 added in float16; later releases add in float32, and are more precise")
+        return False
+    site.replace(computed_in(site, DataType.FLOAT16, DataType.FLOAT32))
+    return True
 
 
 def _gives_only_exact_halves(site: Site) -> bool:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+
 from pirlib.ir.dtypes import DataType
+from pirlib.ir.floats import next_float32
 from pirlib.patch.rewrites.dtypes import widened_for
 from pirlib.patch.rewrites.registry import meaning, replacement
 from pirlib.rewriting.builder import Tensor, broadcast
@@ -47,6 +50,21 @@ def round_ties(site: Site) -> bool:
         site.replace([rounded(x)])
     else:
         site.replace([rounded(x * power) / power if decimals > 0 else rounded(x / power) * power])
+    return True
+
+
+@meaning("hardshrink", "hardshrink_grad", "hardshrink_grad_")
+def hardshrink_bound(site: Site) -> bool:
+    """A value exactly at the threshold is zeroed before 3.1.1, and kept from then on."""
+    x = site.input(0)
+    threshold = site["threshold"]
+    if not 0 <= threshold < math.inf:
+        return False
+    if x.dtype is DataType.FLOAT32 and threshold:
+        site.replace([site.again(x, threshold=next_float32(threshold, 1 if site.upgrading else -1))])
+    else:
+        is_kept = abs(x) > threshold if site.upgrading else abs(x) >= threshold
+        site.replace([site.inputs()[-1] * is_kept.cast(x.dtype)])
     return True
 
 

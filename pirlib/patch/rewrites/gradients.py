@@ -56,6 +56,17 @@ def gather_gradient(site: Site) -> bool:
     return True
 
 
+@meaning("gammaln_grad")
+def gammaln_gradient(site: Site) -> bool:
+    """3.0.0 gives 0 for negative inputs, where its `lgamma_grad` gives the derivative."""
+    if site.upgrading:
+        site.warn(Code.RESULTS_DIFFER, "for negative inputs 3.0.0 gave 0; later releases give the derivative")
+        return False
+    x, gradient = site.inputs()
+    site.replace([x.then("lgamma_grad", gradient)])
+    return True
+
+
 @replacement
 def masked_fill_gradient(site: Site) -> list[Tensor]:
     """Only the gradient of `x`: the kernel's gradient of the value is 0 for some shapes, and right for others."""

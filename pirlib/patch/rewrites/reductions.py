@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 
+from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.patch.rewrites.dtypes import widened_for
-from pirlib.patch.rewrites.registry import replacement
+from pirlib.patch.rewrites.registry import meaning, replacement
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import (
     axes_of,
@@ -39,6 +40,36 @@ def median(site: Site) -> list[Tensor | None]:
     require(site["mode"] == "min" and len(axes) == 1, "its indices are used, and it is not a `min` along one axis")
     first_nan = index_of_extreme("argmax", missing.cast(DataType.INT32), axes[0], keepdim=keepdim)
     return [values + nans, where(is_nan(nans), first_nan, indices)]
+
+
+@meaning("nanmedian")
+def median_ties(site: Site) -> bool:
+    """Neither release takes the first or the last of several equal values. Gradients have a finding of their own."""
+    readers = {user.name for user in site.editor.graph.users(site.op.results[1])} - {"pd_op.nanmedian_grad"}
+    if readers:
+        site.warn(Code.RESULTS_DIFFER, "where the median occurs twice, its index points at another one from 3.2.0")
+    return False
+
+
+@meaning("put_along_axis", "put_along_axis_")
+def integer_mean(site: Site) -> bool:
+    """The mean of integers is rounded toward zero before 3.3.0, and down from then on."""
+    x, indices, values = site.inputs()
+    if site["reduce"] != "mean" or not x.dtype.is_integer or x.dtype is DataType.UINT8:
+        return False
+
+    def added(base: Tensor, updates: Tensor) -> Tensor:
+        options = {"axis": site["axis"], "reduce": "add", "include_self": site["include_self"]}
+        return base.then("put_along_axis", indices, updates, **options).cast(DataType.INT64)
+
+    sums = added(x, values)
+    counts = added(filled_like(x, 1), filled_like(values, 1))
+    if site.upgrading:
+        means = abs(sums).then("floor_divide", counts) * sums.then("sign")
+    else:
+        means = sums.then("floor_divide", counts)
+    site.replace([means.cast(x.dtype)])
+    return True
 
 
 def _variance(site: Site) -> Tensor:

@@ -4,7 +4,8 @@ import numpy as np
 
 from pirlib import Attribute, AttrKind, Code, DataType, Place
 from tests.paddle.gpu_operators import depthwise
-from tests.unit.rewrites.models import Constant, Dynamic, call, from_corpus, unused
+from tests.unit.rewrites import silent_changes
+from tests.unit.rewrites.models import Constant, Dynamic, call, from_corpus, normal, unused
 
 CORPUS_CASES = {
     "3.0.0": """
@@ -21,10 +22,6 @@ CORPUS_CASES = {
         round_decimals round_edges round_halves
     """,
 }
-
-
-def normal(*shape, dtype="float32"):
-    return np.random.default_rng(shape).normal(size=shape).astype(dtype)
 
 
 def int64s(*values):
@@ -315,7 +312,7 @@ def grid_samples():
 FAMILIES = (
     saved_by_paddle, rounding, in_place, masked_fills, masked_fill_gradients, divisions, closed_ranges,
     gather_gradients, linear_layers, convolutions, rms_norms, medians, variances, nansums, extremes, matrices,
-    lost_kernels, float16_results, grid_samples,
+    lost_kernels, float16_results, grid_samples, *silent_changes.FAMILIES,
 )  # fmt: skip
 MODELS = {
     f"{family.__name__}-{number}-{model.name}": model for family in FAMILIES for number, model in enumerate(family())

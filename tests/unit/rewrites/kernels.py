@@ -5,6 +5,7 @@ or promote and Paddle would not, it fails.
 """
 
 import functools
+import math
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,9 +22,16 @@ def kernels_of(release):
     older = {}
     if release < "3.3.0":
         older["nearest_interp"] = functools.partial(nearest_interp, precision=np.float32)
+        older["put_along_axis"] = functools.partial(put_along_axis, rounded=np.trunc)
     if release < "3.2.0":
         older["full_like"] = full_like_without_int8
+    if release < "3.1.1":
+        older["hardshrink"] = older["hardshrink_grad"] = functools.partial(hardshrink, is_kept=np.greater)
+        older["lstsq"] = functools.partial(lstsq, drivers_with_residuals=("gels", "gelsd", "gelsy"))
     if release < "3.1.0":
+        older["trace"] = with_sorted_axes(trace)
+        older["trace_grad"] = with_sorted_axes(trace_grad)
+        older["reduce_as"] = lambda x, _target, **_: functools.reduce(np.add, x)
         older["round"] = only(FLOATS, round_half_away_from_zero)
         older["gather_grad"] = gather_grad_on_outer_axis
         older["matrix_rank"] = lambda x, **_: np.linalg.matrix_rank(x).astype("int32")
@@ -193,6 +201,48 @@ def scatter_nd_add(x, places, updates, **_):
     return result
 
 
+def trace(x, *, offset, axis1, axis2, **_):
+    return np.trace(x, offset, axis1, axis2)
+
+
+def trace_grad(x, gradient, *, offset, axis1, axis2, **_):
+    return np.eye(*x.shape, k=offset if axis1 < axis2 else -offset, dtype=x.dtype) * gradient
+
+
+def with_sorted_axes(kernel):
+    def older(x, *others, axis1, axis2, **attributes):
+        first, second = sorted((axis1 % x.ndim, axis2 % x.ndim))
+        return kernel(x, *others, axis1=first, axis2=second, **attributes)
+
+    return older
+
+
+def hardshrink(*operands, threshold, is_kept=np.greater_equal, **_):
+    """With a second operand, it is the gradient."""
+    return operands[-1] * is_kept(abs(operands[0]), threshold)
+
+
+def lstsq(x, y, _rcond, *, driver, drivers_with_residuals=("gels", "gelsd"), **_):
+    solution, residuals, rank, values = np.linalg.lstsq(x, y)
+    return solution, residuals if driver in drivers_with_residuals else residuals[:0], np.int32(rank), values
+
+
+def put_along_axis(x, indices, values, *, reduce, include_self, rounded=np.floor, **_):
+    """On vectors, with `add` or `mean`."""
+    is_counted = include_self | ~np.isin(range(len(x)), indices)
+    sums = x * is_counted + np.bincount(indices, values, len(x))
+    if reduce == "add":
+        return sums.astype(x.dtype)
+    means = sums / (is_counted + np.bincount(indices, minlength=len(x)))
+    return (means if x.dtype.kind == "f" else rounded(means)).astype(x.dtype)
+
+
+def lgamma_grad(x, gradient, **_):
+    step = 1e-6
+    slopes = [(math.lgamma(value + step) - math.lgamma(value - step)) / (2 * step) for value in x.tolist()]
+    return gradient * np.array(slopes, x.dtype)
+
+
 def reduction(function):
     return lambda x, axis, *, keepdim, **_: function(x, axes(x, axis), keepdims=keepdim)
 
@@ -269,4 +319,11 @@ KERNELS = {
     "trunc": only(WIDE, unary(lambda x: np.trunc(x).astype(x.dtype))),
     "unsqueeze": lambda x, axis, **_: np.expand_dims(x, tuple(axis)),
     "where": where,
+    "hardshrink": hardshrink,
+    "hardshrink_grad": hardshrink,
+    "lgamma_grad": lgamma_grad,
+    "lstsq": lstsq,
+    "put_along_axis": put_along_axis,
+    "sign": unary(np.sign),
+    "trace": trace,
 }

@@ -74,6 +74,10 @@ class Constant(NamedTuple):
     dtype: str = "int32"
 
 
+def normal(*shape, dtype="float32"):
+    return np.random.default_rng(shape).normal(size=shape).astype(dtype)
+
+
 def unused(dtype, *shape):
     """A result that nothing reads."""
     return TensorType.of(DataType(dtype), shape)

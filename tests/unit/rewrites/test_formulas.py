@@ -8,8 +8,8 @@ from pirlib import DataType, Place
 from pirlib.rewriting.builder import Builder
 from pirlib.rewriting.formulas import flattened, sizes_of, squeezed, unsqueezed
 from pirlib.targets.releases import shipped_releases
-from tests.unit.rewrites.cases import normal
 from tests.unit.rewrites.evaluator import evaluate
+from tests.unit.rewrites.models import normal
 
 X = normal(2, 1, 3, 4)
 DECLARED = (-1, 1, 3, 4)

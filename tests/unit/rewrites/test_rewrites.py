@@ -10,9 +10,9 @@ import yaml
 import pirlib
 from pirlib import Attribute, AttrKind, Code, DataType, Operand
 from tests.support import ROOT, edited, find, operator_names, saved
-from tests.unit.rewrites.cases import MODELS, int64s, normal
+from tests.unit.rewrites.cases import MODELS, int64s
 from tests.unit.rewrites.evaluator import evaluate
-from tests.unit.rewrites.models import Dynamic, call, findings_of, from_corpus, unused
+from tests.unit.rewrites.models import Dynamic, call, findings_of, from_corpus, normal, unused
 
 TOLERANCES = {"float16": 2e-3, "float32": 1e-5, "float64": 1e-12}
 GRADIENTS = {"pd_op.instance_norm_grad": "grad_instance_norm", "pd_op.nanmedian_grad": "grad_nanmedian"}
