@@ -24,7 +24,7 @@ from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
 from pirlib.model.files import ModelFiles, check_weights_file
 from pirlib.model.legacy_files import AtHome, at_home
-from pirlib.model.outcome import Cell, Outcome, Status, Verdict, as_warnings, untranslated, unusable
+from pirlib.model.outcome import Cell, Outcome, Status, Verdict, as_warnings, untranslated, unusable, without_dead_ends
 from pirlib.model.provenance import NIGHTLY
 from pirlib.model.reading import UntranslatableError
 from pirlib.model.stages import Model, load
@@ -63,7 +63,7 @@ def audit(
         for target, home in homes.items():
             outcome = _with_home(outcome, home, target)
     assert outcome
-    return structs.replace(outcome, runtime=runtime)
+    return structs.replace(without_dead_ends(outcome), runtime=runtime)
 
 
 def _loaded_and_audited(

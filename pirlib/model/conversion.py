@@ -13,7 +13,7 @@ from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, i
 from pirlib.ir.locations import Locator
 from pirlib.model.files import ModelFiles, check_weights_file
 from pirlib.model.legacy_files import AtHome, at_home, encode, verify_written
-from pirlib.model.outcome import Origin, Outcome, Status, untranslated, unusable
+from pirlib.model.outcome import Origin, Outcome, Status, untranslated, unusable, without_dead_ends
 from pirlib.model.reading import Legacy, UntranslatableError
 from pirlib.model.stages import Adaptation, Model, adapt, load, move
 from pirlib.model.trials import damage, survey_at_source, try_target
@@ -86,7 +86,7 @@ def convert(
         outcome = unusable(error.problem)
     except UntranslatableError as error:
         outcome = untranslated(error.legacy, target)
-    return addressed(outcome, target)
+    return addressed(without_dead_ends(outcome), target)
 
 
 def addressed(outcome: Outcome, target: Target) -> Outcome:

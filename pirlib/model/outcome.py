@@ -13,6 +13,11 @@ from pirlib.model.reading import Legacy
 from pirlib.rewriting.editor import Change
 from pirlib.targets.target import Target
 
+_UNKNOWN_SAVER = (
+    "No Paddle that pirfleet knows writes this. If a beta, a newer Paddle or a fork saved the model, export it again "
+    "with a release that `pirfleet releases` lists, or mend it with `--patches DIR`. If not, restore the file."
+)
+
 
 class Status(StrEnum):
     CONVERTED = "converted"
@@ -97,6 +102,19 @@ def untranslated(legacy: Legacy, target: Target | None = None) -> Outcome:
         diagnostics = worded(as_warnings(legacy.findings), str(target or "the target"))
         outcome = Outcome(status=Status.SKIPPED, diagnostics=diagnostics)
     return Origin(None, legacy.releases, legacy.version).of(outcome)
+
+
+def without_dead_ends(outcome: Outcome) -> Outcome:
+    """Converting is the usual remedy for an operator that does not fit, but none where it has just failed."""
+    if outcome.status in (Status.CONVERTED, Status.UNCHANGED, Status.AUDITED):
+        return outcome
+    diagnostics = [
+        structs.replace(d, remedy=_UNKNOWN_SAVER if d.severity is Severity.ERROR else "Mend the errors beside this.")
+        if d.remedy == Code.NEEDS_CONVERSION.remedy
+        else d
+        for d in outcome.diagnostics
+    ]
+    return structs.replace(outcome, diagnostics=diagnostics)
 
 
 def as_refusals(blockers: list[Finding]) -> list[Finding]:

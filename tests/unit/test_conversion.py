@@ -274,3 +274,21 @@ def test_a_source_meant_for_other_files_does_not_spoil_a_well_stamped_one():
 def test_a_bad_argument_raises():
     with pytest.raises(ConfigError, match=r"use one of: 2\.6\.2, 3\.0\.0.*paddle2onnx-2\.1"):
         pirlib.convert(b"", to="latest")
+
+
+@pytest.mark.parametrize("to", ["3.0.0", "3.3.1", "2.6.2", "openvino"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda op: op.attributes.pop("epsilon"),
+        lambda op: op.attributes.update(epsilon=Attribute(AttrKind.STR, "small")),
+        lambda op: setattr(op, "operands", op.operands[:1]),
+        lambda op: setattr(op, "results", op.results[:1]),
+    ],
+)
+def test_a_failed_conversion_never_advises_converting(damage, to):
+    data = edited("3.0.0/group_norm", "pd_op.group_norm", damage)
+    for outcome in (pirlib.convert(data, to=to), pirlib.convert(stamped(data, 0), to=to), pirlib.audit(data, to=[to])):
+        assert outcome.status == "invalid"
+        assert outcome.diagnostics
+        assert not any("pirfleet convert" in diagnostic.remedy for diagnostic in outcome.diagnostics)
