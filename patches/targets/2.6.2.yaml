@@ -32,6 +32,16 @@ limits:
     computed: [axis]
     fault: takes no negative axis from a tensor
     rewrite: with_its_axis_made_positive
+  - operators: [gather, repeat_interleave, repeat_interleave_with_tensor_index]
+    when: counts_from_the_back
+    fault: takes no negative axis
+    rewrite: counted_from_the_front
+  - operators: [
+      gather, gather_nd, index_add, index_sample, index_select, put_along_axis, scatter, scatter_nd_add, take_along_axis,
+    ]
+    when: may_index_from_the_end
+    fault: takes no negative index
+    rewrite: with_indices_from_the_start
   - operators: [einsum]
     when: broadcasts_along_a_letter
     fault: broadcasts only the axes of an ellipsis

@@ -92,6 +92,13 @@ limits:
     dtypes: [float32, float64]
     fault: does not round a quotient of floats down
     rewrite: floor_of_quotient
+  - operators: [remainder]
+    dtypes: [int32, int64]
+    fault: takes the remainder of integers in float32
+    rewrite: less_the_quotient
+  - operators: [cumsum]
+    fault: sums the first result of the operator before, whichever it is given
+    rewrite: on_a_copy
   - operators: [clip]
     computed: [min, max]
     fault: ignores bounds that are computed

@@ -8,7 +8,7 @@ operators: [
   cumsum, data, deformable_conv, depthwise_conv2d, depthwise_conv2d_transpose, dequantize_linear, divide, dropout,
   einsum, elementwise_pow, elu, embedding, equal, exp, expand, eye, fetch, fft_r2c, flatten, flip, floor, floor_divide,
   full, full_int_array, full_like, full_with_tensor, gather, gather_nd, gaussian, gelu, greater_equal, greater_than,
-  grid_sample, group_norm, hardshrink, hardsigmoid, hardswish, if, index_sample, index_select, instance_norm, isfinite,
+  grid_sample, group_norm, hardsigmoid, hardswish, if, index_sample, index_select, instance_norm, isfinite,
   isinf, isnan, layer_norm, leaky_relu, less_equal, less_than, linear_interp, log, log10, log1p, log2, log_softmax,
   logical_and, logical_not, logical_or, logical_xor, logsigmoid, logsumexp, masked_select, matmul, max, maximum, mean,
   meshgrid, min, minimum, mish, multiclass_nms3, multinomial, multiply, mv, nearest_interp, nonzero, not_equal, one_hot,
@@ -166,6 +166,10 @@ limits:
   - operators: [strided_slice]
     computed: [strides]
     fault: needs constant steps
+  - operators: [slice, strided_slice]
+    when: cuts_a_dynamic_axis
+    fault: declares the size before the cut below opset 11, which ONNX Runtime then plans its memory by
+    rewrite: behind_a_range
   - operators: [gather, concat, split, split_with_num, argmax, argmin, cumsum, sum, mean, max, min, prod, unsqueeze]
     computed: [axis]
     fault: needs a constant axis
@@ -345,9 +349,12 @@ limits:
     fault: rounds what it blends
   - operators: [scale]
     dtypes: [int32, int64]
-    when: scales_by_a_fraction
-    fault: scales integers as floats
+    fault: scales integers in float32
     rewrite: as_arithmetic
+  - operators: [floor_divide]
+    dtypes: [int32, int64]
+    fault: divides integers in float32
+    rewrite: exactly_divided
   - operators: [scale]
     dtypes: [float64]
     fault: scales in float32

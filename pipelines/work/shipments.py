@@ -47,10 +47,14 @@ def unless_it_overwrites(examined: Examined, destination: Destination) -> Examin
         [],
         [weights],
     )
-    if translation in model.translations and not has_other_weights:
+    is_misnamed = translation == model.name and outcome.legacy_version is None
+    if (translation in model.translations or is_misnamed) and not has_other_weights:
         return examined
     message = f"it was not translated, because the input has other files for the place of {translation}"
-    remedy = "None is needed if those are the same model. Otherwise give this one a folder of its own."
+    remedy = (
+        "None is needed if those are the same model, and this run takes them. "
+        f"Otherwise give this one a folder of its own, or convert it alone: `pirfleet convert FILE OUT/{translation}`."
+    )
     skipped = structs.replace(
         outcome,
         status=Status.SKIPPED,

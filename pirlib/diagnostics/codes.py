@@ -18,7 +18,7 @@ class Severity(StrEnum):
 
 _ERROR, _WARNING, _INFO = Severity
 
-_CONVERT = "Run `pirfleet convert INPUT OUTPUT --to RELEASE` for the release that loads the model."
+_CONVERT = "Run `pirfleet convert INPUT OUTPUT --to RELEASE` for the release or consumer that loads the model."
 _RESTORE = "Restore the file from its source, or export the model again."
 _STAY_NEWER = "Pick a target that the model can reach, or export it again with the target release."
 _DO_WITHOUT = "Export the model again without that layer, or serve it with Paddle 3."

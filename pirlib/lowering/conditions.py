@@ -90,12 +90,6 @@ def takes_from_a_part(match: Match) -> bool:
 
 
 @condition
-def scales_by_a_fraction(match: Match) -> bool:
-    factor = match.numbers("scale")
-    return factor is None or not all(float(number).is_integer() for number in (*factor, match["bias"]))
-
-
-@condition
 def counts_its_rows(match: Match) -> bool:
     return bool(match.operand_named("rois_num").id)
 

@@ -11,6 +11,7 @@ from pirlib.hazards.rules import Hazard
 from pirlib.ir.nodes import Operation
 from pirlib.lowering.registry import DECOMPOSITIONS, REWRITES, WRAPPERS, Formula
 from pirlib.lowering.repertoire import Repertoire, repertoire_of
+from pirlib.lowering.rewrites.dtypes import in_float32, lacks_a_half_precision_kernel
 from pirlib.lowering.structure import drop_unneeded, out_of_place, read_what_was_written
 from pirlib.patch.catalog import Catalog
 from pirlib.rewriting.builder import Tensor
@@ -77,8 +78,11 @@ class _Lowering:
         if not self._repertoire.has(op.name):
             yield Gap(op, _LACKS, self._decomposition(op), Code.UNSUPPORTED_OPERATOR)
             return
+        match = Match(op, self._editor, self._target.release)
+        if op in self._history and not self._target.is_consumer and lacks_a_half_precision_kernel(match):
+            yield Gap(op, "has no CPU kernel for the dtype", in_float32, Code.UNSUPPORTED_FORM)
         try:
-            limits = self._repertoire.limits_at(Match(op, self._editor, self._target.release))
+            limits = self._repertoire.limits_at(match)
         except MISFITS:
             yield Gap(op, "cannot run it, because its attributes contradict its shapes", None, Code.UNSUPPORTED_FORM)
             return

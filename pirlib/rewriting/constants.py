@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
@@ -14,6 +15,8 @@ from pirlib.rewriting.effects import overwritten
 CONSTANTS = ("pd_op.full", "pd_op.full_int_array", "pd_op.assign_value")
 _LONGEST = 64
 """More numbers than this are data, not a setting of an operator."""
+_is_overwritten: WeakKeyDictionary[UseDef, dict[int, bool]] = WeakKeyDictionary()
+"""By value id, since each of a constant's many users asks about all the others."""
 
 
 def known_numbers(operand: Operand, graph: UseDef) -> list[Any] | None:
@@ -67,9 +70,11 @@ def _numbers_of(constant: Operation) -> list[Any] | None:
 
 def _lasting_producer(operand: Operand, graph: UseDef) -> Operation | None:
     """A value that some operator may overwrite is not what its producer made."""
-    if any(written and written.id == operand.id for written in map(overwritten, graph.users_backwards(operand))):
-        return None
-    return graph.producer(operand)
+    known = _is_overwritten.setdefault(graph, {})
+    if operand.id not in known:
+        written = filter(None, map(overwritten, graph.users_backwards(operand)))
+        known[operand.id] = any(each.id == operand.id for each in written)
+    return None if known[operand.id] else graph.producer(operand)
 
 
 def _is_one_number(operand: Operand, graph: UseDef) -> bool:

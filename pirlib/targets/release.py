@@ -31,6 +31,9 @@ class Release:
         later = [release for release in self.having(operator) if self < release]
         return not self.signatures[operator].cpu and any(release.signatures[operator].cpu for release in later)
 
+    def is_before(self, name: str) -> bool:
+        return any(release.name == name for release in self.line[self.index + 1 :])
+
     def __lt__(self, other: Release) -> bool:
         return self.index < other.index
 

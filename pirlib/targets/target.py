@@ -62,9 +62,10 @@ class Target(NamedTuple):
 
 
 def named_together(targets: Sequence[Target]) -> str:
-    """Name targets briefly: `Paddle 3.0.0 to 3.2.2, paddle2onnx-2.1`."""
+    """Name targets as one subject: `each of Paddle 3.0.0 to 3.2.2 and openvino`."""
     legacy = [target.name for target in targets if target.is_legacy and not target.is_consumer]
     line = span(target.release for target in targets if target.is_on_the_line)
     releases = ", ".join(filter(None, [*legacy, line]))
     paddle = [f"Paddle {releases}"] if releases else []
-    return ", ".join(paddle + [target.name for target in targets if target.is_consumer])
+    names = paddle + [target.name for target in targets if target.is_consumer]
+    return f"each of {', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

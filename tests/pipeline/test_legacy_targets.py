@@ -74,6 +74,13 @@ def test_where_a_stem_has_both_formats_neither_takes_the_place_of_the_other(tmp_
     )
 
 
+def test_a_json_program_under_a_legacy_name_becomes_what_the_name_says(tmp_path):
+    write_files(tmp_path / "in", {"m.pdmodel": PIR["inference.json"], "m.pdiparams": PIR["inference.pdiparams"]})
+    ran = run_steps(tmp_path, target="openvino")
+    assert ran.statuses == {"m.pdmodel": "converted"}
+    assert tree(tmp_path / "out")["m.pdmodel"] == converted(PIR["inference.json"], "openvino")
+
+
 def test_a_refused_model_is_not_written_and_its_earlier_translation_is_pointed_out(tmp_path):
     write_files(tmp_path / "in", PIR)
     run_steps(tmp_path, target="openvino")

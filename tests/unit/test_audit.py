@@ -98,7 +98,7 @@ def test_a_consumer_has_a_column_and_findings_of_its_own():
     ]
     finding = next(d for d in outcome.diagnostics if d.code == Code.NEEDS_CONVERSION)
     assert finding.releases == ("3.2.2", "paddle2onnx-2.1")
-    assert "; Paddle 3.2.2, paddle2onnx-2.1 expects f32" in finding.message
+    assert "; each of Paddle 3.2.2 and paddle2onnx-2.1 expects f32" in finding.message
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def minds_an_empty_selection(reader: Match) -> bool:
     """The forms that detectors use for their boxes work in every release."""
     match reader.op.name.removeprefix("pd_op."):
         case "concat":
-            return reader.constant_behind(1) != 0
+            return bool(reader.constant_behind(1) != 0)
         case "reshape":
             shape = reader.integers_behind(1)
             return shape is None or DYNAMIC in shape

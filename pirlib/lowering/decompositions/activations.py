@@ -71,8 +71,11 @@ def hardtanh(site: Site) -> Tensor:
 
 @decomposes("hardshrink")
 def hardshrink(site: Site) -> Tensor:
+    """From 3.1.1, Paddle keeps a value that is exactly at the threshold."""
     x = real(site)
-    return where(abs(x) > site["threshold"], x, filled_like(x, 0))
+    threshold: float = site["threshold"]
+    is_kept = abs(x) > threshold if site.end.is_before("3.1.1") else abs(x) >= threshold
+    return x * is_kept.cast(x.dtype)  # As in the kernel, a NaN stays one.
 
 
 @decomposes("thresholded_relu")

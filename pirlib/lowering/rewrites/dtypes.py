@@ -26,6 +26,13 @@ def main_dtype(match: Match) -> DataType | None:
     return match.dtype(values[0]) if values else None
 
 
+def lacks_a_half_precision_kernel(match: Match) -> bool:
+    """A formula takes no care of that, so what it emits for Paddle is checked."""
+    dtype = main_dtype(match)
+    signature = match.release.signatures.get(match.op.name)
+    return bool(dtype and dtype.is_half and signature and signature.cpu and dtype not in signature.cpu)
+
+
 def _through(site: Site, other: DataType) -> list[Tensor]:
     dtype = main_dtype(site)
     require(site.op.name not in _BOUND_TO_THEIR_DTYPE and not site.op.regions, "no cast can change its dtype")

@@ -9,7 +9,7 @@ from pirlib.lowering.decompositions.functions import real
 from pirlib.lowering.registry import rewrite, wrapper
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import as_element
-from pirlib.rewriting.formulas import filled_like, is_nan, reshaped, total, where
+from pirlib.rewriting.formulas import copied, filled_like, is_nan, reshaped, total, where
 from pirlib.rewriting.matching import require
 from pirlib.rewriting.site import Site
 
@@ -107,3 +107,23 @@ def truncated_twice(site: Site) -> Tensor:
     """`round` of a float32, with halves away from zero. From 2^23 on, up to infinity, there is no fraction."""
     x = site.input(0)
     return where(abs(x) < 2**23, (x + (x - x.then("trunc"))).then("trunc"), x)
+
+
+@rewrite
+def exactly_divided(site: Site) -> Tensor:
+    """`floor_divide` of integers: without the remainder, every way of rounding gives the same."""
+    x, y = site.inputs()
+    shape = site.output_type().shape
+    return (x - site.emit("remainder", [x, y], x.dtype, shape)) / y
+
+
+@rewrite
+def less_the_quotient(site: Site) -> Tensor:
+    """`remainder` of integers."""
+    x, y = site.inputs()
+    return x - site.emit("floor_divide", [x, y], x.dtype, site.output_type().shape) * y
+
+
+@wrapper
+def on_a_copy(site: Site) -> Tensor:
+    return site.again(copied(site.input(0)))

@@ -100,3 +100,8 @@ def with_joined_integers(site: Site) -> list[Tensor]:
     joined = {site.operand_named(name): site.vector(name) for name in _lists_of_integers(site)}
     operands = [joined.get(operand, operand) for operand in site.op.operands]
     return site.emit_again(operands, [result.type for result in site.op.results])
+
+
+@condition
+def cuts_a_dynamic_axis(match: Match) -> bool:
+    return any(match.input_shape(0)[axis] == DYNAMIC for axis in match["axes"])

@@ -309,6 +309,24 @@ def suppression(operator):
 PLAIN = "abs asinh atan ceil cos cosh erf exp expm1 floor isfinite isinf isnan logical_not bitwise_not neg numel ones_like shape sign sin sinh square stanh tanh trunc"
 ACTIVATIONS = "celu gelu hardshrink hardsigmoid hardswish hardtanh log_sigmoid mish relu relu6 selu sigmoid silu softshrink softsign swish tanhshrink"
 PAIRS = "add subtract multiply maximum minimum fmax fmin atan2 heaviside copysign equal not_equal less_than less_equal greater_than greater_equal logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor"
+
+
+def from_the_end():
+    t, last = x(3, 4), fed(np.array([-1, 0, -3]))
+    column = last.unsqueeze(1)
+    return P.gather(t, last, -1), P.index_select(t, last), P.gather_nd(t, column), P.take_along_axis(t, column, 1)
+
+
+def large_integers():
+    ids = fed(np.array([123456789, -16777217, 29999]))
+    return ids // 10, ids % 1000, ids * 3 + 7
+
+
+def cuts_of_one_batch():
+    t = x(4, 8)
+    return t[-3:, 1:-1:2], t[-1], t[..., -1], t[1, 2]
+
+
 FORMS = {
     **{name: unary(getattr(P, name)) for name in PLAIN.split()},
     **{name: unary(getattr(F, name)) for name in ACTIVATIONS.split()},
@@ -328,6 +346,9 @@ FORMS = {
     **{layer.__name__.lower(): partial(recurrent, layer) for layer in (P.nn.LSTM, P.nn.GRU, P.nn.SimpleRNN)},
     **{f"{kind}_nms": partial(suppression, kind) for kind in ("matrix", "multiclass")},
     **{form.__name__: form for form in (pad, set_value, layer_norm, matmul, branch, loop, roi_align)},
+    **{form.__name__: form for form in (from_the_end, large_integers, cuts_of_one_batch)},
+    "cumsum_of_a_part": lambda: P.split(x(2, 6), 2, 1)[1].cumsum(1),
+    "repeat_the_last_axis": lambda: P.repeat_interleave(tensor(1), 2, -1),
     "acosh": lambda: P.acosh(positive() + 1),
     "addmm": lambda: P.addmm(x(3, 2), x(3, 4), x(4, 2, free=()), 0.5, 2.0),
     "arange": lambda: P.arange(computed(1), computed(pick([7, -7])), pick([2, -2]), case["dtype"]),

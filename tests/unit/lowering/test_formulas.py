@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from pirlib import DataType, TensorType, VectorType
-from tests.unit.lowering.programs import drawn, results_for
+from tests.unit.lowering.programs import drawn, lowered, program_for, results_for
+from tests.unit.rewrites.evaluator import evaluate
 
 SMALL = np.array([1e-9, 1e-6, 1e-3, 0.0199, 0.0201, 0.3, 0.9])
 UNIT = np.concatenate([-SMALL, [0], SMALL]).astype("float32")
@@ -137,6 +138,33 @@ def test_prelu_in_each_mode(mode, shape):
     formula = one("prelu", IMAGE.shape, data_format="NCHW", mode=mode)
     (y,) = results_for("openvino", formula, IMAGE, slopes.reshape(-1) if mode == "channel" else slopes)
     np.testing.assert_array_equal(y, np.where(IMAGE > 0, IMAGE, IMAGE * slopes))
+
+
+@pytest.mark.parametrize("target", ["openvino", "paddle2onnx-2.1"])
+def test_hardshrink_treats_its_threshold_and_a_nan_as_the_source_did(target):
+    x = np.array([0.5, 0.50000006, np.nan], "float32")
+    (result,) = results_for(target, lambda x: x.then("hardshrink", threshold=0.5), x)
+    np.testing.assert_array_equal(result, [0, *x[1:]])
+
+
+@pytest.mark.parametrize("dynamic", [(), (1,)])
+def test_paddle_2_gets_no_negative_index_or_axis(dynamic):
+    def gathered(x, indices):
+        axis = x.builder.constant(-1, DataType.INT32, (1,), on_cpu=True)
+        picked = x.builder.emit("gather", [x, indices, axis], x.dtype, (2, 3))
+        return [picked, indices + 0]
+
+    x, indices = drawn(2, 5), np.array([-1, 0, -5])
+    data = program_for(gathered, x, indices, dynamic=dynamic)
+    program, findings = lowered(data, "2.6.2")
+    gather = [op for op in program.walk() if op.name == "pd_op.gather"][-1]
+    fetch = [op for op in program.walk() if op.name == "pd_op.fetch"][-1]
+    fetch.operands = [gather.operands[1]]
+    picked, given = evaluate(program, {"x0": x, "x1": indices}, "3.0.0")
+
+    assert (findings, given.tolist()) == ([], [4, 0, 0])
+    assert program.use_def().producer(gather.operands[2]).attributes["value"].value == 1
+    np.testing.assert_array_equal(picked, x[:, indices])
 
 
 def test_instance_norm():

@@ -121,6 +121,17 @@ def test_only_the_default_predictor_of_paddle_2_gets_its_workarounds(runtime, is
     assert any(change.step.startswith("rewrite") for change in outcome.changes) == is_rewritten
 
 
+def test_a_workaround_for_paddle_2_uses_no_float16_kernel_that_it_lacks():
+    def resized(x):
+        sizes = {"out_d": -1, "out_h": 5, "out_w": 5, "scale": [], "align_corners": False, "align_mode": 1}
+        options = {"data_format": "NCHW", "interp_method": "nearest", **sizes}
+        return x.builder.emit("nearest_interp", [x, None, None, None], x.dtype, (1, 1, 5, 5), **options)
+
+    program, findings = lowered(program_for(resized, drawn(1, 1, 3, 3, dtype="float16")), "2.6.2")
+    assert findings == []
+    assert {op.results[0].type.dtype.value for op in program.walk() if op.name == "pd_op.gather"} == {"float32"}
+
+
 def test_a_legacy_file_stays_as_it_is_for_paddle_2_even_without_a_translation():
     data = case_file("iou_similarity")
     outcome = pirlib.convert(data, to="2.6.2")
