@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import StrEnum
 
+from pirlib.diagnostics.known_errors import known_errors
+
 
 class Severity(StrEnum):
     ERROR = "error"
@@ -32,28 +34,31 @@ _RUN_LEGACY = (
 
 
 class Code(StrEnum):
-    """What a diagnostic is about. `symptoms` are fragments of the errors Paddle gives for it."""
+    """What a diagnostic is about."""
 
     severity: Severity
     cause: str
     remedy: str
-    symptoms: tuple[str, ...]
 
-    def __new__(cls, value: str, severity: Severity, cause: str, remedy: str, *symptoms: str) -> Code:
+    def __new__(cls, value: str, severity: Severity, cause: str, remedy: str) -> Code:
         code = str.__new__(cls, value)
         code._value_ = value
         code.severity = severity
         code.cause = cause
         code.remedy = remedy
-        code.symptoms = symptoms
         return code
 
+    @property
+    def symptoms(self) -> tuple[str, ...]:
+        """Fragments of the errors that Paddle gives for it, from `patches/errors.yaml`."""
+        errors = [error for error in known_errors() if any(cause.code == self for cause in error.causes)]
+        return tuple(text for error in errors for text in error.texts)
+
     # What a file is.
-    EMPTY_FILE = "empty-file", _ERROR, "The program file is empty.", _RESTORE, "attempting to parse an empty input"
+    EMPTY_FILE = "empty-file", _ERROR, "The program file is empty.", _RESTORE
     CUT_SHORT = (
         "cut-short", _ERROR,
         "The program file ends early, as after an interrupted copy.", _RESTORE,
-        "unexpected end of input", "missing closing quote",
     )  # fmt: skip
     LFS_POINTER = "lfs-pointer", _ERROR, "A Git LFS pointer stands in place of the program.", _GIT_LFS
     WEB_PAGE = (
@@ -65,14 +70,12 @@ class Code(StrEnum):
         "not-a-program", _ERROR,
         "The file stands where a program should, but is not a PIR program.",
         "Use the .json file that `paddle.jit.save` or `save_inference_model` wrote.",
-        "Invalid model file",
     )  # fmt: skip
     LEGACY_MODEL = (
         "legacy-model", _WARNING,
         "The model is in the legacy protobuf format (.pdmodel), which Paddle 3's `load_inference_model` and `jit.load` "
         "do not open.",
         _CONVERT,
-        "UnicodeDecodeError",
     )  # fmt: skip
     ARCHIVED_MODEL = (
         "archived-model", _WARNING,
@@ -142,7 +145,6 @@ class Code(StrEnum):
     NIGHTLY_BUILD = (
         "nightly-build", _INFO,
         "A nightly build stamped the file version 0, which only Paddle 3.1.1 loads.", _CONVERT,
-        "map::at",
     )  # fmt: skip
     STAMP_CONTRADICTED = (
         "stamp-contradicted", _WARNING,
@@ -164,7 +166,6 @@ class Code(StrEnum):
     NAN_SPELLING = (
         "nan-spelling", _ERROR,
         'Paddle writes a NaN attribute as "NaN" but reads only "NAN".', _CONVERT,
-        "key 'D' not found",
     )  # fmt: skip
     NOT_TRAINABLE = (
         "not-trainable", _WARNING,
@@ -175,7 +176,6 @@ class Code(StrEnum):
         "unreadable", _ERROR,
         "The program holds a dtype, layout, rank or dialect that Paddle's loader refuses.",
         "Export the model again without it.",
-        "Unknown id", "float8_e5m2",
     )  # fmt: skip
 
     ATTRIBUTE_TOO_NEW = (
@@ -192,12 +192,10 @@ class Code(StrEnum):
     MISSING_OPERATOR = (
         "missing-operator", _ERROR,
         "The release lacks an operator that the model uses.", _STAY_NEWER,
-        "op [] kernel output args",
     )  # fmt: skip
     NO_KERNEL = (
         "no-kernel", _ERROR,
         "The release declares the operator but has no CPU kernel for it, or none for this dtype.", _STAY_NEWER,
-        "kernel output args", "is not registered",
     )  # fmt: skip
     CUSTOM_OPERATOR = (
         "custom-operator", _INFO,
@@ -207,29 +205,24 @@ class Code(StrEnum):
     OPERAND_COUNT = (
         "operand-count", _ERROR,
         "An operator has another number of operands than the release expects.", _CONVERT,
-        "of inputs must be equal to",
     )  # fmt: skip
     RESULT_COUNT = (
         "result-count", _ERROR,
         "An operator has another number of results than the release expects.", _CONVERT,
-        "of outputs must be equal to",
     )  # fmt: skip
     NULL_OPERAND = "null-operand", _ERROR, "A required operand is left out.", _RESTORE
     WRONG_TYPE = (
         "wrong-type", _ERROR,
         "An operand or result has the wrong kind of type.", _RESTORE,
-        "Type validation failed for the",
     )  # fmt: skip
     MISSING_ATTRIBUTE = (
         "missing-attribute", _ERROR,
         "An operator lacks an attribute that the release requires; usually an older release saved it.", _CONVERT,
-        "does not exist", "Not found attribute",
     )  # fmt: skip
     WRONG_ATTRIBUTE_TYPE = (
         "wrong-attribute-type", _ERROR,
         "An attribute has another width than the release expects, because another release saved the model.",
         _CONVERT,
-        "is not right", "Type of attribute",
     )  # fmt: skip
 
     # Structure.
@@ -299,7 +292,6 @@ class Code(StrEnum):
     UNSUPPORTED_OPERATOR = (
         "unsupported-operator", _ERROR,
         "Paddle 2.6 or a consumer lacks an operator, and pirfleet cannot spell it with those that it has.", _DO_WITHOUT,
-        "No creator found for", "There are some ops not supported yet",
     )  # fmt: skip
     UNSUPPORTED_FORM = (
         "unsupported-form", _ERROR,
@@ -321,7 +313,6 @@ class Code(StrEnum):
         "weights-mismatch", _ERROR,
         "The weights file is damaged, or belongs to another program.",
         "Use the .pdiparams file that was saved together with this program.",
-        "Not allowed to load partial data",
     )  # fmt: skip
     WEIGHTS_REORDERED = (
         "weights-reordered", _ERROR,
