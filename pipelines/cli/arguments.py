@@ -55,13 +55,13 @@ def _parser() -> ArgumentParser:
     _verb(verbs, "run", jobs.run_file, "Run a job file.").add_argument("job", metavar="JOB.yaml")
 
     inspect = _verb(verbs, "inspect", viewing.inspect, "Describe one program.")
-    inspect.add_argument("file", metavar="FILE")
+    inspect.add_argument("file", metavar="MODEL", help="a program, or a model's folder")
     inspect.add_argument("--ir", action="store_true", help="print the program in Paddle's text form")
     diff = _verb(verbs, "diff", viewing.diff, "Compare two programs by operator; exit status 1 if they differ.")
-    diff.add_argument("old", metavar="A")
-    diff.add_argument("new", metavar="B")
+    diff.add_argument("old", metavar="A", help="a program, or a model's folder")
+    diff.add_argument("new", metavar="B", help="likewise")
     explain = _verb(verbs, "explain", viewing.explain, "Give the cause and cure of one of our codes or a Paddle error.")
-    explain.add_argument("text", metavar="CODE_OR_PADDLE_ERROR", nargs="+", help="`-` reads it from standard input")
+    explain.add_argument("text", metavar="CODE_OR_PADDLE_ERROR", nargs="*", help="by default, standard input")
     _verb(verbs, "releases", viewing.releases, "List the releases and consumers.")
     _patch_verbs(verbs.add_parser("patch", help="Support a new Paddle release.").add_subparsers(required=True))
     return parser

@@ -7,6 +7,7 @@ import re
 import sys
 import tempfile
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
@@ -14,10 +15,11 @@ from typing import TextIO
 from pipelines.jobs.job import Job
 from pipelines.jobs.progress import Progress
 from pipelines.report.folder import PAGE_FILE
-from pipelines.report.summary import Summary
+from pipelines.report.summary import EXAMPLES, Summary
 from pipelines.report.text import printable
 from pipelines.storage import paths
 from pirlib import PirError, Severity
+from pirlib.diagnostics.codes import OUTPUTS_MAY_DIFFER
 
 _MAX_FINDINGS = 5
 _QUIET_SECONDS = 0.5
@@ -63,6 +65,9 @@ def say_columns(rows: Sequence[Sequence[str]]) -> None:
 
 def show_summary(summary: Summary, job: Job) -> None:
     say_columns(_conversion_rows(summary) if summary.mode == "convert" else _audit_rows(summary))
+    if inexact := _inexact_models(summary):
+        say("", "Not exact:" if len(summary.targets) == 1 else "Not exact in at least one target:")
+        say_columns(inexact)
     findings = [f for f in summary.findings if f.severity is not Severity.INFO and f.waived < f.models]
     for f in findings[:_MAX_FINDINGS]:
         others = f" and {f.models - 1:,} more" if f.models > 1 else ""
@@ -93,6 +98,20 @@ def _audit_rows(summary: Summary) -> list[tuple[str, ...]]:
         (name, *(f"{count:,}" for count in totals.labelled().values())) for name, totals in summary.targets.items()
     ]
     return rows
+
+
+def _inexact_models(summary: Summary) -> list[tuple[str, ...]]:
+    """Name the first models that are not exact, each with the codes that make it so."""
+    codes = defaultdict(set)
+    for finding in summary.findings:
+        if finding.code in OUTPUTS_MAY_DIFFER:
+            for path in finding.examples:
+                codes[path].add(finding.code)
+    # Each finding keeps its first examples, so only that many of their union are sure to be complete.
+    rows = [("", path, ", ".join(sorted(codes[path]))) for path in sorted(codes)[: min(EXAMPLES, summary.inexact)]]
+    if summary.inexact > len(rows):
+        rows.append(("", f"and {summary.inexact - len(rows):,} more", "in the report"))
+    return list(rows)
 
 
 @contextmanager

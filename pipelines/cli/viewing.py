@@ -5,19 +5,23 @@ from __future__ import annotations
 import math
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from pipelines.cli.terminal import say, say_columns
-from pipelines.fleet.discovery import single_model
+from pipelines.cli.terminal import say, say_columns, warn
+from pipelines.fleet.discovery import Search, single_model
+from pipelines.fleet.found import FoundModel
+from pipelines.fleet.patterns import Selection
+from pipelines.fleet.programs import Folder, name_in
 from pipelines.fleet.weights import model_files
 from pipelines.report.summary import counted
 from pipelines.storage import Storage, describe, paths
 from pirlib import ConfigError, FormatError, TensorType
 from pirlib.model.reading import Reading, UntranslatableError, read_to_view
+from pirlib.serde.sniff import FileKind
 from pirlib.serde.weights import Parameter, check_separate_weights, check_weights
 from pirlib.targets.releases import shipped_releases
-from pirlib.targets.target import Target
+from pirlib.targets.target import Format, Target
 from pirlib.views import explanations
 from pirlib.views.differences import differences
 from pirlib.views.inspection import overview
@@ -35,19 +39,49 @@ def _reading(file: str) -> Iterator[None]:
         raise ConfigError(f"{file} cannot be translated: {'; '.join(str(error).splitlines())}") from error
 
 
+def _programs_at(place: str) -> list[str]:
+    """Return a file as it is. For a model's folder, return its program in each format that it has, `.json` first."""
+    storage = Storage()
+    path = paths.normalised(place)
+    with _reading(place):
+        if storage.is_file(path) or not storage.entries_if_any(path):
+            return [place]
+        found = Search(storage, Selection()).visit(Folder(path, is_shallow=True)).found
+    models = [item for item in found if isinstance(item, FoundModel)]
+    models = [model for model in models if model.kind is not FileKind.ARCHIVE] or models
+    # An export's further methods, `model.<method>.json`, give way to its main program.
+    models = [model for model in models if paths.stem(model.name) == model.export] or models
+    if not models:
+        raise ConfigError(f"{place} holds no program; name a program file, or a folder that has one directly in it")
+    names = sorted((model.name for model in models), key=lambda name: (not name.endswith(".json"), name))
+    if len({name_in(Format.JSON, name) for name in names}) > 1:
+        raise ConfigError(f"{place} holds {len(names):,} programs, such as {names[0]} and {names[1]}; name one")
+    return [paths.join(place, name) for name in names]
+
+
+def _chosen(programs: Sequence[str], others: Sequence[str] = ()) -> str:
+    """A translation lies beside a copy of its original, so prefer a program that the `others` do not have too."""
+    shared = set(map(paths.name_of, others))
+    chosen = min(programs, key=lambda program: paths.name_of(program) in shared)
+    if len(programs) > 1:
+        warn(f"pirfleet: the folder has the model in several forms; this is about {chosen}")
+    return chosen
+
+
 def _load(file: str) -> Reading:
     with _reading(file):
         return read_to_view(Storage().read(paths.normalised(file)), file, shipped_releases())
 
 
 def inspect(arguments: Namespace) -> int:
-    program, _, legacy = _load(arguments.file)
-    with _reading(arguments.file):
+    file = _chosen(_programs_at(arguments.file))
+    program, _, legacy = _load(file)
+    with _reading(file):
         if arguments.ir:
             say(*str(program).removesuffix("\n").split("\n"))
             return 0
         found = overview(program)
-        weights = _describe_weights(paths.normalised(arguments.file), found.parameters)
+        weights = _describe_weights(paths.normalised(file), found.parameters)
     counts = sorted(found.operators.items(), key=lambda item: (-item[1], item[0]))
     sections = {
         "file version": [str(program.version)],
@@ -100,8 +134,10 @@ def _state_of_weights(path: str, parameters: list[Parameter]) -> str:
 
 
 def diff(arguments: Namespace) -> int:
-    old = _load(arguments.old).program
-    new = _load(arguments.new).program
+    olds = _programs_at(arguments.old)
+    news = _programs_at(arguments.new)
+    old = _load(_chosen(olds, others=news)).program
+    new = _load(_chosen(news, others=olds)).program
     with _reading(f"{arguments.old} or {arguments.new}"):
         lines = list(differences(old, new))
     say(*lines or ["The programs are the same."])
