@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 import sys
 from argparse import Namespace
@@ -145,13 +146,40 @@ def diff(arguments: Namespace) -> int:
 
 
 def explain(arguments: Namespace) -> int:
-    text = sys.stdin.read() if arguments.text == ["-"] else " ".join(arguments.text)
-    found = explanations.explain(text)
-    if not found:
-        raise ConfigError("that is no code of ours, and no Paddle error that we know; try `pirfleet audit MODEL`")
-    paragraphs = (f"{e.code} ({e.severity})\n  Cause:  {e.cause}\n  Remedy: {e.remedy}" for e in found)
-    say(*"\n\n".join(paragraphs).split("\n"))
+    text = _pasted() if arguments.text in ([], ["-"]) else " ".join(arguments.text)
+    errors = explanations.explain(text)
+    if not errors:
+        raise ConfigError(
+            "that is no code of ours, and no Paddle error that we know; "
+            "try the whole log with `pirfleet explain < LOG`, or `pirfleet audit MODEL`"
+        )
+    for number, causes in enumerate(errors):
+        if number:
+            say("", "The text also holds another error:", "")
+        for rank, cause in enumerate(causes, 1):
+            say(*_paragraph(cause, rank, len(causes)))
     return 0
+
+
+def _pasted() -> str:
+    if sys.stdin is None:  # The command was started with it closed.
+        return ""
+    if sys.stdin.isatty():
+        warn("Paste the error. Then, on a new line, press Ctrl-D (on Windows, Ctrl-Z and Enter).")
+    if isinstance(sys.stdin, io.TextIOWrapper):  # A log may quote the bytes of a damaged file.
+        sys.stdin.reconfigure(errors="replace")
+    try:
+        return sys.stdin.read()
+    except OSError as error:
+        raise ConfigError(f"cannot read standard input: {error.strerror}") from error
+
+
+def _paragraph(cause: explanations.Explanation, rank: int, count: int) -> list[str]:
+    heading = f"{cause.name} ({cause.severity})" if cause.severity else cause.name
+    if count == 1:
+        return [heading, f"  Cause:  {cause.cause}", f"  Remedy: {cause.remedy}"]
+    headings = [f"{heading}, the likeliest of {count} causes"] if rank == 1 else ["", f"{heading}, {rank} of {count}"]
+    return [*headings, f"  Cause:  {cause.cause}", f"  Check:  {cause.check}", f"  Remedy: {cause.remedy}"]
 
 
 def releases(_: Namespace) -> int:

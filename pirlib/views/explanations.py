@@ -1,37 +1,87 @@
-"""What each code means, and which code lies behind an error that Paddle printed."""
+"""What each code means, and which causes lie behind an error that Paddle printed."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import structs
+
 from pirlib.diagnostics.codes import Code, Severity
-from pirlib.hazards.rules import known_hazards
+from pirlib.diagnostics.findings import ConfigError, unknown_name
+from pirlib.diagnostics.known_errors import ERRORS_FILE, Cause, KnownError, known_errors, squeezed
+from pirlib.hazards.rules import Hazard, known_hazards
 from pirlib.targets.releases import shipped_releases
+
+_OUR_FINDING = re.compile(r"(?:error|warning|info)\[([a-z0-9-]+)\]")
+_AUDIT_REPORTS_IT = "`pirfleet audit MODEL --to RELEASE` reports this code."
 
 
 class Explanation(NamedTuple):
-    code: str
-    severity: Severity
+    name: str
+    """A code; or a title, for a cause that no finding is about. Only a code has a severity."""
+    severity: Severity | None
     cause: str
     remedy: str
-    symptoms: tuple[str, ...]
+    check: str = ""
+    """How to tell this cause from others of the same error."""
 
 
 @cache
 def explanations() -> dict[str, Explanation]:
     """Every code, those of the hazards included."""
-    codes = [Explanation(code.value, code.severity, code.cause, code.remedy, code.symptoms) for code in Code]
-    known = known_hazards(shipped_releases())
-    hazards = [Explanation(h.code, h.severity, h.cause, h.cure_or_remedy, h.symptoms) for h in known]
-    return {explanation.code: explanation for explanation in codes + hazards}
+    codes = [Explanation(code.value, code.severity, code.cause, code.remedy) for code in Code]
+    hazards = [Explanation(h.code, h.severity, h.cause, h.cure_or_remedy) for h in known_hazards(shipped_releases())]
+    return {explanation.name: explanation for explanation in codes + hazards}
 
 
-def explain(text: str) -> list[Explanation]:
-    """Look up a code, or a pasted error. The most specific match comes first."""
+def explain(text: str) -> list[list[Explanation]]:
+    """Look up a code, or the errors in a pasted text. Return the causes of each error in turn, the likeliest first."""
     known = explanations()
-    pasted = " ".join(text.lower().split())
-    if (code := pasted.replace("_", "-")) in known:
-        return [known[code]]
-    lengths = {e: max((len(s) for s in e.symptoms if s.lower() in pasted), default=0) for e in known.values()}
-    return sorted((e for e, length in lengths.items() if length), key=lambda e: -lengths[e])
+    pasted = squeezed(text)
+    named = [code for code in (pasted.replace("_", "-"), *_OUR_FINDING.findall(pasted)) if code in known]
+    if named:
+        return [[known[code]] for code in dict.fromkeys(named)]
+    positions = {error: position for error in _errors() if (position := error.position_in(pasted)) is not None}
+    found = [error for error in positions if not error.vague] or list(positions)
+    answers: dict[tuple[str, ...], list[Explanation]] = {}  # A message and its hint can be known apart.
+    for error in sorted(found, key=positions.__getitem__):
+        causes = list(map(_explained, error.causes_of(pasted)))
+        answers.setdefault(tuple(cause.cause for cause in causes), causes)
+    return list(answers.values())
+
+
+def _explained(cause: Cause) -> Explanation:
+    usual = explanations()[cause.code] if cause.code else Explanation(cause.title, None, "", "")
+    return usual._replace(cause=cause.cause or usual.cause, remedy=cause.remedy or usual.remedy, check=cause.check)
+
+
+@cache
+def _errors() -> list[KnownError]:
+    return with_symptoms(known_errors(), known_hazards(shipped_releases()))
+
+
+def with_symptoms(errors: Sequence[KnownError], hazards: Sequence[Hazard]) -> list[KnownError]:
+    """Check the errors' codes, and add each hazard's symptoms: to an error that has that text, or else as a new one."""
+    for cause in (cause for error in errors for cause in error.all_causes):
+        if cause.code and cause.code not in explanations():
+            raise ConfigError(f"{ERRORS_FILE}: {unknown_name('code', cause.code, explanations())}")
+    merged = list(errors)
+    for hazard in hazards:
+        cause = Cause(hazard.code, check=_AUDIT_REPORTS_IT)
+        for symptom in hazard.symptoms:
+            same = [index for index, error in enumerate(merged) if error.position_in(squeezed(symptom)) is not None]
+            if not same:
+                merged.append(KnownError((cause,), texts=(symptom,)))
+            for index in same:
+                merged[index] = _with_cause(merged[index], cause)
+    return merged
+
+
+def _with_cause(error: KnownError, cause: Cause) -> KnownError:
+    if any(known.code == cause.code for known in error.all_causes):
+        return error
+    causes = [structs.replace(known, check=known.check or _AUDIT_REPORTS_IT) for known in error.causes]
+    return structs.replace(error, causes=(*causes, cause))

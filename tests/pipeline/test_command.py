@@ -1,3 +1,4 @@
+import io
 import os
 import pty
 import subprocess
@@ -120,6 +121,66 @@ def test_diff_shows_replaced_and_rewired_operators(command, tmp_path):
 def test_explain(command, pasted, code):
     status, text = command("explain", pasted)
     assert (status, text.split()[0], "Cause:" in text, "Remedy:" in text) == (0, code, True, True)
+
+
+def test_explain_ranks_several_causes_and_says_how_to_tell_them_apart(command):
+    lines = command("explain", "Load operator fail to open file\nIndexError: map::at")[1].splitlines()
+    assert [line for line in lines if line and not line.startswith(" ")] == [
+        "weights-missing (warning), the likeliest of 2 causes",
+        "predictor-no-parameters (warning), 2 of 2",
+        "The text also holds another error:",
+        "nightly-build (info)",
+    ]
+    assert [line.split()[0] for line in lines[1:4]] == ["Cause:", "Check:", "Remedy:"]
+
+
+@pytest.mark.parametrize("arguments", [[], ["-"]])
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_explain_reads_a_log_from_standard_input(command, monkeypatch, arguments, encoding):
+    log = "last read: \xff\nIndexError: map::at\n".encode(encoding)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(log), "utf-8"))
+    assert command("explain", *arguments)[1].startswith("nightly-build")
+
+
+def test_inspect_and_diff_take_a_models_folder(command, tmp_path):
+    place_model(tmp_path / "a", stem="model")
+    place_model(tmp_path / "a", "3.0.0/model_mlp", stem="model.encode")
+    place_model(tmp_path / "a" / "earlier")
+    (tmp_path / "a" / "config.json").write_text("{}")
+    assert command("inspect", "a/", "--ir") == command("inspect", OLD, "--ir")
+    assert "model.pdiparams matches" in command("inspect", "a")[1]
+    assert command("diff", "a", os.path.dirname(NEW)) == command("diff", OLD, NEW)
+
+    place_model(tmp_path / "a", stem="other")
+    status, text = command("inspect", "a")
+    assert (status, "2 programs, such as model.json and other.json" in text) == (2, True)
+
+
+def test_diff_takes_a_translation_and_not_the_copy_of_its_original(command, tmp_path):
+    place_model(tmp_path / "in")
+    place_model(tmp_path / "out").with_suffix(".pdmodel").write_bytes(
+        pirlib.convert(saved("3.0.0/model_cnn"), to="2.6").data
+    )
+    assert "this is about out/inference.json" in command("inspect", "out")[1]
+    assert "this is about out/inference.pdmodel" in command("diff", "in", "out")[1]
+    assert "this is about out/inference.pdmodel" in command("diff", "out", "in")[1]
+
+
+def test_the_closing_table_names_the_models_that_are_not_exact(command, tmp_path):
+    place_model(tmp_path / "in" / "exact")
+    for number in range(6):
+        place_model(tmp_path / "in" / f"half-{number}", "3.0.0/cast_float16")
+    lines = command("convert", "in", "out", "--workers", "1")[1].splitlines()
+    start = lines.index("Not exact:") + 1
+    assert [line.split() for line in lines[start : start + 6]] == [
+        *([f"half-{number}/inference.json", "results-differ"] for number in range(5)),
+        ["and", "1", "more", "in", "the", "report"],
+    ]
+    assert (
+        "Not exact in at least one target:\n  inference.json  results-differ\n"
+        in command("audit", "in/half-0/inference.json")[1]
+    )
+    assert "Not exact" not in command("audit", OLD)[1]
 
 
 def test_releases(command):
