@@ -1,6 +1,6 @@
 """Time one engine on some programs, one after the other. Usage: loop.py paddle|pirlib OUTPUT_DIR < PATHS
 
-Prints the seconds that each took, as soon as it is done.
+Prints the CPU seconds that each took, as soon as it is done.
 """
 
 import os
@@ -37,9 +37,9 @@ def pirlib_engine():
 def main(engine, output):
     work = {"paddle": paddle_engine, "pirlib": pirlib_engine}[engine]()
     for index, line in enumerate(sys.stdin):
-        start = time.perf_counter()
+        start = time.process_time()
         work(line.rstrip("\n"), os.path.join(output, f"{os.getpid()}-{index}.json"))
-        print(time.perf_counter() - start, flush=True)
+        print(time.process_time() - start, flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.benchmarks import fleets, legacy, programs, scale, served
+from tests.benchmarks import fleets, legacy, programs, scale, served, stages
 from tests.paddle.harness import paddle_python
 
 PIRFLEET = Path(sys.executable).with_name("pirfleet")
@@ -27,7 +27,7 @@ def timed(work, *arguments):
 
 @contextmanager
 def engine_process(engine, scratch):
-    """Yield a function that has the engine do one program, and returns the seconds."""
+    """Yield a function that has the engine do one program, and returns the CPU seconds."""
     python = paddle_python("3.3.1") if engine == "paddle" else sys.executable
     command, pipe = [python, fleets.HERE / "loop.py", engine, tempfile.mkdtemp(dir=scratch)], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
@@ -79,13 +79,14 @@ def one_model(scratch):
     paths = fleets.write_fleet(scratch / "in", fleets.architectures(), 31 * len(names))
     rounds = [paths[first : first + len(names)] for first in range(0, len(paths), len(names))]
     # Paddle interns every name that it loads, and slows down as they pile up; repeating files spares it that.
-    for label, work in (("distinct files", rounds), ("the same nine files", rounds[:1] * len(rounds))):
+    # The best of its distinct files would be the first, so those go by the median.
+    rows = ("the same nine files", rounds[:1] * len(rounds), min), ("distinct files", rounds, statistics.median)
+    for label, work, pick in rows:
         with engine_process("paddle", scratch) as theirs, engine_process("pirlib", scratch) as mine:
             # They take turns, so that a busy machine slows both alike. The first round only warms them up.
             timings = [[list(map(engine, files)) for engine in (theirs, mine)] for files in work][1:]
         paddle, ours = (
-            statistics.geometric_mean(map(statistics.median, zip(*engine, strict=True)))
-            for engine in zip(*timings, strict=True)
+            statistics.geometric_mean(map(pick, zip(*engine, strict=True))) for engine in zip(*timings, strict=True)
         )
         yield (
             f"one model, {label}",
@@ -144,6 +145,7 @@ def heavy_weights(scratch):
 BENCHMARKS = (
     scale.BENCHMARKS
     | {b.__name__: b for b in (one_model, fleet, one_file, proof, long_program, heavy_weights)}
+    | stages.BENCHMARKS
     | programs.BENCHMARKS
     | legacy.BENCHMARKS
     | served.BENCHMARKS
