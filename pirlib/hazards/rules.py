@@ -14,6 +14,7 @@ from pirlib.hazards import faults  # noqa: F401 - fills the registry
 from pirlib.hazards.registry import CONDITIONS, CURES, GROUPS, MODEL_CONDITIONS
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
+from pirlib.ir.shortcuts import reading
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
@@ -50,8 +51,7 @@ class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
             return [op for op in group if op.name in self.operators] if self.operators else group
         ops = [op for operator in self.operators for op in editor.index.get(operator, ())]
         if self.after and ops:
-            made = {result.id for name in self.after for op in editor.find(name) for result in op.results}
-            return [op for op in ops if not made.isdisjoint(operand.id for operand in op.operands)] if made else []
+            return reading(ops, [op for name in self.after for op in editor.find(name)])
         return ops
 
     def takes_dtype_of(self, match: Match) -> bool:

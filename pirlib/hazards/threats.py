@@ -53,7 +53,10 @@ class Lookout:
     def threats(self, release: Release, rules: Iterable[tuple[Hazard, Rule]]) -> list[Threat]:
         """The program must be one for `release`."""
         found = []
+        operators = self.editor.index.keys()
         for hazard, rule in rules:
+            if rule.operators and not rule.among and operators.isdisjoint(rule.operators):
+                continue
             if not rule.is_about_the_model:
                 found += [Threat(hazard, rule, op) for op in self._struck(rule, release)]
             elif rule.when and MODEL_CONDITIONS[rule.when](self.editor, self._file_name):

@@ -69,7 +69,7 @@ _lists: Memo[bytes, tuple[Entry, ...]] = Memo(_parse_list)
 
 def read_entries(raw: bytes | Raw) -> list[Entry]:
     """A long list is not copied to be a key: its long entries are views of it."""
-    return list(_lists[bytes(raw)] if len(raw) <= LONG else _parse_list(raw))
+    return list(_lists[b"" + raw] if len(raw) <= LONG else _parse_list(raw))
 
 
 def write_entries(entries: Iterable[Entry]) -> Raw:

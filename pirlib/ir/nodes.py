@@ -2,6 +2,7 @@
 
 Fields are declared in the order in which Paddle writes the keys. Those named `raw_*` hold the
 file's form, and are pirlib's own business; the properties beside them are the interface.
+Code that runs for every operation spells `bytes(raw)` as `b"" + raw`, at half the price.
 """
 
 from __future__ import annotations
@@ -51,7 +52,7 @@ class Value(Node):
 
     @property
     def type(self) -> Type:
-        return parsed_types[bytes(self.raw_type)]
+        return parsed_types[b"" + self.raw_type]
 
     @type.setter
     def type(self, type: Type) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
+from pirlib.ir import compact
 from pirlib.ir.attribute_list import without_layer
-from pirlib.ir.nodes import Operand, Program
+from pirlib.ir.nodes import Operand, Operation, Program
 
 
 class Repeats:
@@ -15,19 +16,34 @@ class Repeats:
     def __init__(self, program: Program) -> None:
         self._first: dict[int, int] = {}
         self._later: dict[int, list[int]] = defaultdict(list)
-        seen: dict[object, int] = {}
+        self._by_expression: dict[Hashable, int] = {}
+        first = self._first
+        by_call: dict[Hashable, Operation] = {}
+        shared: set[Hashable] = set()
         for op in program.walk():
-            if op.raw_regions:
+            # A call is an operator with its operands. Few operations share one, and only those need a closer look.
+            call: Hashable
+            if op.raw_name == compact.TAG:
+                call = b"" + op.raw_attributes  # It holds the parameter's name.
+            elif not op.raw_regions:
+                call = op.raw_name, *[first.get(operand.id, operand.id) for operand in op.raw_operands or ()]
+            else:
                 continue
-            operands = [self._first.get(operand.id, operand.id) for operand in op.raw_operands or ()]
-            expression = op.raw_name, without_layer(op.raw_attributes), *operands
-            for index, result in enumerate(op.results):
-                if (first := seen.setdefault((expression, index), result.id)) != result.id:
-                    self._first[result.id] = first
-                    self._later[first].append(result.id)
+            if (earliest := by_call.setdefault(call, op)) is not op:
+                if call not in shared:
+                    shared.add(call)
+                    self._number(earliest, call)
+                self._number(op, call)
 
     def of(self, operand: Operand) -> Iterator[Operand]:
         """Yield all that are the same as this one, itself included, the last first."""
         first = self._first.get(operand.id, operand.id)
         yield from map(Operand, reversed(self._later.get(first, ())))
         yield Operand(first)
+
+    def _number(self, op: Operation, call: Hashable) -> None:
+        attributes = without_layer(op.raw_attributes)
+        for index, result in enumerate(op.results):
+            if (first := self._by_expression.setdefault((call, attributes, index), result.id)) != result.id:
+                self._first[result.id] = first
+                self._later[first].append(result.id)

@@ -46,7 +46,17 @@ def result_dtypes(program: Program) -> set[DataType]:
 def with_attribute_named(program: Program, prefix: str) -> list[Operation]:
     """Return the operations that have an attribute whose name begins so, block by block."""
     spelled = f'"N":"{prefix}'.encode()
-    return [op for block in program.blocks() for op in block.ops if spelled in b"" + op.raw_attributes]
+    ops = [op for block in program.blocks() for op in block.ops]
+    if spelled not in b"".join([op.raw_attributes for op in ops]):  # One search costs far less than one for each.
+        return []
+    return [op for op in ops if spelled in b"" + op.raw_attributes]
+
+
+def reading(ops: Iterable[Operation], producers: Iterable[Operation]) -> list[Operation]:
+    """Return the operations that have a result of one of the producers as an operand."""
+    made = {result.id for producer in producers for result in producer.results}
+    readers = [op for op in ops for operand in op.raw_operands or () if operand.id in made] if made else []
+    return list(dict.fromkeys(readers))
 
 
 def alike(ops: Iterable[Operation]) -> Iterable[list[Operation]]:
@@ -61,7 +71,7 @@ def alike(ops: Iterable[Operation]) -> Iterable[list[Operation]]:
 def not_giving(dtype: DataType, ops: Iterable[Operation]) -> list[Operation]:
     """Return the operations that have a first result, and in which this dtype does not show."""
     spelled = _spelled(dtype.type_tag or "")
-    return [op for op in ops if (results := op.results) and spelled not in b"" + results[0].raw_type]
+    return [op for op in ops if (results := op.results) and (b"" + results[0].raw_type).find(spelled) < 0]
 
 
 def is_compact_parameter(op: Operation) -> bool:

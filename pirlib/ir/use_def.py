@@ -19,17 +19,32 @@ class UseDef:
         self._users: dict[int, list[Operation]] = defaultdict(list)
         self._blocks: dict[Operation, Block] = {}
         self._parents: dict[Block, Operation] = {}
-        for block in program.blocks():
-            self._values.update((argument.id, argument) for argument in (*block.args, *block.kwargs))
-            self._blocks.update(dict.fromkeys(block.ops, block))
-            for op in block.ops:
-                for result in op.results:
-                    self._values[result.id] = result
-                    self._producers[result.id] = op
-                for operand in op.raw_operands or ():
-                    self._users[operand.id].append(op)
-                if op.raw_regions:
-                    self._parents.update(dict.fromkeys(op.blocks(), op))
+        self._add(program.block)
+
+    def _add(self, block: Block) -> None:
+        values = self._values
+        producers = self._producers
+        users = self._users
+        values.update((argument.id, argument) for argument in (*block.args, *block.kwargs))
+        self._blocks.update(dict.fromkeys(block.ops, block))
+        nested: dict[Block, Operation] = {}
+        for op in block.ops:
+            results = op.raw_results
+            if type(results) is Value:
+                values[results.id] = results
+                producers[results.id] = op
+            elif type(results) is list:
+                for result in results:
+                    values[result.id] = result
+                    producers[result.id] = op
+            if op.raw_operands:
+                for operand in op.raw_operands:
+                    users[operand.id].append(op)
+            if op.raw_regions:
+                nested.update(dict.fromkeys(op.blocks(), op))
+        self._parents.update(nested)
+        for inner in nested:
+            self._add(inner)
 
     def operations(self) -> Iterator[Operation]:
         """Yield every operation, block by block, each block before the ones nested in it."""

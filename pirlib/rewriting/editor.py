@@ -88,8 +88,8 @@ class Editor:
         return self._dtypes
 
     def tensor_type(self, use: Value | Operand) -> TensorType | None:
-        value = use if isinstance(use, Value) else self.graph.value(use)
-        return value.type if value and isinstance(value.type, TensorType) else None
+        value = self.graph.value(use) if isinstance(use, Operand) else use
+        return type if value and isinstance(type := value.type, TensorType) else None
 
     def fresh_id(self) -> int:
         self._ids = self._ids or count(self.graph.fresh_id())

@@ -79,7 +79,8 @@ _AVAILABILITY = (Code.NO_KERNEL, Code.UNREADABLE, Code.ATTRIBUTE_TOO_NEW, Code.N
 
 def fits(form: Form, release: Release) -> bool:
     """Say whether `release` declares such an operation, whether or not it can load and run it."""
-    return all(problem.code in _AVAILABILITY for problem in problems_in(release)[form])
+    problems = problems_in(release)[form]
+    return not problems or all(problem.code in _AVAILABILITY for problem in problems)
 
 
 def _check(form: Form, release: Release) -> Iterator[Problem]:

@@ -100,10 +100,7 @@ class Survey:
         self._found.append(self.locator.at(op, problem) if op else problem.finding())
 
     def _walk(self, block: Block, parent: Operation | None) -> None:
-        """The hot loop of every conversion: it handles the sound case inline and leaves the rest to helpers.
-
-        `b"" + raw` is `bytes(raw)` at half the price.
-        """
+        """The hot loop of every conversion: it handles the sound case inline and leaves the rest to helpers."""
         visible = self._visible
         closed = self._closed
         forms = self.forms
@@ -212,8 +209,9 @@ def _parameter_problem(parameters: list[Operation]) -> Problem | None:
             raise msgspec.DecodeError("they are missing")
         for distinct in flags:
             compact.unpack_outputs(distinct)
-        for entries in {b"" + op.raw_distributed for op in parameters} | {b"" + op.raw_layer for op in parameters}:
-            read_entries(outline(entries))
+        lists = {b"" + op.raw_distributed for op in parameters} | {b"" + op.raw_layer for op in parameters}
+        for entries in set(map(outline, lists)):
+            read_entries(entries)
     except msgspec.DecodeError as error:
         return Problem(Code.MALFORMED, f"a parameter needs three flags and a name: {error}")
     except FormatError as error:
