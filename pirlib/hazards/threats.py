@@ -15,7 +15,7 @@ from pirlib.ir.shortcuts import alike
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
-from pirlib.verifier.forms import Form, fits
+from pirlib.verifier.forms import op_fits
 
 
 class Threat(NamedTuple):
@@ -55,11 +55,9 @@ class Lookout:
         found = []
         operators = self.editor.index.keys()
         for hazard, rule in rules:
-            if rule.operators and not rule.among and operators.isdisjoint(rule.operators):
-                continue
-            if not rule.is_about_the_model:
+            if rule.among or not operators.isdisjoint(rule.operators):
                 found += [Threat(hazard, rule, op) for op in self._struck(rule, release)]
-            elif rule.when and MODEL_CONDITIONS[rule.when](self.editor, self._file_name):
+            elif rule.is_about_the_model and rule.when and MODEL_CONDITIONS[rule.when](self.editor, self._file_name):
                 found.append(Threat(hazard, rule))
         return found
 
@@ -76,11 +74,12 @@ class Lookout:
     def _search(self, rule: Rule, release: Release, ops: Iterable[Operation]) -> list[Operation]:
         def holds(test: Condition, op: Operation) -> bool:
             try:
-                return fits(Form.untyped(op), release) and test(Match(op, self.editor, release))
+                return op_fits(op, release) and test(Match(op, self.editor, release))
             except FormatError:
                 return False
 
-        if rule.when:
-            groups = alike(ops) if rule.when in LOCAL_CONDITIONS else ([op] for op in ops)
-            ops = [op for group in groups if holds(CONDITIONS[rule.when], group[0]) for op in group]
+        if rule.when in LOCAL_CONDITIONS:
+            ops = [op for group in alike(ops) if holds(CONDITIONS[rule.when], group[0]) for op in group]
+        elif rule.when:
+            ops = [op for op in ops if holds(CONDITIONS[rule.when], op)]
         return [op for op in ops if holds(rule.takes_dtype_of, op)]

@@ -22,6 +22,7 @@ _DISTRIBUTED = ("op_dist_attr", "op_role")
 Head = tuple[Int32, Int32, Int32, str]
 OutputFlags = tuple[Int32, Int32, Int32]
 _decode_head = msgspec.json.Decoder(Head).decode
+_decode_output_flags = msgspec.json.Decoder(OutputFlags).decode
 
 
 def read_head(raw: Raw) -> Head:
@@ -37,11 +38,15 @@ def unpack(head: Raw, distributed: Raw, layer: Raw) -> list[Entry]:
     return [*_flag_entries(FLAGS, flags), named, *read_entries(distributed), *read_entries(layer)]
 
 
-def unpack_outputs(flags: bytes | Raw) -> list[Entry]:
+def read_output_flags(flags: bytes | Raw) -> OutputFlags | None:
     try:
-        return _flag_entries(OUTPUT_FLAGS, msgspec.json.decode(flags, type=OutputFlags)) if flags else []
+        return _decode_output_flags(flags) if flags else None
     except msgspec.DecodeError as error:
         raise FormatError(f"a parameter needs three output flags: {error}") from error
+
+
+def unpack_outputs(raw: bytes | Raw) -> list[Entry]:
+    return _flag_entries(OUTPUT_FLAGS, flags) if (flags := read_output_flags(raw)) else []
 
 
 def pack(entries: Sequence[Entry], output_entries: Sequence[Entry]) -> tuple[Raw, Raw, Raw, Raw] | None:

@@ -63,14 +63,17 @@ def alike(ops: Iterable[Operation]) -> Iterable[list[Operation]]:
     """Group operations that have the same name and attributes, and leave out the same operands."""
     groups = defaultdict(list)
     for op in ops:
-        omitted = [not operand.id for operand in op.raw_operands or ()]
-        groups[op.raw_name, without_layer(op.raw_attributes), *omitted].append(op)
+        given = ""
+        for operand in op.raw_operands or ():
+            given += "1" if operand.id else "0"
+        groups[op.raw_name, without_layer(op.raw_attributes), given].append(op)
     return groups.values()
 
 
 def not_giving(dtype: DataType, ops: Iterable[Operation]) -> list[Operation]:
     """Return the operations that have a first result, and in which this dtype does not show."""
     spelled = _spelled(dtype.type_tag or "")
+    # `in` would first try the bytes as a number, which costs more than the search.
     return [op for op in ops if (results := op.results) and (b"" + results[0].raw_type).find(spelled) < 0]
 
 

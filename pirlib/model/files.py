@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
+from itertools import islice
 from typing import IO, NamedTuple
 
 from pirlib.diagnostics.codes import Code
@@ -33,7 +34,10 @@ def check_weights_file(survey: Survey, files: ModelFiles | None) -> CheckedWeigh
     """Hold the weights against a verified program. Without `files` there is nothing to check."""
     if files is None:
         return CheckedWeights([], [])
-    return check_parameters(weights.stored_parameters(survey.ops(*weights.HOLDERS)), files)
+    holders = survey.ops(*weights.HOLDERS)
+    if files.open_weights is None and files.open_parameter is None:  # One parameter shows that weights are missing.
+        holders = list(islice((op for op in holders if weights.stored_name(op) is not None), 1))
+    return check_parameters(weights.stored_parameters(holders), files)
 
 
 def check_parameters(parameters: list[weights.Parameter], files: ModelFiles | None) -> CheckedWeights:

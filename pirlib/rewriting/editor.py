@@ -89,7 +89,7 @@ class Editor:
 
     def tensor_type(self, use: Value | Operand) -> TensorType | None:
         value = self.graph.value(use) if isinstance(use, Operand) else use
-        return type if value and isinstance(type := value.type, TensorType) else None
+        return tensor if value and isinstance(tensor := value.type, TensorType) else None
 
     def fresh_id(self) -> int:
         self._ids = self._ids or count(self.graph.fresh_id())

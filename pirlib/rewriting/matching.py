@@ -12,7 +12,7 @@ from pirlib.ir.types import Shape
 from pirlib.rewriting.constants import known_numbers, list_members
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.targets.release import Release
-from pirlib.verifier.forms import Form, fits
+from pirlib.verifier.forms import op_fits
 
 MISFITS = (LookupError, ValueError, ArithmeticError)
 """What comes of attributes that contradict the shapes, such as an axis beyond the rank. No verifier looks for that."""
@@ -110,7 +110,7 @@ class Match:
 
     def at(self, op: Operation | None) -> Match | None:
         """Move to another operation, unless it is damaged."""
-        return Match(op, self.editor, self.release) if op and fits(Form.untyped(op), self.release) else None
+        return Match(op, self.editor, self.release) if op and op_fits(op, self.release) else None
 
     def made_by(self, operand: int, *names: str) -> Match | None:
         """Return the operand's producer if it has one of these names."""

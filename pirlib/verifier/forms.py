@@ -41,9 +41,7 @@ class Form(NamedTuple):
     @staticmethod
     def untyped(op: Operation) -> Form:
         """The form of `op` as far as it shows without looking up its operands."""
-        operands = "".join([_UNKNOWN if operand.id else _OMITTED for operand in op.raw_operands or ()])
-        attributes = outline(op.raw_attributes)
-        return Form(op.raw_name, attributes, b"" + op.raw_output_attributes, operands, _UNKNOWN * len(op.results))
+        return Form(*_untyped_fields(op))
 
     @property
     def name(self) -> str:
@@ -64,6 +62,13 @@ class Form(NamedTuple):
         return self._replace(raw_attributes=bytes(op.raw_attributes))
 
 
+def _untyped_fields(op: Operation) -> tuple[str, bytes, bytes, str, str]:
+    operands = ""
+    for operand in op.raw_operands or ():
+        operands += _UNKNOWN if operand.id else _OMITTED
+    return op.raw_name, outline(op.raw_attributes), b"" + op.raw_output_attributes, operands, _UNKNOWN * len(op.results)
+
+
 def weigh(form: Form) -> int:
     return sum(map(len, form))
 
@@ -81,6 +86,11 @@ def fits(form: Form, release: Release) -> bool:
     """Say whether `release` declares such an operation, whether or not it can load and run it."""
     problems = problems_in(release)[form]
     return not problems or all(problem.code in _AVAILABILITY for problem in problems)
+
+
+def op_fits(op: Operation, release: Release) -> bool:
+    """Like `fits`, for the untyped form of an operation. A plain tuple equals it, and is cheaper to make."""
+    return fits(_untyped_fields(op), release)  # type: ignore[arg-type]
 
 
 def _check(form: Form, release: Release) -> Iterator[Problem]:

@@ -208,7 +208,7 @@ def _parameter_problem(parameters: list[Operation]) -> Problem | None:
         if len(_decode_heads(msgspec.json.encode([op.raw_attributes for op in parameters]))) != len(parameters):
             raise msgspec.DecodeError("they are missing")
         for distinct in flags:
-            compact.unpack_outputs(distinct)
+            compact.read_output_flags(distinct)
         lists = {b"" + op.raw_distributed for op in parameters} | {b"" + op.raw_layer for op in parameters}
         for entries in set(map(outline, lists)):
             read_entries(entries)

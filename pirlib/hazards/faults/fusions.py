@@ -105,8 +105,8 @@ def adds_a_vector_to_a_convolution(add: Match) -> bool:
 def reshapes_a_product(add: Match) -> bool:
     """The fused operator keeps the shape that oneDNN gives the product, in which a vector is a matrix."""
     for index in (0, 1):
-        is_widened = add.is_broadcast(index)
-        if (matmul := add.fusable(index, "pd_op.matmul")) and (is_widened or _takes_a_vector(matmul)):
+        matmul = add.fusable(index, "pd_op.matmul")
+        if matmul and (add.is_broadcast(index) or _takes_a_vector(matmul)):
             return True
     return False
 

@@ -1,0 +1,25 @@
+"""Value numbering, which the search for overwritten operands relies on."""
+
+from pirlib import DataType, Program, TensorType
+from pirlib.ir.repeats import Repeats
+from pirlib.rewriting.builder import Builder
+from pirlib.targets.releases import shipped_releases
+
+
+def test_results_are_the_same_if_operator_attributes_and_operands_are():
+    builder = Builder(shipped_releases().newest)
+    x, x_again, y = (builder.parameter(name, TensorType.of(DataType.FLOAT32, (2, 2))) for name in "xxy")
+    other_axis = x.then("softmax", axis=0)
+    first, second, third = (source.then("softmax", axis=1) for source in (x, x_again, x))
+    other_operand = y.then("softmax", axis=1)
+    after_first, after_third = abs(first), abs(third)
+
+    repeats = Repeats(Program.of(builder.ops))
+
+    def same_as(tensor):
+        return [operand.id for operand in repeats.of(tensor.operand)]
+
+    assert same_as(second) == [third.id, second.id, first.id]
+    assert same_as(after_first) == [after_third.id, after_first.id]
+    assert same_as(other_axis) == [other_axis.id]
+    assert same_as(other_operand) == [other_operand.id]
