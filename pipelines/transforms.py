@@ -28,6 +28,7 @@ from pipelines.graph.searching import search, search_output
 from pipelines.graph.working import METRICS_NAMESPACE as METRICS_NAMESPACE
 from pipelines.graph.working import work
 from pipelines.real_paddle.interpreters import Named
+from pipelines.report.commands import Invocation
 from pipelines.report.policy import Waiver, check_fail_on
 from pipelines.report.writer import ReportWriter
 from pipelines.storage import paths
@@ -238,6 +239,14 @@ class WriteReport(beam.PTransform):
             fail_on=self._fail_on,
             waivers=self._waivers,
             is_whole_fleet=all(job.is_whole for job in jobs),
+            invocation=_invocation(jobs, nearest(Searched, records)),
         )
         remarks = [remark for job in jobs for remark in job.remarks]
         return report(records, remarks, writer, self._baseline, self._today)
+
+
+def _invocation(jobs: list[Worked], searches: list[Searched]) -> Invocation | None:
+    match jobs, searches:
+        case [job], [Searched(input=str(input)) as searched]:
+            return Invocation.of(input, searched.selection, job.options, is_whole=searched.is_whole)
+    return None

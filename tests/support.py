@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -100,10 +101,15 @@ def place_model(folder, case="3.0.0/model_cnn", stem="inference"):
 
 
 def tree(folder):
-    """Map every file below `folder` to its bytes, and every empty folder to None."""
+    """Map every file below `folder` to its bytes, and every empty folder to None.
+
+    A report's page comes without the line that holds its job's paths, so that runs in two places can be compared.
+    """
     found = {}
     for parent, folders, files in os.walk(folder):
         found |= {Path(parent, name).relative_to(folder).as_posix(): Path(parent, name).read_bytes() for name in files}
         if not folders and not files:
             found[Path(parent).relative_to(folder).as_posix()] = None
+    if found.get("index.html"):
+        found["index.html"] = re.sub(rb'<script id="job".*', b"", found["index.html"])
     return found

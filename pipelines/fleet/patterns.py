@@ -53,11 +53,12 @@ class Selection:
     """Which part of the input to take."""
 
     def __init__(self, include: Iterable[str] = (), exclude: Iterable[str] = (), include_hidden: bool = False) -> None:
-        include = tuple(include)
-        self._include = Patterns(include)
-        self._exclude = Patterns(exclude)
-        self._include_hidden = include_hidden
-        self._dotted = [part for glob in include for part in glob.split("/") if part.startswith(".")]
+        self.include = tuple(include)
+        self.exclude = tuple(exclude)
+        self.include_hidden = include_hidden
+        self._include = Patterns(self.include)
+        self._exclude = Patterns(self.exclude)
+        self._dotted = [part for glob in self.include for part in glob.split("/") if part.startswith(".")]
 
     def takes(self, path: str) -> bool:
         return (not self._include or self._include.match(path)) and not self.excludes(path)
@@ -71,6 +72,6 @@ class Selection:
     def hides(self, folder: str) -> bool:
         """A hidden folder is entered only if an `include` pattern spells it with its dot."""
         name = paths.name_of(folder)
-        if self._include_hidden or not name.startswith("."):
+        if self.include_hidden or not name.startswith("."):
             return False
         return not any(fnmatchcase(name, part) for part in self._dotted)

@@ -18,6 +18,7 @@ from pipelines.jobs.errors import RunError
 from pipelines.jobs.job import Job
 from pipelines.jobs.progress import Progress
 from pipelines.report.baseline import Baseline, find_baseline
+from pipelines.report.commands import Invocation
 from pipelines.report.folder import SUMMARY_FILE, ReportFolder
 from pipelines.report.records import read_shard
 from pipelines.report.standing import Standing
@@ -76,7 +77,15 @@ def run_here(job: Job) -> Summary:
     preflight.check_task(task, runs_here=True)
     preflight.check_report(storage, job.report, job.baseline, [(job.input, job.output)])
     writer = ReportWriter(
-        storage, job.report, paths.unique_name(), job.mode, job.dry_run, bool(job.baseline), job.fail_on, job.waivers
+        storage,
+        job.report,
+        paths.unique_name(),
+        job.mode,
+        job.dry_run,
+        bool(job.baseline),
+        job.fail_on,
+        job.waivers,
+        invocation=Invocation.of(job.input, selection, job),
     )
     with _holding_its_folders(storage, job, workers_end_with_us=True):
         baseline = find_baseline(storage, job.baseline) if job.baseline else Baseline([])

@@ -2,97 +2,121 @@
 
 from __future__ import annotations
 
-import shutil
-from collections.abc import Hashable
+from collections import Counter, defaultdict
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
-import msgspec
-
+from pipelines.report.commands import Invocation
+from pipelines.report.outlook import DELIVERIES, Outlook, audit_answer, conversion_answer, outlooks_of
+from pipelines.report.page_data import PageData, script_safe
 from pipelines.report.policy import Judged
-from pipelines.report.standing import shown_as
-from pipelines.report.summary import Summary
+from pipelines.report.records import as_unicode
+from pipelines.report.standing import Movement
+from pipelines.report.summary import PROOF_LABELS, Summary
 from pipelines.report.text import printable
+from pipelines.storage import paths
+from pirlib.targets.target import Runtime
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_SCRIPTS = ("drawing.js", "fleet.js", "view.js", "overview.js", "findings.js", "commands.js", "models.js", "page.js")
 _DATA = "\0"
 """Marks the place of the data in the rendered template. Only our own script comes after it."""
-_REMEMBERED = 10_000
-
-
-class _Column:
-    """A JSON array that grows on disk."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._length = 0
-        self._numbers: dict[Hashable, int] = {}
-
-    def append(self, value: object) -> None:
-        if self._length:
-            self._file.write(b",")
-        self._file.write(_script_safe(value))
-        self._length += 1
-
-    def number(self, value: Hashable) -> int:
-        """Return where the value stands. A fleet repeats the same few rows and messages, so the page stays small."""
-        if value not in self._numbers:
-            if len(self._numbers) == _REMEMBERED:
-                self._numbers.clear()
-            self._numbers[value] = self._length
-            self.append(printable(value) if isinstance(value, str) else value)
-        return self._numbers[value]
-
-    def write(self, stream: IO[bytes]) -> None:
-        self._file.seek(0)
-        stream.write(b"[")
-        shutil.copyfileobj(self._file, stream)
-        stream.write(b"]")
+_RUNTIMES: dict[str, str] = {
+    Runtime.PREDICTOR: "paddle.inference as it comes, with oneDNN on a CPU.",
+    Runtime.PREDICTOR_NO_ONEDNN: "paddle.inference on a GPU, or after disable_mkldnn(). Not the default on a CPU.",
+    Runtime.EXECUTOR: "paddle.static.Executor and paddle.jit.load. The predictor's faults were not looked for.",
+}
 
 
 class Page(ExitStack):
-    def __init__(self) -> None:
+    def __init__(self, invocation: Invocation | None) -> None:
         super().__init__()
-        names = ("paths", "profileOf", "profiles", "findings", "texts")
-        self._columns = {name: _Column(self.enter_context(TemporaryFile())) for name in names}  # noqa: SIM115
+        self._invocation = invocation
+        self._data = self.enter_context(PageData())
+        self._counts: defaultdict[str, Counter[Outlook]] = defaultdict(Counter)
+        self._input_name = invocation and as_unicode(paths.name_of(invocation.input))
+        self._is_one_file = False
 
     def add(self, judged: Judged) -> None:
         record = judged.record
-        text = self._columns["texts"].number
-        findings = tuple(
-            self._columns["findings"].number((
-                d.code, d.severity, d.operator, text(d.layer or ""), text(d.message), text(d.remedy),
-                d.count, d.releases, d.code in record.waived,
-            ))
-            for d in record.diagnostics
-        )  # fmt: skip
-        cells = tuple((shown_as(cell), cell.exact) for cell in record.cells())
-        changes = tuple(text(f"{c.operator}: {c.step} ({c.count})".removeprefix("*: ")) for c in record.changes)
-        proof = record.proof and (record.proof.result, tuple(map(text, record.proof.lines())))
-        profile = record.status, tuple(record.source_releases), cells, findings, changes, judged.movement, proof
-        self._columns["paths"].append(printable(record.path))
-        self._columns["profileOf"].append(self._columns["profiles"].number(profile))
+        cells = list(zip(record.cells(), outlooks_of(record), strict=True))
+        self._data.add(judged, cells)
+        if record.path == self._input_name:
+            self._is_one_file = True
+        for cell, outlook in cells:
+            self._counts[cell.target or cell.release][outlook] += 1
 
     def write(self, stream: IO[bytes], summary: Summary) -> None:
-        style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
-        html = _template().render(summary=summary, data=_DATA, style=style, script=script)
+        self._data.add_absent(summary)
+        targets = [self._target(name, summary) for name in summary.targets]
+        labels = _labels(summary)
+        html = _template().render(
+            summary=summary,
+            targets=targets,
+            labels=labels,
+            outlooks=[outlook for outlook in Outlook if any(outlook in target["counts"] for target in targets)],
+            runtime_meaning=_RUNTIMES.get(summary.runtime or ""),
+            consumers=[name for name in summary.targets if name not in summary.releases],
+            words=script_safe({"labels": labels, "targets": targets, "dryRun": summary.dry_run}).decode(),
+            job=script_safe(self._job(summary)).decode(),
+            data=_DATA,
+            style=(_TEMPLATES / "page.css").read_text("utf-8"),
+            script="\n".join((_TEMPLATES / name).read_text("utf-8") for name in _SCRIPTS),
+        )
         before, _, after = html.rpartition(_DATA)
-        stream.write(before.encode() + b'{"releases":' + _script_safe(list(summary.targets)))
-        for name, column in self._columns.items():
-            stream.write(f',"{name}":'.encode())
-            column.write(stream)
-        stream.write(b"}" + after.encode())
+        stream.write(before.encode())
+        self._data.write(stream)
+        stream.write(after.encode())
+
+    def _target(self, name: str, summary: Summary) -> dict[str, Any]:
+        title = summary.title_of(name)
+        counted = self._counts[name]
+        is_conversion = summary.mode == "convert"
+        counts = {
+            outlook: counted[outlook]
+            for outlook in Outlook
+            if counted[outlook] or (is_conversion and outlook in DELIVERIES)
+        }
+        answer = (
+            conversion_answer(title, counts, dry_run=summary.dry_run) if is_conversion else audit_answer(title, counts)
+        )
+        return {"name": name, "title": title, "counts": counts, "answer": answer}
+
+    def _job(self, summary: Summary) -> dict[str, Any] | None:
+        """All of the page that depends on where the job ran."""
+        job = self._invocation
+        if job is None:
+            return None
+        return {
+            "input": printable(job.input),
+            "output": printable(job.options.get("output") or ""),
+            "isOneFile": self._is_one_file,
+            "commands": {target: job.commands(target, is_one_file=self._is_one_file) for target in summary.targets},
+        }
 
 
-def _script_safe(value: object) -> bytes:
-    """With no "<" in it, nothing in the JSON can end its script element."""
-    return msgspec.json.encode(value).replace(b"<", b"\\u003c")
+def _labels(summary: Summary) -> dict[str, str]:
+    """Word the filters, in the order of their menu. Bars, tiles, rows and screen readers all take these words."""
+    is_conversion = summary.mode == "convert"
+    # A conversion's own outlooks come first.
+    outlooks = sorted(Outlook, key=lambda outlook: outlook not in DELIVERIES) if is_conversion else list(Outlook)
+    return {
+        **{outlook.value: outlook.label for outlook in outlooks},
+        "inexact": "not exact",
+        "failing": "with failing findings" if summary.baseline is None else "with new failing findings",
+        **{movement.value: movement.label for movement in Movement},
+        "legacy": "legacy",
+        "translated": "translated" if is_conversion else "translatable",
+        "untranslated": "not translated" if is_conversion else "not translatable",
+        "cured": "cured" if is_conversion else "curable",
+        **{f"proof_{result}": label for result, label in PROOF_LABELS.items()},
+        "unproved": "not proved",
+    }
 
 
 @cache

@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, structs
 
 from pipelines.fleet.found import Reason
+from pipelines.report.outlook import BAD_WEIGHTS, Outlook, audit_answer
 from pipelines.report.policy import Waiver
 from pipelines.report.proof import ProofResult
 from pipelines.report.standing import Movement
-from pirlib import Code, Severity
+from pipelines.report.text import counted as counted
+from pirlib import Severity
 
 EXAMPLES = 5
 
@@ -37,10 +39,6 @@ class TargetTotals(ReleaseTotals):
             "unknown": self.unknown,
             "not exact": self.inexact,
         }
-
-    def describe(self) -> str:
-        counts = (f"{count:,} {label}" for label, count in self.labelled().items() if count)
-        return " · ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in counts)
 
 
 class Finding(Struct):
@@ -103,40 +101,27 @@ class Summary(Struct, kw_only=True):
 
     def proof_counts(self) -> dict[str, int]:
         """Label the results of `--prove`. Without it there are none."""
-        return {_PROOF_LABELS[result]: count for result, count in (self.proofs or {}).items()}
+        return {PROOF_LABELS[result]: count for result, count in (self.proofs or {}).items()}
+
+    def title_of(self, target: str) -> str:
+        return f"Paddle {target}" if target in self.releases else target
 
     def answer(self) -> str:
-        """Say in one sentence how the fleet fares on the last target, which is the newest release or a consumer."""
+        """Say in one sentence how the programs fare on the last target, which is the newest release or a consumer."""
         if not self.targets:
             return "No model was found."
         name, totals = list(self.targets.items())[-1]
-        target = f"Paddle {name}" if name in self.releases else name
-        sentences = [
-            f"On {target}, {totals.as_is:,} of {counted(self.models, 'model')} run as they are, "
-            f"{totals.convertible:,} after conversion, and {totals.blocked:,} not at all."
-        ]
-        if self.proofs:
-            sentences.append(f"Proved by running them: {self.proofs[ProofResult.SAME]:,}.")
-        if totals.at_risk:
-            sentences.append(f"At risk of a fault that converting does not remove: {totals.at_risk:,}.")
-        if totals.unknown:
-            sentences.append(f"Of {totals.unknown:,} it is not known.")
-        return " ".join(sentences)
-
-    def ranked(self) -> dict[str, list[Finding]]:
-        blockers = [finding for finding in self.findings if finding.severity is Severity.ERROR]
-        others = self.findings[len(blockers) :]
-        return {"Blockers" if blockers else "No blockers": blockers} | ({"Other findings": others} if others else {})
+        return audit_answer(self.title_of(name), {outlook: getattr(totals, outlook, 0) for outlook in Outlook})
 
     def notes(self) -> Iterator[str]:
         if self.dry_run:
             yield "This was a dry run: no model was written."
         if self.baseline_note:
             yield self.baseline_note
-        spoiled = sum(f.models for f in self.findings if f.code in (Code.WEIGHTS_CUT_SHORT, Code.WEIGHTS_MISMATCH))
+        spoiled = sum(f.models for f in self.findings if f.code in BAD_WEIGHTS)
         if spoiled and self.mode == "audit":
             models = counted(spoiled, "model")
-            yield f"These totals are about programs. Damaged weights also keep {models} from running."
+            yield f"Missing or damaged weights keep {models} from running, whatever the verdict on the program."
         if hidden := self.hidden_folders:
             yield f"Hidden folders were left out ({_some(hidden, len(hidden))}); --include-hidden takes them in."
         for reason, left in self.left_behind.items():
@@ -146,7 +131,7 @@ class Summary(Struct, kw_only=True):
             yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
 
 
-_PROOF_LABELS = {
+PROOF_LABELS = {
     ProofResult.SAME: "proved",
     ProofResult.DIFFERS: "shown to differ",
     ProofResult.FAILS: "shown to fail",
@@ -158,10 +143,6 @@ _BECAUSE = {
     Reason.STRAY: "as links that lead nowhere or back, or as no ordinary files",
     Reason.OUTPUT: "because a link leads into the output",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _some(paths: Sequence[str], count: int) -> str:

@@ -15,3 +15,7 @@ def printable(text: str) -> str:
 def markdown_text(text: str) -> str:
     """Escape every character that Markdown, its HTML or a forge's autolinks could act on."""
     return re.sub(r"[!#$&*:<>@\[\\\]_`|~]|(?<=www)\.", lambda match: f"&#{ord(match[0])};", printable(text))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

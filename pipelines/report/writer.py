@@ -19,6 +19,7 @@ from typing import IO, NamedTuple
 import msgspec
 
 from pipelines.fleet.found import LeftBehind, StaleModel
+from pipelines.report.commands import Invocation
 from pipelines.report.folder import JUNIT_FILE, MARKDOWN_FILE, PAGE_FILE, ReportFolder
 from pipelines.report.junit import JUnit
 from pipelines.report.markdown import render_markdown
@@ -55,6 +56,8 @@ class ReportWriter(NamedTuple):
     waivers: Sequence[Waiver] = ()
     is_whole_fleet: bool = True
     """A run over a list of models cannot tell which others are gone."""
+    invocation: Invocation | None = None
+    """For the commands on the page. Records from several jobs or inputs get none."""
 
     def write_shard(self, shard: int, items: Iterable[Item], today: date) -> Tally:
         """Stage one shard's records, judged and in order, and return its totals. A repeated item counts once."""
@@ -134,7 +137,7 @@ class ReportWriter(NamedTuple):
             ReportFolder(self.storage, self.folder).finish(self._record_files(shards), views, text)
 
     def _draw(self, summary: Summary, shards: list[int], junit_file: IO[bytes], page_file: IO[bytes]) -> None:
-        with JUnit(summary.mode) as junit, Page() as page:
+        with JUnit(summary.mode) as junit, Page(self.invocation) as page:
             for judged in heapq.merge(*map(self._judged, shards), key=attrgetter("record.path")):
                 junit.add(judged)
                 page.add(judged)

@@ -1,0 +1,148 @@
+"""The models of `index.html`, as columns of JSON that grow on disk. `templates/fleet.js` reads them."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Hashable
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
+
+import msgspec
+
+from pipelines.report.advice import cause_of_hazard, cures_of, remedy_of
+from pipelines.report.outlook import Outlook, has_bad_weights
+from pipelines.report.policy import Judged
+from pipelines.report.records import Record
+from pipelines.report.standing import Movement
+from pipelines.report.summary import Summary
+from pipelines.report.text import printable
+from pirlib import Cell, Code, Diagnostic, Verdict
+
+_REMEMBERED = 10_000
+
+
+class _Column:
+    """A JSON array that grows on disk."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._length = 0
+        self._numbers: dict[Hashable, int] = {}
+
+    def append(self, value: object) -> None:
+        if self._length:
+            self._file.write(b",")
+        self._file.write(script_safe(printable(value) if isinstance(value, str) else value))
+        self._length += 1
+
+    def number(self, value: Hashable) -> int:
+        """Return where the value stands. A fleet repeats the same few rows and messages, so the page stays small."""
+        if value not in self._numbers:
+            if len(self._numbers) == _REMEMBERED:
+                self._numbers.clear()
+            self._numbers[value] = self._length
+            self.append(value)
+        return self._numbers[value]
+
+    def write(self, stream: IO[bytes]) -> None:
+        self._file.seek(0)
+        stream.write(b"[")
+        shutil.copyfileobj(self._file, stream)
+        stream.write(b"]")
+
+
+class _Profile(NamedTuple):
+    """All that is known of a model but its path. A number is a place in another column."""
+
+    status: str
+    flags: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    cells: int | None = None
+    findings: tuple[int, ...] = ()
+    cures: tuple[tuple[int, int, int, tuple[str, ...]], ...] = ()
+    changes: tuple[int, ...] = ()
+    evidence: tuple[int, ...] = ()
+
+
+class PageData(ExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        names = ("paths", "profileOf", "profiles", "cells", "findings", "texts")
+        self._columns = {name: _Column(self.enter_context(TemporaryFile())) for name in names}  # noqa: SIM115
+        self._text = self._columns["texts"].number
+
+    def add(self, judged: Judged, cells: list[tuple[Cell, Outlook]]) -> None:
+        record = judged.record
+        text = self._text
+        marks = tuple(
+            (cell.target or cell.release, outlook, cell.exact, cell.verdict is Verdict.CONVERTIBLE)
+            for cell, outlook in cells
+        )
+        profile = _Profile(
+            record.status,
+            _flags(judged),
+            tuple(record.source_releases),
+            self._columns["cells"].number(marks),
+            tuple(self._finding(d, remedy_of(d, record), d.code in record.waived) for d in record.diagnostics),
+            tuple((text(c.code), text(cause_of_hazard(c.code)), text(c.operator), c.targets) for c in cures_of(record)),
+            tuple(map(text, _changes(record))),
+            tuple(map(text, record.proof.lines())) if record.proof else (),
+        )
+        self._row(record.path, profile)
+
+    def add_absent(self, summary: Summary) -> None:
+        """Add the paths that have no record, so that the counts which name them lead to a list too."""
+        for path in (summary.baseline or {}).get(Movement.GONE, ()):
+            self._row(path, _Profile("absent", (Movement.GONE,)))
+        if summary.stale_outputs:
+            code = Code.STALE_OUTPUT
+            message = "the output still holds this model, which is gone from the input"
+            finding = self._finding(Diagnostic(code.value, code.severity, message, code.remedy), code.remedy, False)
+            for path in summary.stale_outputs:
+                self._row(path, _Profile("absent", findings=(finding,)))
+
+    def write(self, stream: IO[bytes]) -> None:
+        for place, (name, column) in enumerate(self._columns.items()):
+            stream.write((b"," if place else b"{") + f'"{name}":'.encode())
+            column.write(stream)
+        stream.write(b"}")
+
+    def _finding(self, d: Diagnostic, remedy: str, is_waived: bool) -> int:
+        texts = map(self._text, (d.operator or "", d.layer or "", d.message, remedy))
+        return self._columns["findings"].number((d.code, d.severity, *texts, d.count, d.releases, is_waived))
+
+    def _row(self, path: str, profile: _Profile) -> None:
+        self._columns["paths"].append(path)
+        self._columns["profileOf"].append(self._columns["profiles"].number(profile))
+
+
+def _flags(judged: Judged) -> tuple[str, ...]:
+    """Name what holds in every target, by the keys of the page's filters. In an audit, an outlook has the last two."""
+    record = judged.record
+    is_conversion = record.target_release is not None
+    flags = {
+        "failing": bool(judged.failing),
+        "legacy": record.legacy_version is not None,
+        "needs_weights": is_conversion and has_bad_weights(record),
+        "at_risk": is_conversion and record.at_risk,
+    }
+    names = [name for name, holds in flags.items() if holds]
+    if judged.movement:
+        names.append(judged.movement)
+    if record.proof:
+        names.append(f"proof_{record.proof.result}")
+    return tuple(names)
+
+
+def _changes(record: Record) -> list[str]:
+    return [
+        f"{change.operator}: {change.step}".removeprefix("*: ")
+        + (f" ({change.count:,} times)" if change.count > 1 else "")
+        for change in record.changes
+    ]
+
+
+def script_safe(value: object) -> bytes:
+    """With no "<" in it, nothing in the JSON can end its script element."""
+    return msgspec.json.encode(value).replace(b"<", b"\\u003c")
