@@ -239,14 +239,14 @@ class WriteReport(beam.PTransform):
             fail_on=self._fail_on,
             waivers=self._waivers,
             is_whole_fleet=all(job.is_whole for job in jobs),
-            invocation=_invocation(jobs, nearest(Searched, records)),
+            invocation=_invocation(jobs, nearest(Searched, records), self._folder),
         )
         remarks = [remark for job in jobs for remark in job.remarks]
         return report(records, remarks, writer, self._baseline, self._today)
 
 
-def _invocation(jobs: list[Worked], searches: list[Searched]) -> Invocation | None:
+def _invocation(jobs: list[Worked], searches: list[Searched], report: str) -> Invocation | None:
     match jobs, searches:
         case [job], [Searched(input=str(input)) as searched]:
-            return Invocation.of(input, searched.selection, job.options, is_whole=searched.is_whole)
+            return Invocation.of(input, searched.selection, job.options, report, is_whole=searched.is_whole)
     return None

@@ -85,7 +85,7 @@ def run_here(job: Job) -> Summary:
         bool(job.baseline),
         job.fail_on,
         job.waivers,
-        invocation=Invocation.of(job.input, selection, job),
+        invocation=Invocation.of(job.input, selection, job, job.report),
     )
     with _holding_its_folders(storage, job, workers_end_with_us=True):
         baseline = find_baseline(storage, job.baseline) if job.baseline else Baseline([])

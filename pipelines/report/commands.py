@@ -8,6 +8,7 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from pipelines.fleet.patterns import Selection
+from pipelines.report.folder import patterns_for
 from pipelines.report.text import printable
 from pipelines.storage import paths
 
@@ -44,26 +45,30 @@ class Invocation(NamedTuple):
     selection: Selection
     options: Mapping[str, Any]
     """Those that are not at their defaults, by the keys of a job file."""
-    is_whole: bool = True
+    is_whole: bool
+    of_the_report: list[str]
+    """The patterns that keep a report inside the input out of a mirror. One model is found without them."""
 
     @staticmethod
-    def of(input: str, selection: Selection, options: Any, *, is_whole: bool = True) -> Invocation:
+    def of(input: str, selection: Selection, options: Any, report: str, *, is_whole: bool = True) -> Invocation:
         """`options` is a `Job` or its `Options`, which a layer above this one defines."""
         given = {f.name: value for f in fields(options) if (value := getattr(options, f.name)) != f.default}
-        return Invocation(input, selection, given, is_whole)
+        return Invocation(input, selection, given, is_whole, patterns_for(report, input))
 
     def commands(self, target: str, *, is_one_file: bool) -> Commands | None:
         """Each has a report folder of its own, so that it replaces neither this report nor a baseline."""
         folder = paths.folder_of(self.input) if is_one_file else self.input
         output = self.options.get("output") or _beside(folder, target)
-        shared = ["--to", target, *self._flags(_OF_BOTH_MODES), *_flag("--exclude", self.selection.exclude)]
+        excluded = [pattern for pattern in self.selection.exclude if pattern not in self.of_the_report]
+        shared = ["--to", target, *self._flags(_OF_BOTH_MODES), *_flag("--exclude", excluded)]
         shared += _flag("--include-hidden", self.selection.include_hidden)
         convert = ["convert", self.input, output, *shared, *self._flags(_OF_A_CONVERSION)]
         proving = ["--dry-run"] if self.options.get("prove") else ["--prove", "--dry-run"]
         if not self.options.get("output"):  # An audit speaks of the untouched file.
             proving.append("--only-needed")
         of_one = ["--report", _beside(output, "model-report")]
-        of_all = [*_flag("--include", self.selection.include), "--report", _beside(output, "report")]
+        of_all = [*_flag("--include", self.selection.include), *_flag("--exclude", self.of_the_report)]
+        of_all += ["--report", _beside(output, "report")]
         audit, one, proof, fleet = (
             shlex.join(["pirfleet", *words])
             for words in (
@@ -85,7 +90,7 @@ class Invocation(NamedTuple):
 def _flag(flag: str, value: object) -> Iterator[str]:
     if value is True:
         yield flag
-    elif isinstance(value, tuple):
+    elif isinstance(value, tuple | list):
         for one in value:
             yield from _flag(flag, one)
     elif value:

@@ -1,6 +1,7 @@
 """The report, the baseline and waivers."""
 
 import json
+import re
 from datetime import date
 from xml.etree import ElementTree
 
@@ -12,7 +13,7 @@ from pipelines import Waiver
 from pipelines.report.records import SCHEMA_FILE
 from pirlib import ConfigError
 from tests.jobs import run, run_steps, summary_in
-from tests.support import RELEASES, edited, place_model
+from tests.support import RELEASES, ROOT, edited, place_model
 
 BLOCKED, FINE, CONVERTIBLE = "3.3.1/new_interp_antialias", "3.0.0/model_mlp", "3.3.1/model_cnn"
 HOSTILE = '<img src=x onerror=alert(1)>|`*[a](b)\x1b[2J\n&"\u202e'
@@ -165,3 +166,18 @@ def test_a_run_that_finds_nothing_spares_a_rolling_baseline(tmp_path):
     with pytest.raises(ConfigError, match="no PIR program"):
         run(tmp_path, "audit", include="typo", baseline=tmp_path / "report")
     assert run_steps(tmp_path, "audit", baseline=tmp_path / "report").summary.exit_status == 0
+
+
+def test_the_report_pages_pandas_example_holds(tmp_path, monkeypatch):
+    pytest.importorskip("pandas")
+    fleet(tmp_path, a=BLOCKED, b=FINE, c=CONVERTIBLE)
+    run_steps(tmp_path, "audit", report=tmp_path / "pirfleet-report")
+    monkeypatch.chdir(tmp_path)
+    (example,) = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "docs" / "report.md").read_text())
+    names = {}
+
+    exec(example, names)
+
+    assert names["verdicts"].loc["3.0.0"].to_dict() == {"as_is": 1, "blocked": 1, "convertible": 1}
+    assert names["blockers"].to_dict() == {"pd_op.interp_antialias": 1}
+    assert (tmp_path / "to-convert.txt").read_text() == "c/inference.json\n"
