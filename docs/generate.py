@@ -55,7 +55,10 @@ def operators() -> str:
     groups = defaultdict(list)
     for release, steps in shipped_catalog().patches.items():
         for step in steps:
-            if isinstance(action := step.action, Existence):
+            # No model goes down to a pre-release, so what those lack is of no concern.
+            if isinstance(action := step.action, Existence) and not (
+                action.home is release and action.start.is_prerelease
+            ):
                 change = f"{'New' if action.home is release else 'Removed'} in {release}"
                 treatment = "Rewritten" if action.rewrite else f"Refused: {action.reason}"
                 groups[change, treatment].append(f"`{step.operator.removeprefix('pd_op.')}`")

@@ -346,11 +346,13 @@
   cause: >-
     The operator treats NaN or zero differently in the source and the target: from 3.1.0 maximum, minimum and angle
     pass a NaN on and digamma(0) is infinite, as the gradient of lgamma is from 3.1.1; from 3.2.0 unique keeps NaNs.
+    In 3.0.0b2, whose files may look like those of 3.0.0, max skips a NaN; `--from 3.0.0` rules that out.
   remedy: None is needed unless such values reach the operator.
   rules:
     - {operators: [pd_op.maximum, pd_op.minimum, pd_op.angle, pd_op.digamma], across: "3.1.0", dtypes: &floats [float32, float64]}
     - {operators: [pd_op.lgamma_grad, pd_op.gammaln_grad], across: "3.1.1"}
     - {operators: [pd_op.unique], across: "3.2.0", dtypes: *floats}
+    - {operators: [pd_op.max], across: "3.0.0rc0", dtypes: *floats}
 
 - code: float-equality-changes
   severity: info

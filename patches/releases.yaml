@@ -7,6 +7,12 @@ consumers:
   # It reads the attribute types of 3.2, whichever Paddle is installed beside it.
   paddle2onnx-2.1: {release: "3.2.2"}
 
+# Sources only. The signatures of each are stored as they differ from those of the next.
+prereleases:
+  - {name: "3.0.0b2", file_version: 1, unreadable: [1.a_layout]}
+  - {name: "3.0.0rc0", file_version: 1, unreadable: [1.a_layout]}
+  - {name: "3.0.0rc1", file_version: 1, unreadable: [1.a_layout]}
+
 # Oldest first. `pirfleet patch signatures` appends to this list.
 #   file_version    the stamp that the release writes
 #   unreadable      attribute tags that its loader refuses

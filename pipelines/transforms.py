@@ -131,15 +131,16 @@ class _OnEachModel(beam.PTransform):
             selections = [searched.selection for searched in searches]
             stale = StaleSearch(task.storage, tuple(inputs), selections, task.destination.format)
             remarks.append(search_output(models.pipeline, task.destination.root, stale))
-        return noted(records, Worked(self._options, inputs, is_whole, remarks))
+        entries = preflight.patch_entries(self._options, self._patches)
+        return noted(records, Worked(self._options, inputs, is_whole, remarks, entries))
 
 
 class ConvertModels(_OnEachModel):
     """Convert, verify and publish models or groups of them, and give one `Record` for each.
 
     The files that `FindModels` found between the models are mirrored too. The arguments are those of
-    `pirfleet convert`. Patches are read now, and travel with the pipeline. On the embedded runner, `workers` above 1
-    starts that many processes.
+    `pirfleet convert`. Patches and a catalog are read now, and travel with the pipeline. On the embedded runner,
+    `workers` above 1 starts that many processes.
     """
 
     def __init__(
@@ -153,6 +154,7 @@ class ConvertModels(_OnEachModel):
         only_needed: bool = False,
         dry_run: bool = False,
         patches: _Path | None = None,
+        catalog: _Path | None = None,
         verify_with: str | None = None,
         prove: bool = False,
         paddle: Named = (),
@@ -169,6 +171,7 @@ class ConvertModels(_OnEachModel):
             only_needed=only_needed,
             dry_run=dry_run,
             patches=os.fspath(patches) if patches else None,
+            catalog=os.fspath(catalog) if catalog else None,
             verify_with=verify_with,
             prove=prove,
             paddle=paddle,
@@ -187,11 +190,20 @@ class AuditModels(_OnEachModel):
         to: str | Sequence[str] = (),
         runtime: str = DEFAULT_RUNTIME,
         source: str | None = None,
+        patches: _Path | None = None,
+        catalog: _Path | None = None,
         max_program_mb: float = DEFAULT_MAX_PROGRAM_MB,
         workers: int = 1,
     ) -> None:
         options = Options(
-            mode="audit", target=to, runtime=runtime, source=source, max_program_mb=max_program_mb, workers=workers
+            mode="audit",
+            target=to,
+            runtime=runtime,
+            source=source,
+            patches=os.fspath(patches) if patches else None,
+            catalog=os.fspath(catalog) if catalog else None,
+            max_program_mb=max_program_mb,
+            workers=workers,
         )
         super().__init__(options)
 
@@ -240,6 +252,7 @@ class WriteReport(beam.PTransform):
             waivers=self._waivers,
             is_whole_fleet=all(job.is_whole for job in jobs),
             invocation=_invocation(jobs, nearest(Searched, records), self._folder),
+            patch_entries=[entry for job in jobs for entry in job.patch_entries],
         )
         remarks = [remark for job in jobs for remark in job.remarks]
         return report(records, remarks, writer, self._baseline, self._today)

@@ -42,7 +42,6 @@ def _parser() -> ArgumentParser:
     convert.add_argument("--exact", action="store_true", help="refuse models whose outputs may differ")
     convert.add_argument("--only-needed", action="store_true", help="copy a model that runs as it is, byte for byte")
     convert.add_argument("--dry-run", action="store_true", help="write the report, but no model")
-    convert.add_argument("--patches", metavar="DIR", help="your own N.yaml patches, on top of the shipped ones")
     convert.add_argument("--verify-with", metavar="PYTHON", help="also ask the verifier of this interpreter's Paddle")
     convert.add_argument("--prove", action="store_true", help="run each model and its original; publish if they agree")
     convert.add_argument(
@@ -63,7 +62,7 @@ def _parser() -> ArgumentParser:
     explain = _verb(verbs, "explain", viewing.explain, "Give the cause and cure of one of our codes or a Paddle error.")
     explain.add_argument("text", metavar="CODE_OR_PADDLE_ERROR", nargs="*", help="by default, standard input")
     _verb(verbs, "releases", viewing.releases, "List the releases and consumers.")
-    _patch_verbs(verbs.add_parser("patch", help="Support a new Paddle release.").add_subparsers(required=True))
+    _patch_verbs(verbs.add_parser("patch", help="Support a fork or a new release.").add_subparsers(required=True))
     return parser
 
 
@@ -87,6 +86,8 @@ def _job_flags(verb: ArgumentParser) -> None:
     runtimes = [runtime.value for runtime in Runtime]
     flag("--runtime", choices=runtimes, help=f"how Paddle will run the models (default: {DEFAULT_RUNTIME})")
     flag("--from", dest="source", metavar="RELEASE", help="the release that saved the files that leave it in doubt")
+    flag("--patches", metavar="DIR", help="your own N.yaml patches, on top of the shipped ones")
+    flag("--catalog", metavar="DIR", help="the signatures and patch of a fork, made with `pirfleet patch`")
     flag("--report", metavar="DIR", help=f"where the report goes (default: {DEFAULT_REPORT})")
     flag("--baseline", metavar="DIR", help="an earlier report: show what changed, and fail only on what is new")
     flag("--fail-on", choices=FAIL_ON, help="the least severity that gives exit status 1 (default: error)")
@@ -107,8 +108,11 @@ def _patch_verbs(verbs: Any) -> None:
     draft.add_argument("newer", metavar="TO")
     signatures = _verb(verbs, "signatures", authoring.signatures, "Read and store the signatures of a Paddle wheel.")
     signatures.add_argument("python", metavar="PYTHON", help="an interpreter that has the release installed")
+    signatures.add_argument("--name", metavar="BASE+LABEL", help="store it as a fork, such as 3.3.1+acme")
     tables = _verb(verbs, "legacy-tables", authoring.legacy_tables, "Read and store the tables for legacy programs.")
     tables.add_argument("legacy_python", metavar="PYTHON_2_6_2", help="an interpreter that has Paddle 2.6.2")
     tables.add_argument("pir_python", metavar="PYTHON_3_0_0", help="an interpreter that has Paddle 3.0.0")
     for verb in (check, draft, signatures, tables):
-        verb.add_argument("--catalog", metavar="DIR", type=Path, default=SHIPPED, help="a copy of the patches/ folder")
+        verb.add_argument(
+            "--catalog", metavar="DIR", type=Path, default=SHIPPED, help="the folder of your own releases"
+        )

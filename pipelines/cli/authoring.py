@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import Namespace
 
 from pipelines.cli.terminal import say
 from pipelines.real_paddle.child import PaddleError, child_in
 from pirlib import ConfigError
-from pirlib.patch.catalog import Catalog, patch_path
-from pirlib.targets.releases import Releases
+from pirlib.patch.catalog import Catalog, patch_file
+from pirlib.targets.release import FORK_MARK
+from pirlib.targets.releases import LISTING, Releases, shipped_releases
 from pirlib.targets.target import LEGACY_RELEASE
 
 
@@ -40,16 +42,20 @@ def signatures(arguments: Namespace) -> int:
 
     folder = arguments.catalog
     wheel = wheel_from(_ask(arguments.python, "signatures"))
-    before = Releases(folder)
+    wheel = wheel._replace(release=arguments.name or wheel.release)
+    before = Releases(folder) if (folder / LISTING).exists() else shipped_releases()
     differing = store(wheel, folder)
-    if wheel.release in [release.name for release in before]:
+    if wheel.release in [release.name for release in before.sources]:
         say(f"Paddle {wheel.release} has {len(wheel.signatures):,} operators; {len(differing)} are not as stored.")
         for operator in differing:
             say(f"  {operator}")
+        if differing and FORK_MARK not in wheel.release:
+            say(f"If it is a fork, store it with `--name {wheel.release}+LABEL --catalog DIR`.")
         return int(bool(differing))
-    patch = patch_path(folder, Releases(folder).newest)
-    say(f"Stored Paddle {wheel.release}: {len(differing)} operators differ from {before.newest}. Next:")
-    say(f"  pirfleet patch draft {before.newest} {wheel.release} --catalog {folder} > {patch}")
+    release = Releases(folder).named(wheel.release)
+    draft = shlex.join(["pirfleet", "patch", "draft", str(release.parent), release.name, "--catalog", str(folder)])
+    say(f"Stored Paddle {release}: {len(differing)} operators differ from {release.parent}. Next:")
+    say(f"  {draft} > {shlex.quote(str(folder / patch_file(release)))}")
     return 0
 
 

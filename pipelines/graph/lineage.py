@@ -34,6 +34,7 @@ class Worked(NamedTuple):
     is_whole: bool
     remarks: list[Any]
     """PCollections of `LeftBehind` and `StaleModel`, packed by path."""
+    patch_entries: list[str]
 
 
 def noted(pcollection: Any, note: Searched | Worked) -> Any:

@@ -16,7 +16,7 @@ from pipelines.work.options import Options, as_tuple
 from pirlib import ConfigError
 
 DEFAULT_REPORT = "pirfleet-report"
-PATH_FIELDS = ("input", "models", "output", "report", "baseline", "patches")
+PATH_FIELDS = ("input", "models", "output", "report", "baseline", "patches", "catalog")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,8 @@ from pipelines.real_paddle.interpreters import by_engine
 from pipelines.report.policy import FAIL_ON, Waiver
 from pipelines.storage import paths
 from pipelines.work.options import CONVERT_ONLY, MODES
-from pirlib.targets.releases import shipped_releases
+from pirlib.patch.catalog import catalog_from
+from pirlib.targets.releases import Releases, shipped_releases
 from pirlib.targets.target import Runtime
 from pirlib.yaml_source import Located, load_yaml
 
@@ -31,7 +32,7 @@ def load_job(path: str | os.PathLike[str], beam: Sequence[str] = ()) -> Job:
     """Relative paths in the file are read from the file's own folder. `beam` adds to the file's Beam options."""
     document = load_yaml(Path(path))
     folder = os.path.dirname(os.path.abspath(path))
-    readers = _readers(folder)
+    readers = _readers(folder, _releases(document, folder))
     nodes = document.mapping(required=_REQUIRED, optional=[name for name in readers if name not in _REQUIRED])
     fields = {}
     for name, node in nodes.items():
@@ -45,30 +46,38 @@ def load_job(path: str | os.PathLike[str], beam: Sequence[str] = ()) -> Job:
         return Job(**fields)
 
 
-def _readers(folder: str) -> dict[str, _Reader]:
+def _releases(document: Located, folder: str) -> Releases:
+    node = document.entries().get("catalog") if document.is_mapping else None
+    if node is None or node.is_null:
+        return shipped_releases()
+    with node.blamed():
+        return catalog_from(paths.normalised(node.text(), folder)).releases
+
+
+def _readers(folder: str, releases: Releases) -> dict[str, _Reader]:
     """A field of a plain type needs no entry here."""
     plain = {f.name: _READERS_BY_TYPE[f.type] for f in dataclasses.fields(Job) if f.type in _READERS_BY_TYPE}
     return plain | {
         **dict.fromkeys(PATH_FIELDS, lambda node: paths.normalised(node.text(), folder)),
         "mode": lambda node: node.choice("mode", MODES),
-        "target": lambda node: [_target(item) for item in node.one_or_more()],
+        "target": lambda node: [_target(item, releases) for item in node.one_or_more()],
         "runtime": lambda node: node.choice("runtime", list(Runtime)),
-        "source": _release,
+        "source": lambda node: _release(node, releases),
         "verify_with": lambda node: _interpreter(node.text(), folder),
-        "paddle": lambda node: _interpreters(node, folder),
+        "paddle": lambda node: _interpreters(node, folder, releases),
         "fail_on": lambda node: node.choice("fail_on", FAIL_ON),
         "waivers": lambda node: [_waiver(item) for item in node.items()],
         "beam": _beam_arguments,
     }
 
 
-def _target(node: Located) -> str:
-    shipped_releases().target(node.text())
+def _target(node: Located, releases: Releases) -> str:
+    releases.target(node.text())
     return node.text()
 
 
-def _release(node: Located) -> str:
-    shipped_releases().named(node.text())
+def _release(node: Located, releases: Releases) -> str:
+    releases.named(node.text())
     return node.text()
 
 
@@ -77,12 +86,12 @@ def _interpreter(python: str, folder: str) -> str:
     return paths.normalised(python, folder) if "/" in python else python
 
 
-def _interpreters(node: Located, folder: str) -> dict[str, str]:
+def _interpreters(node: Located, folder: str, releases: Releases) -> dict[str, str]:
     """They are a mapping from releases, or are written as the flag has them."""
     if node.is_mapping:
-        named = by_engine({release: python.text() for release, python in node.entries().items()})
+        named = by_engine({release: python.text() for release, python in node.entries().items()}, releases)
     else:
-        named = by_engine([item.text() for item in node.one_or_more()])
+        named = by_engine([item.text() for item in node.one_or_more()], releases)
     return {name: _interpreter(python, folder) for name, python in named.items()}
 
 

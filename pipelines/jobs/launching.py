@@ -78,7 +78,8 @@ class Launcher:
 
     def _work(self) -> Any:
         job = self._job
-        names = ("runtime", "source", "max_program_mb", *(CONVERT_ONLY if job.mode == "convert" else ()))
+        names = ["runtime", "source", "patches", "catalog", "max_program_mb"]
+        names += CONVERT_ONLY if job.mode == "convert" else ()
         # Beam's own multi-process mode opens ports and hangs when a worker dies, so a pool stands in for it.
         workers = job.workers or self.runner.options.get("direct_num_workers") or cores()
         transform: Any = ConvertModels if job.mode == "convert" else AuditModels

@@ -73,7 +73,8 @@ def run_here(job: Job) -> Summary:
     storage = Storage()
     selection = Selection(job.include, job.exclude, job.include_hidden)
     sources = [preflight.Source(job.input, selection)]
-    task = preflight.task_for(storage, job, sources, preflight.read_patches(job), runs_here=True)
+    patches = preflight.read_patches(job)
+    task = preflight.task_for(storage, job, sources, patches, runs_here=True)
     preflight.check_task(task, runs_here=True)
     preflight.check_report(storage, job.report, job.baseline, [(job.input, job.output)])
     writer = ReportWriter(
@@ -87,6 +88,7 @@ def run_here(job: Job) -> Summary:
         job.waivers,
         invocation=Invocation.of(job.input, selection, job, job.report),
     )
+    writer = writer._replace(patch_entries=preflight.patch_entries(job, patches))
     with _holding_its_folders(storage, job, workers_end_with_us=True):
         baseline = find_baseline(storage, job.baseline) if job.baseline else Baseline([])
         items: list[Item] = [Standing.of(record) for shard in baseline.shards for record in read_shard(storage, shard)]

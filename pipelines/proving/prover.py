@@ -25,6 +25,8 @@ from pipelines.storage import Storage, paths
 from pipelines.storage.store import File
 from pirlib import Code, Program
 from pirlib.model.reading import Reading, UntranslatableError, read
+from pirlib.patch.catalog import Catalog, catalog_from
+from pirlib.targets.release import FORK_MARK
 from pirlib.targets.releases import shipped_releases
 from pirlib.targets.target import LEGACY_RELEASE, Runtime, Target
 
@@ -43,6 +45,7 @@ class Prover(NamedTuple):
     storage: Storage
     interpreters: Interpreters
     target: Target
+    catalog: Catalog | None = None
 
     def prove(self, original: Subject, converted: Subject, savers: Sequence[str], inputs: File | None) -> Conclusion:
         """`savers` are the releases that could have saved the original, oldest first.
@@ -55,7 +58,7 @@ class Prover(NamedTuple):
                 reading = _read(original)
                 interface = interface_of(reading.program)
                 source = paddle_engine(LEGACY_RELEASE if reading.legacy else self._saver(savers))
-                loadable = _loadable(original.data, reading, source)
+                loadable = _loadable(original.data, reading, source, catalog_from(self.catalog))
                 programs = self._stage(original._replace(data=loadable), reading.program, converted, Path(scratch))
                 file = inputs and fetched(self.storage, [inputs], Path(scratch, paths.name_of(inputs.path)))
                 given = read_inputs(file, interface.inputs) if file else None
@@ -75,7 +78,8 @@ class Prover(NamedTuple):
     def _saver(self, savers: Sequence[str]) -> str:
         """They all give the program one meaning, so one that is at hand spares an installation."""
         named = [release for release in savers if release in self.interpreters.named]
-        return (named or [release for release in savers if release == self.target.name] or savers)[-1]
+        stock = [release for release in savers if FORK_MARK not in release]
+        return (named or [release for release in savers if release == self.target.name] or stock or savers)[-1]
 
     def _stage(self, original: Subject, program: Program, converted: Subject, scratch: Path) -> tuple[Path, Path]:
         old_weights = fetched(self.storage, weight_files(self.storage, original.model, program), scratch / "old")
@@ -100,10 +104,12 @@ def _read(subject: Subject) -> Reading:
         raise UnprovedError(Code.UNPROVED_OPERATOR, f"{blocker.operator or 'the program'}: {blocker.message}") from None
 
 
-def _loadable(data: bytes, reading: Reading, source: Engine) -> bytes:
+def _loadable(data: bytes, reading: Reading, source: Engine, catalog: Catalog) -> bytes:
     """No release loads a file in UTF-16, with a misspelt NaN or with another's stamp, so there a repair stands in."""
     if reading.legacy:
         return data
-    if not reading.defects and reading.program.version == shipped_releases().named(source.name).file_version:
+    release = catalog.releases.named(source.name)
+    if release.is_prerelease or (not reading.defects and reading.program.version == release.file_version):
         return data
-    return pirlib.convert(data, to=source.name, source=source.name, runtime=Runtime.EXECUTOR).data or data
+    repaired = pirlib.convert(data, to=source.name, source=source.name, runtime=Runtime.EXECUTOR, catalog=catalog)
+    return repaired.data or data

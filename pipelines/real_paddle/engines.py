@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pipelines.real_paddle.child import PADDLE
+from pirlib.targets.release import FORK_MARK, as_on_pypi
 from pirlib.targets.target import Target
 
 
@@ -21,10 +22,12 @@ class Engine(NamedTuple):
     """A consumer has only one."""
 
     def accepts(self, version: str) -> bool:
-        return not self.series or f"{version}.".startswith(f"{self.series}.")
+        return not self.series or f"{as_on_pypi(version)}.".startswith(f"{self.series}.")
 
 
 def paddle_engine(release: str) -> Engine:
+    if FORK_MARK in release:  # Its wheel can call itself anything.
+        return Engine(release, f"Paddle {release}", PADDLE, "", ())
     # Paddle imports setuptools without requiring it.
     return Engine(release, f"Paddle {release}", PADDLE, release, (f"paddlepaddle=={release}", "setuptools"))
 

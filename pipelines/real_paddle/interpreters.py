@@ -10,7 +10,8 @@ from pipelines.real_paddle.child import Child, UnavailableError, child_in
 from pipelines.real_paddle.engines import Engine
 from pipelines.real_paddle.installing import installed_python
 from pirlib import ConfigError
-from pirlib.targets.releases import shipped_releases
+from pirlib.targets.release import as_on_pypi
+from pirlib.targets.releases import Releases, shipped_releases
 
 Named = Mapping[str, str | os.PathLike[str]] | Sequence[str] | str
 """Interpreters by release, or as `RELEASE=PYTHON` texts."""
@@ -24,6 +25,10 @@ class Interpreters(NamedTuple):
         """Install the engine if need be, or raise `UnavailableError`."""
         if engine.name not in self.named and not self.may_install:
             raise UnavailableError(lacking(engine))
+        if engine.name not in self.named and not engine.pip_arguments:
+            raise UnavailableError(
+                f"a fork cannot be installed; name its interpreter with --paddle {engine.name}=PYTHON"
+            )
         return self.named.get(engine.name) or installed_python(engine)
 
     def child(self, engine: Engine) -> Child:
@@ -40,19 +45,25 @@ def lacking(engine: Engine) -> str:
     return f"remote workers install nothing; name their {engine.label} with --paddle {engine.name}=PYTHON"
 
 
-def by_engine(named: Named) -> dict[str, str]:
+def by_engine(named: Named, releases: Releases | None = None) -> dict[str, str]:
     """Key interpreters by the name of their engine. Raise `ConfigError` for a mistake."""
     texts = [named] if isinstance(named, str) else named
     pairs = texts.items() if isinstance(texts, Mapping) else map(_split, texts)
     interpreters: dict[str, str] = {}
     for release, python in pairs:
-        name = shipped_releases().target(str(release).strip()).name
+        name = _engine_name(str(release).strip(), releases or shipped_releases())
         path = os.path.expanduser(os.fspath(python).strip())
         if not path:
             raise ConfigError(f"no interpreter is named for {name}; write {name}=PYTHON")
         if interpreters.setdefault(name, path) != path:
             raise ConfigError(f"two interpreters are named for {name}; keep one")
     return interpreters
+
+
+def _engine_name(given: str, releases: Releases) -> str:
+    """A pre-release is no target, but runs the originals that it saved."""
+    is_prerelease = any(release.is_prerelease and release.name == as_on_pypi(given) for release in releases.sources)
+    return as_on_pypi(given) if is_prerelease else releases.target(given).name
 
 
 def _split(text: str) -> tuple[str, str]:

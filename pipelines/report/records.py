@@ -52,6 +52,7 @@ class Record(Struct, frozen=True, gc=False):
     legacy_version: int | None = None
     verified_with: str | None = None
     proof: Proof | None = None
+    patch_entries: list[str] = []
 
     @staticmethod
     def of(path: str, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None) -> Record:
@@ -72,6 +73,7 @@ class Record(Struct, frozen=True, gc=False):
             runtime=outcome.runtime and str(outcome.runtime),
             at_risk=outcome.at_risk,
             legacy_version=outcome.legacy_version,
+            patch_entries=outcome.patch_entries,
         )
 
     def version_label(self) -> str:

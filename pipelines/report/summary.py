@@ -87,6 +87,7 @@ class Summary(Struct, kw_only=True):
     left_behind: dict[Reason, Paths] = {}
     stale_outputs: list[str] = []
     expired_waivers: list[Waiver] = []
+    unmatched_patches: list[str] = []
 
     def __post_init__(self) -> None:
         if not self.targets:  # Early reports name only releases.
@@ -127,6 +128,11 @@ class Summary(Struct, kw_only=True):
         for reason, left in self.left_behind.items():
             if reason is Reason.STRAY or (self.mode == "convert" and reason is not Reason.HIDDEN):
                 yield f"Left behind {_BECAUSE[reason]}: {_some(left.paths, left.count)}."
+        if unmatched := self.unmatched_patches:
+            yield (
+                f"Warning: these of your patches matched no model: {_some(unmatched, len(unmatched))}. Check the "
+                "spelling, and that N.yaml lies between a model's file version and a different one of the target."
+            )
         for waiver in self.expired_waivers:
             yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
 

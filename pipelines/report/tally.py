@@ -33,6 +33,7 @@ class Tally:
     releases: dict[str, str] = field(default_factory=dict)
     """By target."""
     runtimes: set[str] = field(default_factory=set)
+    patch_entries: set[str] = field(default_factory=set)
     findings: dict[tuple[str, str | None], Finding] = field(default_factory=dict)
     moved: defaultdict[Movement, list[str]] = field(default_factory=lambda: defaultdict(list))
     left: dict[Reason, Paths] = field(default_factory=dict)
@@ -57,6 +58,7 @@ class Tally:
         self.versions[record.version_label()] += 1
         if record.proof:
             self.proofs[record.proof.result] += 1
+        self.patch_entries.update(record.patch_entries)
         if record.runtime:
             self.runtimes.add(record.runtime)
         for cell in cells:
@@ -87,6 +89,7 @@ class Tally:
         self.cells.update(other.cells)
         self.releases |= other.releases
         self.runtimes |= other.runtimes
+        self.patch_entries |= other.patch_entries
         self.hidden += other.hidden
         self.stale += other.stale
         self.shards += other.shards

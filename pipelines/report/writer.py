@@ -54,6 +54,8 @@ class ReportWriter(NamedTuple):
     has_baseline: bool = False
     fail_on: str = "error"
     waivers: Sequence[Waiver] = ()
+    patch_entries: Sequence[str] = ()
+    """Those of the user's patches. The summary lists the ones that no record names."""
     is_whole_fleet: bool = True
     """A run over a list of models cannot tell which others are gone."""
     invocation: Invocation | None = None
@@ -97,6 +99,7 @@ class ReportWriter(NamedTuple):
         summary.dry_run = self.dry_run
         summary.baseline_note = baseline_note and as_unicode(baseline_note)
         summary.expired_waivers = [waiver for waiver in self.waivers if waiver.expires < today]
+        summary.unmatched_patches = _unmatched(self.patch_entries, tally.patch_entries)
         with_retries(lambda: self._finish(summary, sorted(tally.shards)))
         return summary
 
@@ -149,6 +152,13 @@ class ReportWriter(NamedTuple):
         entries = self.storage.look_up(paths.join(self.folder, STAGING), list(map(paths.name_of, staged)))
         names = ["records.avro"] if len(shards) == 1 else [f"records-{shard:05}.avro" for shard in shards]
         return {name: File(path, entries[paths.name_of(path)]) for name, path in zip(names, staged, strict=True)}
+
+
+def _unmatched(entries: Sequence[str], matched: set[str]) -> list[str]:
+    """A file of which nothing matched comes before its entries."""
+    files = {entry: entry.partition(":")[0] for entry in entries}
+    idle = set(files.values()) - {files[entry] for entry in matched if entry in files}
+    return sorted(idle) + [entry for entry in files if entry not in matched]
 
 
 def _in_order_once(records: list[Record]) -> Iterator[Record]:

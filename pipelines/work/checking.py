@@ -15,6 +15,7 @@ from pipelines.storage import Storage
 from pipelines.work.tasks import Examined
 from pirlib import Code, Severity
 from pirlib.diagnostics.findings import Problem, merged
+from pirlib.patch.catalog import Catalog
 from pirlib.targets.target import Target
 
 NOTHING_TO_RUN = Proof(ProofResult.NOT_RUN, "there is no converted model to run")
@@ -29,14 +30,19 @@ def verified(examined: Examined, python: str, target: Target) -> Examined:
 
 
 def proved(
-    examined: Examined, target: Target, storage: Storage, interpreters: Interpreters, selections: Sequence[Selection]
+    examined: Examined,
+    target: Target,
+    storage: Storage,
+    interpreters: Interpreters,
+    selections: Sequence[Selection],
+    catalog: Catalog | None,
 ) -> Examined:
     from pipelines.proving.prover import Prover, Subject  # Imports NumPy, which takes longer than one model does.
 
     model, outcome = examined.model, examined.outcome
     if outcome.data is None:
         return examined
-    proof, problem = Prover(storage, interpreters, target).prove(
+    proof, problem = Prover(storage, interpreters, target, catalog).prove(
         Subject(examined.original, model),
         Subject(outcome.data, model),
         outcome.source_releases,

@@ -20,6 +20,7 @@ from pipelines.storage import STAGING, aliases, paths
 from pipelines.storage.local import prune
 from pipelines.storage.store import Entry, Kind
 from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
+from pipelines.work.options import own_catalog
 from pipelines.work.shipments import is_accepted, shipment_of, unless_it_overwrites
 from pipelines.work.tasks import Examined, Result, Task, guarded, records_of
 from pipelines.work.units import Copy, Export, Unit
@@ -27,7 +28,6 @@ from pirlib import Code, Diagnostic, ModelFiles, Outcome, Severity, Status, Verd
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.conversion import addressed
 from pirlib.patch.chain import PatchChain
-from pirlib.targets.releases import shipped_releases
 
 _ATTEMPTS_ON_A_CHANGING_INPUT = 3
 
@@ -96,7 +96,9 @@ class ConvertTask(Task):
         if self.options.verify_with:
             examined = verified(examined, self.options.verify_with, target)
         if self.options.prove:
-            examined = proved(examined, target, self.storage, self.interpreters, self.selections)
+            examined = proved(
+                examined, target, self.storage, self.interpreters, self.selections, own_catalog(self.options)
+            )
         return examined
 
     def _for_its_place(self, examined: Examined) -> Examined:
@@ -120,14 +122,26 @@ class ConvertTask(Task):
             patches=self.patches,
             files=files,
             runtime=options.runtime,
+            catalog=own_catalog(options),
         )
-        if options.only_needed and outcome.status is Status.CONVERTED and not _has_own_changes(outcome):
+        if options.only_needed and outcome.status is Status.CONVERTED and not self._is_patched(outcome):
             return self._original_if_it_runs(data, files, outcome)
         return outcome
 
+    def _is_patched(self, outcome: Outcome) -> bool:
+        """A user's patch is wanted even where the model would run without it."""
+        return any(self.patches and change.release in self.patches.names for change in outcome.changes)
+
     def _original_if_it_runs(self, data: bytes, files: ModelFiles, converted: Outcome) -> Outcome:
         options = self.options
-        audit = pirlib.audit(data, to=[self.target], source=options.source, files=files, runtime=options.runtime)
+        audit = pirlib.audit(
+            data,
+            to=[self.target],
+            source=options.source,
+            files=files,
+            runtime=options.runtime,
+            catalog=own_catalog(options),
+        )
         (cell,) = audit.matrix
         if cell.verdict is not Verdict.AS_IS:
             return converted
@@ -244,9 +258,3 @@ def _with_removal(examined: Examined, path: str) -> Examined:
     return examined._replace(
         outcome=structs.replace(examined.outcome, diagnostics=[*examined.outcome.diagnostics, note])
     )
-
-
-def _has_own_changes(outcome: Outcome) -> bool:
-    """A user's patch is wanted even where the model would run without it."""
-    shipped = shipped_releases().target_names
-    return any(change.release not in shipped for change in outcome.changes)

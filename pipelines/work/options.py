@@ -11,13 +11,14 @@ from pipelines.real_paddle.interpreters import Named, by_engine
 from pipelines.storage import paths
 from pirlib import ConfigError
 from pirlib.diagnostics.findings import unknown_name
-from pirlib.targets.releases import shipped_releases
+from pirlib.patch.catalog import Catalog, catalog_from
+from pirlib.targets.releases import Releases, shipped_releases
 from pirlib.targets.target import Runtime, Target
 
 MODES = ("convert", "audit")
 DEFAULT_RUNTIME = Runtime.PREDICTOR.value
 DEFAULT_MAX_PROGRAM_MB = 512
-CONVERT_ONLY = ("output", "exact", "only_needed", "dry_run", "patches", "verify_with", "prove", "paddle")
+CONVERT_ONLY = ("output", "exact", "only_needed", "dry_run", "verify_with", "prove", "paddle")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,7 @@ class Options:
     only_needed: bool = False
     dry_run: bool = False
     patches: str | None = None
+    catalog: str | None = None
     verify_with: str | None = None
     prove: bool = False
     paddle: Named = ()
@@ -41,27 +43,31 @@ class Options:
 
     def __post_init__(self) -> None:
         self._settle("target", as_tuple(self.target))
-        for name in ("output", "patches"):
+        for name in ("output", "patches", "catalog"):
             if (path := getattr(self, name)) is not None:
                 self._settle(name, paths.normalised(path))
+        for name in ("patches", "catalog"):
+            if paths.scheme(getattr(self, name) or ""):
+                raise ConfigError(f"{name} must be a local folder; it is sent to the workers with the job")
+        # No field, so that a job can still be rebuilt from its fields. It is pickled with them.
+        self._settle("_own_catalog", catalog_from(self.catalog) if self.catalog else None)
         if self.verify_with:
             self._settle("verify_with", os.fspath(self.verify_with))
         # As texts, so that a job stays hashable.
-        self._settle("paddle", tuple(f"{name}={python}" for name, python in by_engine(self.paddle).items()))
+        interpreters = by_engine(self.paddle, releases_of(self))
+        self._settle("paddle", tuple(f"{name}={python}" for name, python in interpreters.items()))
         self._check_mode()
         if self.paddle and not self.prove:
             raise ConfigError("paddle names the interpreters for a proof; add --prove (`prove: true`), or remove it")
         if self.source:
-            shipped_releases().named(self.source)
+            releases_of(self).named(self.source)
         if not self.max_program_mb > 0 or (self.workers is not None and self.workers < 1):
             raise ConfigError("workers and max_program_mb must be above 0")
-        if self.patches and paths.scheme(self.patches):
-            raise ConfigError("patches must be a local folder; they are sent to the workers with the job")
 
     @property
     def targets(self) -> list[Target]:
         """By default the newest release for a conversion, and all releases for an audit."""
-        targets = shipped_releases().targets(self.target, self.runtime)
+        targets = releases_of(self).targets(self.target, self.runtime)
         return targets[-1:] if self.mode == "convert" and not self.target else targets
 
     def _check_mode(self) -> None:
@@ -76,6 +82,17 @@ class Options:
 
     def _settle(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
+
+
+def own_catalog(options: Options) -> Catalog | None:
+    """Return the catalog that the options name, on any worker."""
+    catalog: Catalog | None = vars(options)["_own_catalog"]
+    return catalog
+
+
+def releases_of(options: Options) -> Releases:
+    catalog = own_catalog(options)
+    return catalog.releases if catalog else shipped_releases()
 
 
 def as_tuple(values: str | Sequence[Any]) -> tuple[Any, ...]:

@@ -21,9 +21,11 @@ from pipelines.report.folder import ReportFolder
 from pipelines.report.records import read_shard
 from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.work.converting import ConvertTask
-from pipelines.work.options import Options
+from pipelines.work.options import Options, own_catalog, releases_of
 from pipelines.work.tasks import AuditTask, Task
 from pirlib import ConfigError
+from pirlib.model.route import entries_of
+from pirlib.patch.catalog import catalog_from
 from pirlib.patch.chain import PatchChain
 
 
@@ -63,19 +65,24 @@ def read_patches(options: Options) -> PatchChain | None:
     return chain
 
 
+def patch_entries(options: Options, patches: PatchChain | None) -> list[str]:
+    """Name the entries that should each match some model."""
+    return entries_of(catalog_from(own_catalog(options)), patches) if patches else []
+
+
 @blaming_the_job()
 def task_for(
     storage: Storage, options: Options, sources: Sequence[Source], patches: PatchChain | None, *, runs_here: bool
 ) -> Task:
     if options.output is None:
-        return AuditTask(storage, options)
+        return AuditTask(storage, options, patches)
     known = [source.input for source in sources if source.input]
     for input in known:
         refuse_overlap(input, options.output)
     destination = with_retries(partial(Destination.of, storage, options.output, known, options.targets[0].format))
     knows_all = bool(sources) and len(known) == len(sources)
     target = options.targets[0].name
-    interpreters = Interpreters(by_engine(options.paddle), may_install=runs_here)
+    interpreters = Interpreters(by_engine(options.paddle, releases_of(options)), may_install=runs_here)
     if options.prove and not runs_here and target not in interpreters.named:
         raise ConfigError(lacking(engine_named(target)))
     selections = [source.selection for source in sources]

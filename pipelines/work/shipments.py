@@ -50,11 +50,6 @@ def unless_it_overwrites(examined: Examined, destination: Destination) -> Examin
     is_misnamed = translation == model.name and outcome.legacy_version is None
     if (translation in model.translations or is_misnamed) and not has_other_weights:
         return examined
-    message = f"it was not translated, because the input has other files for the place of {translation}"
-    remedy = (
-        "None is needed if those are the same model, and this run takes them. "
-        f"Otherwise give this one a folder of its own, or convert it alone: `pirfleet convert FILE OUT/{translation}`."
-    )
     skipped = structs.replace(
         outcome,
         status=Status.SKIPPED,
@@ -62,9 +57,26 @@ def unless_it_overwrites(examined: Examined, destination: Destination) -> Examin
         at_risk=False,
         data=None,
         changes=[],
-        diagnostics=[Diagnostic(Code.LEGACY_MODEL, Severity.INFO, message, remedy)],
+        diagnostics=[
+            _misnamed(model.name) if translation == model.name and not is_misnamed else _place_taken(translation)
+        ],
     )
     return examined._replace(outcome=skipped)
+
+
+def _misnamed(name: str) -> Diagnostic:
+    message = "it is a legacy program under the name of a PIR one, so Paddle cannot open it, and it was not translated"
+    remedy = f"Rename it back to {name_in(Format.PDMODEL, name)}, and run again."
+    return Diagnostic(Code.LEGACY_MODEL, Severity.WARNING, message, remedy)
+
+
+def _place_taken(translation: str) -> Diagnostic:
+    message = f"it was not translated, because the input has other files for the place of {translation}"
+    remedy = (
+        "None is needed if those are the same model, and this run takes them. "
+        f"Otherwise give this one a folder of its own, or convert it alone: `pirfleet convert FILE OUT/{translation}`."
+    )
+    return Diagnostic(Code.LEGACY_MODEL, Severity.INFO, message, remedy)
 
 
 def _goes_beside(examined: Examined, destination: Destination) -> bool:

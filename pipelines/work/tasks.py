@@ -21,12 +21,14 @@ from pipelines.real_paddle.child import UnavailableError
 from pipelines.report.proof import Proof
 from pipelines.report.records import Record
 from pipelines.storage import Storage, describe, paths, with_retries
-from pipelines.work.options import Options
+from pipelines.work.options import Options, own_catalog
+from pipelines.work.surroundings import with_surroundings
 from pipelines.work.units import Export, Unit
 from pirlib import Code, ModelFiles, Outcome, Status
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.auditing import with_uniform_matrix
 from pirlib.model.outcome import unusable
+from pirlib.patch.chain import PatchChain
 from pirlib.serde.sniff import FileKind
 
 T = TypeVar("T")
@@ -93,7 +95,7 @@ class Task(ABC):
         if isinstance(data, Problem):
             return Examined(model, self._addressed(unusable(data)))
         files, asked_for = model_files(self.storage, model)
-        outcome = self._ask_pirlib(data, files)
+        outcome = with_surroundings(self._ask_pirlib(data, files), model, self.storage, self.options.targets)
         return Examined(model, outcome, _sha256(data), frozenset(asked_for), data)
 
     def _read(self, model: FoundModel) -> bytes | Problem:
@@ -112,6 +114,8 @@ class Task(ABC):
 
 @dataclass(frozen=True)
 class AuditTask(Task):
+    patches: PatchChain | None = None
+
     def failed(self, unit: Unit, problem: Problem) -> list[Result]:
         return self._records(unit, partial(self._error, problem=problem))
 
@@ -124,7 +128,15 @@ class AuditTask(Task):
 
     def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome:
         options = self.options
-        return pirlib.audit(data, to=options.target, source=options.source, files=files, runtime=options.runtime)
+        return pirlib.audit(
+            data,
+            to=options.target,
+            source=options.source,
+            files=files,
+            runtime=options.runtime,
+            patches=self.patches,
+            catalog=own_catalog(options),
+        )
 
     def _addressed(self, outcome: Outcome) -> Outcome:
         outcome = with_uniform_matrix(outcome, self.options.targets)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from pirlib.authoring.legacy_checking import check_legacy_table
@@ -12,8 +11,7 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.patch.actions import attributes as attrs
 from pirlib.patch.actions import values
 from pirlib.patch.actions.operators import Existence, Meaning, RenameOperator
-from pirlib.patch.catalog import Catalog
-from pirlib.patch.rewrites import MEANINGS
+from pirlib.patch.catalog import Catalog, meanings_among, needed_meanings
 from pirlib.rewriting.steps import Action, Irreversible, Step
 from pirlib.targets.release import Release
 from pirlib.targets.signatures import Signature, Slot
@@ -33,17 +31,15 @@ class _MisfitError(Exception):
 
 
 def check_catalog(catalog: Catalog) -> list[str]:
-    problems = [
-        p for older, newer in pairwise(catalog.releases) for p in check_patch(catalog.patches[newer], older, newer)
-    ]
-    problems += check_meanings([step for steps in catalog.patches.values() for step in steps])
+    problems = [p for older, newer in catalog.hops() for p in check_patch(catalog.patches[newer], older, newer)]
+    problems += check_meanings(catalog.steps())
     return [*problems, *check_legacy_table(catalog.releases), *check_targets(catalog.releases)]
 
 
 def coverage(catalog: Catalog) -> Coverage:
     changed = set()
     added = removed = 0
-    for older, newer in pairwise(release.signatures for release in catalog.releases):
+    for older, newer in ((older.signatures, newer.signatures) for older, newer in catalog.hops()):
         differing = older.differences(newer)
         changed |= {
             name for name in differing if name in older and name in newer and older[name].slots != newer[name].slots
@@ -55,8 +51,8 @@ def coverage(catalog: Catalog) -> Coverage:
 
 def check_meanings(steps: Sequence[Step]) -> Iterator[str]:
     """No signature shows a change of meaning, so each rewrite names the operators that need it."""
-    used = {(step.action.rewrite, step.operator) for step in steps if isinstance(step.action, Meaning)}
-    needed = {(name, operator) for name, rewrite in MEANINGS.items() for operator in rewrite.operators}
+    used = meanings_among(steps)
+    needed = needed_meanings()
     yield from (f"no patch applies the rewrite {name} to {operator}" for name, operator in sorted(needed - used))
     yield from (f"the rewrite {name} is not meant for {operator}" for name, operator in sorted(used - needed))
 
@@ -119,7 +115,7 @@ def _redeclared(action: Action, signature: Signature, real: Signature) -> Signat
             inputs[index] = _slot(inputs, index)._replace(optional=optional)
         case values.AttributeToOperand(name, index, kind):
             _take(attributes, name, kind.label)
-            inputs.insert(index, Slot(name, "scalar"))
+            inputs.insert(index, Slot(name, kind.label if kind is AttrKind.INTARRAY else "scalar"))
         case values.InsertResult(index):
             outputs.insert(index, _slot(real.outputs, index))
         case _:
@@ -143,6 +139,9 @@ def _redeclare_attributes(action: Action, attributes: list[Slot], real: Signatur
             _take(attributes, name)
         case attrs.RenameAttribute(name, new_name):
             attributes.append(_take(attributes, name)._replace(name=new_name))
+        case attrs.SetAttribute(name, value, Attribute() as was):
+            _take(attributes, name, was.label)
+            attributes.append(Slot(name, value.label))
         case attrs.RetypeAttribute(name, kind, AttrKind() as was, elements):
             brackets = "[]" if elements else ""
             _take(attributes, name, was.label + brackets)

@@ -11,7 +11,7 @@ from pirlib.targets.release import Release
 from pirlib.targets.signatures import Signature, Slot
 
 _TYPE_NAMES = {kind.label: name for name, kind in ATTRIBUTE_KINDS.items()}
-_RETYPABLE = ({"i32", "i64"}, {"f32", "f64"}, {"i32[]", "i64[]"}, {"f32[]", "f64[]"})
+_RETYPABLE = ({"i32", "i64"}, {"f32", "f64"}, {"i32[]", "i64[]"}, {"f32[]", "f64[]"}, {"bool", "i32"}, {"bool", "i64"})
 
 
 def draft_patch(older: Release, newer: Release) -> str:

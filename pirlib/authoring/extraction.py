@@ -10,7 +10,8 @@ import msgspec
 
 from pirlib.diagnostics.findings import ConfigError
 from pirlib.ir.dtypes import DataType
-from pirlib.targets.releases import Releases, signatures_path
+from pirlib.targets.release import FORK_MARK, Release, as_on_pypi
+from pirlib.targets.releases import LISTING, Releases, shipped_releases, signatures_file
 from pirlib.targets.signatures import Signature, SignatureTable, Slot
 
 _SHORT_NAMES = {
@@ -60,26 +61,43 @@ def wheel_from(answer: object) -> Wheel:
     probed = msgspec.convert(answer, _Probed)
     lines = {name: str(operator.signature()) for name, operator in probed.signatures.items()}
     defaults = {name: operator.defaults for name, operator in probed.signatures.items()}
-    return Wheel(probed.release, probed.file_version, SignatureTable(lines), defaults)
+    return Wheel(as_on_pypi(probed.release), probed.file_version, SignatureTable(lines), defaults)
 
 
 def store(wheel: Wheel, folder: Path) -> list[str]:
-    """Add a new release to `folder`, and name the operators that differ from the one before.
+    """Add a new release or a fork to `folder`, and name the operators that differ from the release that it follows.
 
     For a release that is already there, write nothing and name what differs from the stored table.
     """
-    releases = Releases(folder)
-    if known := next((release for release in releases if release.name == wheel.release), None):
+    is_new = not (folder / LISTING).exists()
+    releases = shipped_releases() if is_new else Releases(folder)
+    if known := next((release for release in releases.sources if release.name == wheel.release), None):
         return wheel.signatures.differences(known.signatures)
-    numbers = [tuple(map(int, re.findall(r"\d+", name))) for name in (wheel.release, releases.newest.name)]
-    if numbers[0] < numbers[1]:
-        raise ConfigError(f"Paddle {wheel.release} is older than {releases.newest}; only newer releases can be added")
-    older = releases.newest.signatures
-    signatures_path(folder, wheel.release).write_text(wheel.signatures.text_since(older), "utf-8")
-    releases.newest.defaults.extend(wheel.defaults)
-    with (folder / "releases.yaml").open("a", encoding="utf-8") as listing:
-        listing.write(f'  - name: "{wheel.release}"\n    file_version: {wheel.file_version}\n')
+    older = _followed_by(wheel.release, releases).signatures
+    path = folder / signatures_file(wheel.release)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(wheel.signatures.text_since(older), "utf-8")
+    listing = "releases:" if is_new else (folder / LISTING).read_text("utf-8").rstrip()
+    entry = f'  - name: "{wheel.release}"\n    file_version: {wheel.file_version}'
+    (folder / LISTING).write_text(f"{listing}\n{entry}\n", "utf-8")
+    Releases(folder).newest.defaults.extend(wheel.defaults)
     return wheel.signatures.differences(older)
+
+
+def _followed_by(name: str, releases: Releases) -> Release:
+    if not re.fullmatch(r"\d[\w.]*(\+[\w.-]+)?", name):
+        raise ConfigError(f"{name!r} is no name for a release; name a fork after its base, as in 3.3.1+acme")
+    base, is_fork, _ = name.partition(FORK_MARK)
+    if is_fork:
+        if (release := releases.target(base).release).name != base:
+            raise ConfigError(f"{base} is not a release of Paddle 3; name a fork after one, as in 3.3.1+acme")
+        return release
+    newest = max(release for release in releases if not release.is_fork)
+    numbers = [tuple(map(int, re.findall(r"\d+", each))) for each in (name, newest.name)]
+    if numbers[0] < numbers[1]:
+        remedy = "If it is a fork or a build from source, name it after its base with `--name 3.3.1+acme`"
+        raise ConfigError(f"Paddle {name} is older than {newest}, and only newer releases can be added. {remedy}")
+    return newest
 
 
 def _shortened(slot: Slot) -> Slot:

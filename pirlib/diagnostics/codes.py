@@ -140,7 +140,19 @@ class Code(StrEnum):
     TOO_NEW = (
         "too-new", _ERROR,
         "The file version is newer than any release that pirfleet knows.",
-        "Update pirfleet. If the stamp is wrong, name the release that saved it with `--from RELEASE`.",
+        "Update pirfleet, or describe that Paddle with `--catalog DIR`. `--from RELEASE` reads the file as that "
+        "release's all the same; then add `--prove`.",
+    )  # fmt: skip
+    NEWER_PADDLE = (
+        "newer-paddle", _WARNING,
+        "A Paddle that is newer than pirfleet knows saved the file. Converting narrows the attributes that it widened, "
+        "but cannot know what else it changed.",
+        "Update pirfleet, or compare the converted model's outputs with those that the newer Paddle gives.",
+    )  # fmt: skip
+    UNKNOWN_ATTRIBUTE = (
+        "unknown-attribute", _WARNING,
+        "An operator has an attribute that no known release has. If a newer Paddle or a fork reads it, results differ.",
+        "Describe that Paddle with `--catalog DIR`, or delete the attribute with `--patches DIR`.",
     )  # fmt: skip
     NIGHTLY_BUILD = (
         "nightly-build", _INFO,
@@ -187,7 +199,7 @@ class Code(StrEnum):
     UNKNOWN_OPERATOR = (
         "unknown-operator", _ERROR,
         "No known release has this operator.",
-        "Update pirfleet, or rename the operator with a patch of your own (`--patches DIR`).",
+        "Update pirfleet, describe your Paddle with `--catalog DIR`, or rename the operator with `--patches DIR`.",
     )  # fmt: skip
     MISSING_OPERATOR = (
         "missing-operator", _ERROR,
@@ -312,12 +324,18 @@ class Code(StrEnum):
     WEIGHTS_MISMATCH = (
         "weights-mismatch", _ERROR,
         "The weights file is damaged, or belongs to another program.",
-        "Use the .pdiparams file that was saved together with this program.",
+        "Use the .pdiparams file that was saved together with this program. A checkpoint must be exported first.",
     )  # fmt: skip
     WEIGHTS_REORDERED = (
         "weights-reordered", _ERROR,
         "A patch changes the name order of the parameters, by which Paddle matches them to the weights.",
         "Choose names that sort as the old ones do.",
+    )  # fmt: skip
+
+    CONFIG_WITHOUT_MODEL_NAME = (
+        "config-without-model-name", _INFO,
+        "PaddleOCR 3 and PaddleX need `Global.model_name` in the inference.yml beside a model, and this one lacks it.",
+        "To serve the model there, add `Global: {model_name: NAME}`, with the official name of its architecture.",
     )  # fmt: skip
 
     # Proofs.
@@ -434,6 +452,7 @@ OUTPUTS_MAY_DIFFER = frozenset(
         Code.PRECISION_LOST,
         Code.RESULTS_DIFFER,
         Code.SIZE_MAY_DIFFER,
+        Code.UNKNOWN_ATTRIBUTE,
         Code.LEGACY_UNTESTED,
         Code.LEGACY_UNKNOWN_ATTRIBUTE,
     }

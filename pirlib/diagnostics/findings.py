@@ -45,6 +45,7 @@ class Finding(Struct, frozen=True, gc=False):
     pointer: str | None = None
     layer: str | None = None
     count: int = 1
+    is_novel: bool = False
 
     def worded(self, target: str, releases: tuple[str, ...] = ()) -> Diagnostic:
         """`target` is the subject of `of_target`: "Paddle 3.3.1", or "Paddle 3.0.0 to 3.2.2"."""
@@ -61,9 +62,12 @@ class Problem(Struct, frozen=True, gc=False):
     message: str = ""
     of_target: str = ""
     """What the target does, as the end of a sentence that begins with its name: "expects f32"."""
+    is_novel: bool = False
+    """Whether something is there that a newer Paddle might write, as against something that is missing or broken."""
 
     def finding(self) -> Finding:
-        return Finding(self.code, self.code.severity, self.message, self.code.remedy, self.of_target)
+        code = self.code
+        return Finding(code, code.severity, self.message, code.remedy, self.of_target, is_novel=self.is_novel)
 
     def diagnostic(self) -> Diagnostic:
         """For a problem of the whole file, whatever the target."""
@@ -81,9 +85,9 @@ class ConfigError(PirError):
 class FormatError(PirError):
     """The bytes are not a well-formed PIR program."""
 
-    def __init__(self, message: str, code: Code = Code.MALFORMED) -> None:
+    def __init__(self, message: str, code: Code = Code.MALFORMED, *, is_novel: bool = False) -> None:
         super().__init__(message)
-        self.problem = Problem(code, message)
+        self.problem = Problem(code, message, is_novel=is_novel)
 
 
 class PatchError(PirError):

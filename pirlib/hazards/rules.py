@@ -80,12 +80,14 @@ class Hazard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
 @cache
 def known_hazards(releases: Releases) -> list[Hazard]:
-    return [entry.convert(Hazard) for entry in load_yaml(releases.folder / "hazards.yaml").items()]
+    return [entry.convert(Hazard) for entry in load_yaml(releases.path("hazards.yaml")).items()]
 
 
 @cache
-def rules_for(releases: Releases, source: Release, target: Target) -> list[tuple[Hazard, Rule]]:
-    """Return the rules that hold for a model from `source` in `target`."""
+def rules_for(
+    releases: Releases, source: Release, target: Target, earliest: Release | None = None
+) -> list[tuple[Hazard, Rule]]:
+    """Return the rules that hold in `target` for a model from `source`, which may be as old as `earliest`."""
 
     def is_before(release: Release, name: str) -> bool:
         return release < releases.named(name)
@@ -97,10 +99,12 @@ def rules_for(releases: Releases, source: Release, target: Target) -> list[tuple
             return False
         if hazard.releases:
             first, last = map(releases.named, hazard.releases)
-            if target.release < first or last < target.release:
+            # A fork, or a release that was never measured, is taken to have the faults of its base.
+            if all(release < first or last < release for release in (target.release, target.release.stock)):
                 return False
         if rule.mended_in:
             return is_before(target.release, rule.mended_in) and not is_before(source, rule.mended_in)
-        return rule.across is None or is_before(source, rule.across) != is_before(target.release, rule.across)
+        ends = earliest or source, source, target.release
+        return rule.across is None or len({is_before(release, rule.across) for release in ends}) > 1
 
     return [(hazard, rule) for hazard in known_hazards(releases) for rule in hazard.rules if holds(hazard, rule)]

@@ -44,7 +44,8 @@ def _parse_entry(raw: bytes) -> Entry:
     try:
         return Entry(name, attribute_from_tree(tree["AT"]) if "AT" in tree else None, raw)
     except FormatError as error:
-        raise FormatError(f"attribute {name}: {error}", error.problem.code) from error
+        problem = error.problem
+        raise FormatError(f"attribute {name}: {error}", problem.code, is_novel=problem.is_novel) from error
 
 
 _entries: Memo[bytes, Entry] = Memo(_parse_entry)

@@ -164,7 +164,7 @@ def attribute_from_tree(tree: Any, depth: int = 0) -> Attribute:
     tag = wire.tag_of(tree, "attribute", depth)
     kind = _KINDS_BY_TAG.get(tag)
     if kind is None:
-        raise FormatError(f"unknown attribute tag {tag!r}")
+        raise FormatError(f"unknown attribute tag {tag!r}", is_novel=True)
     if kind in FLOAT_KINDS and str(tree.get("VD")) in _NON_FINITE:
         return Attribute(kind, _NON_FINITE[tree["VD"]])
     return Attribute(kind, _value(kind, tree.get("D"), depth))
@@ -215,5 +215,5 @@ def _holds(dtype: DataType, number: float) -> bool:
 
 def _dtype(name: Any) -> DataType:
     if not isinstance(name, str) or name not in DTYPES_BY_NAME:
-        raise FormatError(f"unknown dtype {wire.excerpt(name)}")
+        raise FormatError(f"unknown dtype {wire.excerpt(name)}", is_novel=True)
     return DTYPES_BY_NAME[name]

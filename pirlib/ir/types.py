@@ -189,7 +189,7 @@ def type_from_tree(tree: Any, depth: int = 0) -> Type:
     if tag in _BASIC_TYPES:
         return BasicType(tag)
     if tag not in (TensorType.tag, "0.t_vec", *_COMPOUND_TYPES):
-        raise FormatError(f"unknown type tag {tag!r}")
+        raise FormatError(f"unknown type tag {tag!r}", is_novel=True)
     payload = wire.convert(tree.get("D"), list, tag)
     if tag == "0.t_vec":
         return VectorType(tuple(type_from_tree(member, depth + 1) for member in payload))

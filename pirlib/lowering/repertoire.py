@@ -17,7 +17,7 @@ from pirlib.lowering.registry import CONDITIONS, REWRITES
 from pirlib.lowering.rewrites.dtypes import main_dtype
 from pirlib.rewriting.constants import CONSTANTS
 from pirlib.rewriting.matching import Match
-from pirlib.targets.releases import SHIPPED, Releases
+from pirlib.targets.releases import Releases
 from pirlib.targets.target import Runtime, Target
 from pirlib.yaml_source import load_yaml
 
@@ -64,9 +64,8 @@ class _Contents(Struct, forbid_unknown_fields=True):
 
 class Repertoire:
     def __init__(self, releases: Releases, target: Target) -> None:
-        paths = [folder / "targets" / f"{target.name}.yaml" for folder in (releases.folder, SHIPPED)]
-        path = next((path for path in paths if path.exists()), None)
-        contents = load_yaml(path).convert(_Contents) if path else _Contents()
+        path = releases.path(f"targets/{target.name}.yaml")
+        contents = load_yaml(path).convert(_Contents) if path.exists() else _Contents()
         self._releases = releases
         self._target = target
         self.operators = contents.operators and frozenset(f"pd_op.{name}" for name in contents.operators)

@@ -29,8 +29,9 @@ from pirlib.model.provenance import NIGHTLY
 from pirlib.model.reading import UntranslatableError
 from pirlib.model.stages import Model, load
 from pirlib.model.trials import Trial, damage, survey_at_source, try_target
-from pirlib.patch.catalog import Catalog, shipped_catalog
-from pirlib.rewriting.editor import Editor
+from pirlib.patch.catalog import Catalog, CatalogLike, catalog_from
+from pirlib.patch.chain import ChainLike, PatchChain, chain_from
+from pirlib.rewriting.editor import EVERY_OPERATOR, Editor
 from pirlib.rewriting.steps import apply_steps
 from pirlib.targets.release import Release, span
 from pirlib.targets.target import Runtime, Target, named_together
@@ -44,19 +45,22 @@ def audit(
     source: str | None = None,
     files: ModelFiles | None = None,
     runtime: str = Runtime.PREDICTOR,
+    patches: ChainLike = None,
+    catalog: CatalogLike = None,
 ) -> Outcome:
     """Say how a program fares in each target of `to`, by default in all releases. Nothing is written.
 
     The matrix is about the program, as `runtime` runs it. With `files` the weights are checked too,
-    and show in the diagnostics.
+    and show in the diagnostics. `patches` and `catalog` are those of `convert`.
     """
-    catalog = shipped_catalog()
+    catalog = catalog_from(catalog)
+    chain = chain_from(patches)
     targets = catalog.releases.targets(to, runtime)
     claimed = catalog.releases.named(source) if source else None
     try:
-        homes = {t: home for t in targets if (home := at_home(data, files, catalog.releases, t))}
+        homes = {t: home for t in targets if not chain and (home := at_home(data, files, catalog.releases, t))}
         others = [target for target in targets if target not in homes]
-        outcome = _loaded_and_audited(data, files, catalog, claimed, others) if others else None
+        outcome = _loaded_and_audited(data, files, catalog, claimed, others, chain) if others else None
     except FormatError as error:
         outcome = with_uniform_matrix(unusable(error.problem), targets)
     else:
@@ -67,13 +71,19 @@ def audit(
 
 
 def _loaded_and_audited(
-    data: bytes, files: ModelFiles | None, catalog: Catalog, claimed: Release | None, targets: list[Target]
+    data: bytes,
+    files: ModelFiles | None,
+    catalog: Catalog,
+    claimed: Release | None,
+    targets: list[Target],
+    own_patches: PatchChain | None,
 ) -> Outcome:
     try:
         model = load(data, files and files.program_name, catalog, claimed)
     except UntranslatableError as error:
         return with_uniform_matrix(untranslated(error.legacy), targets)
-    return model.origin.of(_audit(model, targets, files))
+    outcome = _audit(model, targets, files, own_patches)
+    return model.origin.of(structs.replace(outcome, patch_entries=sorted(model.editor.matched_entries)))
 
 
 def _with_home(others: Outcome | None, home: AtHome, target: Target) -> Outcome:
@@ -94,20 +104,22 @@ def with_uniform_matrix(outcome: Outcome, targets: Sequence[Target]) -> Outcome:
     return structs.replace(outcome, matrix=[Cell(t.release_name, verdict, True, codes, t.name) for t in targets])
 
 
-def _audit(model: Model, targets: list[Target], files: ModelFiles | None) -> Outcome:
+def _audit(model: Model, targets: list[Target], files: ModelFiles | None, own_patches: PatchChain | None) -> Outcome:
     saver = f"Paddle {span(model.provenance.candidates[-1:])}"
     if errors(model.notes):
         return with_uniform_matrix(Outcome(status=Status.AUDITED, diagnostics=worded(model.notes, saver)), targets)
     at_source = survey_at_source(model)
-    if faults := damage(model, at_source):
+    faults = damage(model, at_source)
+    trials = [] if faults and not own_patches else [try_target(model, at_source, t, own_patches) for t in targets]
+    if faults := [f for f in faults if all(f.pointer in [error.pointer for error in t.errors] for t in trials)]:
         if model.legacy:  # What is wrong with a translation is not the file's fault.
             return with_uniform_matrix(untranslated(model.legacy._replace(findings=faults)), targets)
         return with_uniform_matrix(Outcome(status=Status.INVALID, diagnostics=worded(faults, saver)), targets)
 
     matrix = []
     by_target = {}
-    for target in targets:
-        cell, by_target[target] = _judge(model, try_target(model, at_source, target), target)
+    for target, trial in zip(targets, trials, strict=True):
+        cell, by_target[target] = _judge(model, trial, target)
         matrix.append(cell)
     of_weights = check_weights_file(at_source, files).findings
     remarks = [f for f in at_source.findings(model.provenance.source) if f.severity is not Severity.ERROR]
@@ -125,7 +137,7 @@ def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Findi
     """Return the target's cell, and the findings behind it."""
     if trial.errors:
         stays_legacy = model.legacy and not target.is_legacy
-        is_unknown = stays_legacy or all(error.code == Code.UNKNOWN_OPERATOR for error in trial.errors)
+        is_unknown = stays_legacy or all(e.code == Code.UNKNOWN_OPERATOR or e.is_novel for e in trial.errors)
         verdict = Verdict.UNKNOWN if is_unknown else Verdict.BLOCKED
         cell = Cell(target.release_name, verdict, codes=_codes(trial.errors), target=target.name)
         return cell, as_warnings(trial.errors) if stays_legacy else trial.errors
@@ -156,6 +168,9 @@ def _obstacle(message: str = "", of_target: str = "") -> Finding:
 def _obstacles(model: Model, trial: Trial, target: Target) -> Iterator[Finding]:
     """Yield what keeps the untouched file from running in the target with the same outputs."""
     yield from trial.adaptation.closed_gaps
+    for change in trial.patched:
+        operator = None if change.operator == EVERY_OPERATOR else change.operator
+        yield structs.replace(_obstacle(f"your patch {change.release} applies: {change.step}"), operator=operator)
     if model.legacy and target.is_on_the_line:
         yield from (defect.finding() for defect in model.repairs)
     elif model.legacy:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from typing import NamedTuple
 
@@ -16,9 +15,9 @@ from pirlib.model.legacy_files import AtHome, at_home, encode, verify_written
 from pirlib.model.outcome import Origin, Outcome, Status, untranslated, unusable, without_dead_ends
 from pirlib.model.reading import Legacy, UntranslatableError
 from pirlib.model.stages import Adaptation, Model, adapt, load, move
-from pirlib.model.trials import damage, survey_at_source, try_target
-from pirlib.patch.catalog import Catalog, shipped_catalog
-from pirlib.patch.chain import PatchChain
+from pirlib.model.trials import blaming_a_newer_paddle, damage, survey_at_source, try_target
+from pirlib.patch.catalog import Catalog, CatalogLike, catalog_from
+from pirlib.patch.chain import ChainLike, PatchChain, chain_from
 from pirlib.rewriting.editor import EVERY_OPERATOR, Change
 from pirlib.serde import codec
 from pirlib.targets.release import Release, span
@@ -51,6 +50,7 @@ class _Draft(NamedTuple):
     at_risk: bool = False
     translation: bytes | None = None
     """What a target that reads the legacy format gets in place of `data`."""
+    patch_entries: list[str] = []
 
 
 class _Verdict(NamedTuple):
@@ -65,23 +65,23 @@ def convert(
     to: str,
     source: str | None = None,
     exact: bool = False,
-    patches: PatchChain | str | os.PathLike[str] | None = None,
+    patches: ChainLike = None,
     files: ModelFiles | None = None,
     runtime: str = Runtime.PREDICTOR,
+    catalog: CatalogLike = None,
 ) -> Outcome:
     """Make a program run in the release, series or consumer `to` with the same outputs, or say why not.
 
     `source` settles which release saved it where the file leaves doubt. `exact` blocks a model whose outputs
     may differ. `patches` is a folder of your own `N.yaml` files. With `files`, the weights are checked too.
-    `runtime` is the way in which Paddle will run it.
+    `runtime` is the way in which Paddle will run it. `catalog` is the folder that describes a fork.
     A bad model gives diagnostics; a bad argument raises `ConfigError`.
     """
-    catalog = shipped_catalog()
+    catalog = catalog_from(catalog)
     target = catalog.releases.target(to, runtime)
     claimed = catalog.releases.named(source) if source else None
-    chain = patches if patches is None or isinstance(patches, PatchChain) else PatchChain.read(patches)
     try:
-        outcome = _convert(_Request(data, files, catalog, claimed, target, chain, exact))
+        outcome = _convert(_Request(data, files, catalog, claimed, target, chain_from(patches), exact))
     except FormatError as error:
         outcome = unusable(error.problem)
     except UntranslatableError as error:
@@ -103,9 +103,12 @@ def _convert(request: _Request) -> Outcome:
     status, findings, weight_files = _verify(draft, request)
     is_legacy = draft.origin.legacy_version is not None
     if status is Status.BLOCKED and is_legacy and not request.target.is_legacy:
-        return untranslated(Legacy(draft.origin.legacy_version or 0, findings), request.target)
+        outcome = untranslated(Legacy(draft.origin.legacy_version or 0, findings), request.target)
+        return structs.replace(outcome, patch_entries=draft.patch_entries)
     diagnostics = worded(draft.notes + findings, str(request.target))
-    outcome = draft.origin.of(Outcome(status=status, exact=not inexact(findings), diagnostics=diagnostics))
+    exact = not inexact(findings)
+    outcome = Outcome(status=status, exact=exact, diagnostics=diagnostics, patch_entries=draft.patch_entries)
+    outcome = draft.origin.of(outcome)
     if status not in (Status.CONVERTED, Status.UNCHANGED):
         return outcome
     if not is_legacy and not request.target.is_legacy:
@@ -138,6 +141,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
         hazards=[threat.finding(in_output) for threat in adaptation.threats],
         translation=encode(adaptation.translation) if adaptation.translation else None,
         at_risk=adaptation.at_risk,
+        patch_entries=sorted(model.editor.matched_entries),
     )
 
 
@@ -187,17 +191,21 @@ def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> _Ve
     findings = draft.findings + [_blaming_patches(r, draft, request) for r in rejections if r.pointer not in refused]
     editor.rollback()
     failing = {error.pointer for error in errors(findings)}
-    faults = [fault for fault in damage(model, survey_at_source(model)) if fault.pointer in failing]
+    at_source = survey_at_source(model)
+    faults = [fault for fault in damage(model, at_source) if fault.pointer in failing]
     if faults and not model.legacy:  # What is wrong with a translation is not the file's fault.
         return _Verdict(Status.INVALID, faults)
-    return _Verdict(Status.BLOCKED, _with_advice(findings, model, request))
+    return _Verdict(Status.BLOCKED, _with_advice(blaming_a_newer_paddle(findings, model, at_source), model, request))
 
 
 def _blaming_patches(error: Finding, draft: _Draft, request: _Request) -> Finding:
-    shipped = request.catalog.releases.target_names
+    names = request.own_patches.names if request.own_patches else set()
     touching = [change for change in draft.changes if change.operator in (error.operator, EVERY_OPERATOR)]
-    if own := [change.release for change in touching if change.release not in shipped]:
-        remedy = f"Your patch {own[-1]} changes this operator; make the result fit {request.target}."
+    if own := [change.release for change in touching if change.release in names]:
+        remedy = (
+            f"Your patch {own[-1]} changes this operator; make the result fit {request.target}. "
+            "If the model is meant for a fork, describe that with `pirfleet patch signatures` and give `--catalog DIR`."
+        )
         return structs.replace(error, remedy=remedy)
     return error
 

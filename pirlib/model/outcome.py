@@ -9,14 +9,12 @@ from msgspec import Struct, structs
 
 from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import Diagnostic, Finding, Problem, worded
+from pirlib.model.newer_paddle import UNKNOWN_SAVER
 from pirlib.model.reading import Legacy
 from pirlib.rewriting.editor import Change
 from pirlib.targets.target import Target
 
-_UNKNOWN_SAVER = (
-    "No Paddle that pirfleet knows writes this. If a beta, a newer Paddle or a fork saved the model, export it again "
-    "with a release that `pirfleet releases` lists, or mend it with `--patches DIR`. If not, restore the file."
-)
+_CONVERT_COMMAND = "pirfleet convert"
 
 
 class Status(StrEnum):
@@ -75,6 +73,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """The stamp of a legacy program, or 0 if it has none. `data` is always in the format of the target."""
     weight_files: list[str] = []
     """For a translation whose original has no `.pdiparams`: the files that make one, joined in this order."""
+    patch_entries: list[str] = []
+    """The entries of a user's patches that matched the model, each as `N.yaml:line operator`."""
 
 
 class Origin(NamedTuple):
@@ -109,8 +109,8 @@ def without_dead_ends(outcome: Outcome) -> Outcome:
     if outcome.status in (Status.CONVERTED, Status.UNCHANGED, Status.AUDITED):
         return outcome
     diagnostics = [
-        structs.replace(d, remedy=_UNKNOWN_SAVER if d.severity is Severity.ERROR else "Mend the errors beside this.")
-        if d.remedy == Code.NEEDS_CONVERSION.remedy
+        structs.replace(d, remedy=UNKNOWN_SAVER if d.severity is Severity.ERROR else "Mend the errors beside this.")
+        if _CONVERT_COMMAND in d.remedy
         else d
         for d in outcome.diagnostics
     ]

@@ -6,11 +6,14 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import structs
+
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem, inexact
 from pirlib.ir.nodes import Operation
 from pirlib.memo import Memo
 from pirlib.patch.catalog import Catalog
+from pirlib.patch.rewrites.backward_slices import BETA, Sign, signs_in
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.steps import apply_steps
 from pirlib.targets.release import Release, span
@@ -38,6 +41,8 @@ class Provenance(NamedTuple):
     """Whether the user named a source."""
     doubts: tuple[Finding, ...] = ()
     """Warnings that hold for any target, because the candidates disagree."""
+    earliest: Release | None = None
+    """The oldest release that nothing rules out. A pre-release is a candidate only if the file shows one."""
 
     @property
     def source(self) -> Release:
@@ -57,19 +62,52 @@ class Provenance(NamedTuple):
 def find_source(editor: Editor, catalog: Catalog, claimed: Release | None) -> Provenance:
     """`claimed` is the user's word. It counts wherever the stamp and the operators leave room for doubt."""
     version = editor.program.version
-    witnesses = _witnesses(editor, catalog)
-    candidates, notes = _candidates(version, witnesses, catalog.releases, claimed)
+    releases = catalog.releases
+    may_be_early = version <= releases.oldest.file_version
+    possible = releases.sources if may_be_early else list(releases)
+    witnesses = _witnesses(editor, catalog, possible)
+    # An operation that fits no release is damaged, and says nothing about the program's age.
+    votes = [witness.savers for witness in witnesses if witness.savers]
+    signs = list(signs_in(editor, releases.oldest)) if may_be_early else []
+    beta = releases.named(BETA)
+    if any(sign is Sign.BETA for sign, _ in signs):
+        votes.append([beta])
+    candidates, notes = _candidates(version, votes, possible, claimed)
     provenance = Provenance(version, candidates, witnesses, notes, is_claimed=claimed is not None)
-    return _with_doubts(provenance, editor, catalog) if len(candidates) > 1 else provenance
+    if beta in candidates and len(candidates) > 1:
+        provenance = _by_slices(provenance, beta, signs, editor)
+    earliest = min(provenance.candidates, default=None)
+    provenance = provenance._replace(candidates=_preferred(provenance.candidates), earliest=earliest)
+    return _with_doubts(provenance, editor, catalog) if len(provenance.candidates) > 1 else provenance
 
 
-def _witnesses(editor: Editor, catalog: Catalog) -> list[Witness]:
+def translated(editor: Editor, catalog: Catalog) -> Provenance:
+    """A legacy program joins the line at the oldest target."""
+    oldest = catalog.releases.oldest
+    witnesses = _witnesses(editor, catalog, list(catalog.releases))
+    return Provenance(oldest.file_version, [oldest], witnesses, [], is_claimed=False)
+
+
+def _by_slices(
+    provenance: Provenance, beta: Release, signs: list[tuple[Sign, Operation]], editor: Editor
+) -> Provenance:
+    if any(sign is Sign.LATER for sign, _ in signs):
+        return provenance._replace(candidates=[release for release in provenance.candidates if release is not beta])
+    if not signs:
+        return provenance
+    message = f"it slices backwards to -1, which is read as {beta} means it; a later release would take nothing"
+    remedy = f"Name the release that saved it with `--from {beta}` or `--from {provenance.source}`."
+    doubt = structs.replace(Problem(Code.RESULTS_DIFFER, message).finding(), remedy=remedy)
+    return provenance._replace(candidates=[beta], doubts=tuple(editor.locator.at(op, doubt) for _, op in signs))
+
+
+def _witnesses(editor: Editor, catalog: Catalog, possible: list[Release]) -> list[Witness]:
     forms: dict[Form, list[Operation]] = defaultdict(list)
     for name in filter(catalog.versioned_operators.__contains__, editor.index):
         for op in editor.index[name]:
             forms[Form.untyped(op)].append(op)
     savers = _savers_among(catalog.releases)
-    return [Witness(form, ops, savers[form]) for form, ops in forms.items()]
+    return [Witness(form, ops, [r for r in savers[form] if r in possible]) for form, ops in forms.items()]
 
 
 @cache
@@ -78,7 +116,7 @@ def _savers_among(releases: Releases) -> Memo[Form, list[Release]]:
         """A release accepts attributes that it does not declare, but never writes them."""
         undeclared = {
             release: len(form.own_attribute_names() - {slot.name for slot in release.signatures[form.name].attributes})
-            for release in releases
+            for release in releases.sources
             if fits(form, release)
         }
         return [release for release, count in undeclared.items() if count == min(undeclared.values())]
@@ -87,22 +125,23 @@ def _savers_among(releases: Releases) -> Memo[Form, list[Release]]:
 
 
 def _candidates(
-    version: int, witnesses: list[Witness], releases: Releases, claimed: Release | None
+    version: int, votes: list[list[Release]], possible: list[Release], claimed: Release | None
 ) -> tuple[list[Release], list[Problem]]:
-    # An operation that fits no release is damaged, and says nothing about the program's age.
-    votes = [witness.savers for witness in witnesses if witness.savers]
-    fitting = [release for release in releases if all(release in savers for savers in votes)]
-    stamped = releases.stamping(version)
+    fitting = [release for release in possible if all(release in savers for savers in votes)]
+    stamped = [release for release in possible if release.file_version == version]
 
     if agreed := [release for release in stamped if release in fitting]:
         if claimed is None or claimed in agreed:
             return [claimed] if claimed else agreed, []
-        return agreed, [Problem(Code.SOURCE_NOT_USED, f"the stamp and the operators say {span(agreed)}, not {claimed}")]
-    if version > releases.newest.file_version and claimed is None:
-        known = f"Paddle {releases.newest} writes {releases.newest.file_version}"
+        return agreed, [
+            Problem(Code.SOURCE_NOT_USED, f"the stamp and the operators say {_span(agreed)}, not {claimed}")
+        ]
+    newest = max(possible, key=lambda release: (release.file_version, release))
+    if version > newest.file_version and claimed is None:
+        known = f"Paddle {newest} writes {newest.file_version}"
         return [], [Problem(Code.TOO_NEW, f"file version {version} is newer than any known: {known}")]
 
-    evidence = f"the operators fit {span(fitting)}" if fitting else "the operators come from several releases"
+    evidence = f"the operators fit {_span(fitting)}" if fitting else "the operators come from several releases"
     if version == NIGHTLY:
         note = Problem(Code.NIGHTLY_BUILD, f"a nightly build saved the file, so its release is inferred: {evidence}")
     else:
@@ -112,8 +151,16 @@ def _candidates(
     if claimed:
         return [claimed], [note]
     # Half-patched, as Paddle's own load-then-save leaves a file: the stamp speaks for most of it.
-    best = max(stamped or releases, key=lambda release: sum(release in savers for savers in votes))
+    best = max(_preferred(stamped or possible), key=lambda release: sum(release in savers for savers in votes))
     return fitting or [best], [note]
+
+
+def _preferred(releases: list[Release]) -> list[Release]:
+    return [release for release in releases if not release.is_prerelease] or releases
+
+
+def _span(releases: list[Release]) -> str:
+    return span(_preferred(releases))
 
 
 def _with_doubts(provenance: Provenance, editor: Editor, catalog: Catalog) -> Provenance:

@@ -56,13 +56,24 @@ def _interleaved(catalog: Catalog, provenance: Provenance, end: Release, chain: 
     start = NIGHTLY if is_nightly else source.file_version
     upwards = start <= end.file_version
     for version in (chain.versions_up if upwards else chain.versions_down)(start, end.file_version):
-        last = max((r for r in catalog.releases if r.file_version <= version), default=catalog.releases.oldest)
+        on_the_way = [release for release in catalog.releases if not release.is_fork or release in (source, end)]
+        last = max((r for r in on_the_way if r.file_version <= version), default=catalog.releases.oldest)
         stop = min(max(last, source), end) if upwards else min(last, source)
-        own = [step for step in chain.steps[version] if _identity(step) not in _identities(catalog)]
+        own = _own_steps(catalog, chain, version)
         yield from catalog.plan(reached, stop)
         yield from own if upwards else inverted(own)
         reached = stop
     yield from catalog.plan(reached, end)
+
+
+def entries_of(catalog: Catalog, chain: PatchChain) -> list[str]:
+    steps = [step for version in sorted(chain.steps) for step in _own_steps(catalog, chain, version)]
+    return list(dict.fromkeys(step.entry for step in steps))
+
+
+def _own_steps(catalog: Catalog, chain: PatchChain, version: int) -> list[Step]:
+    """Return the steps of one of a user's patches that are not left to a shipped one."""
+    return [step for step in chain.steps[version] if _identity(step) not in _identities(catalog)]
 
 
 def _identity(step: Step) -> object:
@@ -78,4 +89,4 @@ def _identity(step: Step) -> object:
 @cache
 def _identities(catalog: Catalog) -> set[object]:
     """A fork's folder repeats Paddle's own steps. Ours know their inverses and their releases, so they stand."""
-    return {_identity(step) for steps in catalog.patches.values() for step in steps} - {None}
+    return set(map(_identity, catalog.steps())) - {None}

@@ -1,6 +1,6 @@
 """The stages that a model goes through, in a conversion and in an audit alike.
 
-    load:   read and repair, or translate -> undo cures -> find the source
+    load:   read and repair, or translate -> undo cures -> narrow what is too wide -> find the source
     adapt:  move -> cure, or for a target with less than its release: move -> lower -> translate back
 
 A conversion then writes the program, loads it again and verifies it. An audit rolls it back for the next target.
@@ -17,8 +17,9 @@ from pirlib.hazards.marks import Cured, undo_cures
 from pirlib.hazards.rules import rules_for
 from pirlib.hazards.threats import Lookout, Threat
 from pirlib.ir.nodes import Operation
+from pirlib.model.newer_paddle import Novelties, take_in
 from pirlib.model.outcome import Origin
-from pirlib.model.provenance import Provenance, find_source
+from pirlib.model.provenance import Provenance, find_source, translated
 from pirlib.model.reading import Legacy, read
 from pirlib.model.route import route
 from pirlib.model.served_outputs import outputs_move, silent_rules
@@ -45,6 +46,7 @@ class Model(NamedTuple):
     """The cures that the file holds. The program is free of them too."""
     provenance: Provenance
     legacy: Legacy | None
+    novelties: Novelties
 
     @property
     def origin(self) -> Origin:
@@ -85,11 +87,14 @@ def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: R
     program, defects, legacy = read(data, file_name, catalog.releases)
     editor = Editor(program)
     had_cures = undo_cures(editor)
+    novelties = take_in(editor, catalog.releases)
+    if novelties.narrowing:
+        defects = [*defects, Problem(Code.NEWER_PADDLE, "an attribute is wider than any known release reads")]
     editor.commit()
     # A translation has a known source, and is written under a name of its own.
-    provenance = find_source(editor, catalog, None if legacy else claimed_source)
+    provenance = translated(editor, catalog) if legacy else find_source(editor, catalog, claimed_source)
     lookout = Lookout(editor, None if legacy else file_name)
-    return Model(catalog, editor, lookout, defects, had_cures, provenance, legacy)
+    return Model(catalog, editor, lookout, defects, had_cures, provenance, legacy, novelties)
 
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
@@ -98,7 +103,7 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
         return _adapt_to_less(model, target, own_patches)
     editor = model.editor
     source = model.provenance.source
-    rules = rules_for(model.catalog.releases, source, target)
+    rules = rules_for(model.catalog.releases, source, target, model.provenance.earliest)
     # The rules were measured in Paddle 3, so they say nothing of how a legacy model was served.
     silent_at_source = [] if model.legacy else silent_rules(model.catalog.releases, source, target)
     only_at_source = model.lookout.threats(source, [rule for rule in silent_at_source if rule not in rules])
@@ -130,7 +135,8 @@ def _adapt_to_less(model: Model, target: Target, own_patches: PatchChain | None)
     # Both stages rely on a sound program. What is wrong with this one is for the verifier to say.
     if errors(findings + Survey(editor.program, editor.locator).findings(target.release)):
         return Adaptation(findings, [], frozenset(), [])
-    threats = model.lookout.threats(target.release, rules_for(releases, model.provenance.source, target))
+    rules = rules_for(releases, model.provenance.source, target, model.provenance.earliest)
+    threats = model.lookout.threats(target.release, rules)
     editor.findings = []
     closed_gaps = lower(editor, model.catalog, target)
     translation = translate_back(editor, releases) if target.is_legacy and not errors(editor.findings) else None
@@ -145,6 +151,7 @@ def move(model: Model, release: Release, own_patches: PatchChain | None = None) 
         apply_steps(leg.steps, editor, leg.takes)
     found = set(editor.findings)
     findings = editor.findings + [doubt for doubt in model.provenance.doubts if doubt not in found]
+    findings += model.novelties.findings(editor)
     if own_patches and records != _weight_records(editor):
         message = "after the patches, the parameters no longer match the records of the weights file in name order"
         findings.append(Problem(Code.WEIGHTS_REORDERED, message).finding())

@@ -7,10 +7,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec import structs
+
 from pirlib.diagnostics.findings import ConfigError, PatchError, errors, worded
 from pirlib.ir.nodes import Program
 from pirlib.patch.language import Context, compile_patch
-from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.editor import EVERY_OPERATOR, Editor
 from pirlib.rewriting.steps import Step, apply_steps
 from pirlib.targets.releases import shipped_releases
 from pirlib.yaml_source import parse_yaml, read_file
@@ -30,7 +32,8 @@ class PatchChain:
                 raise ConfigError(f"{path}: name a patch N.yaml, after the file version that it leads to")
             if int(match[1]) in self.steps:
                 raise ConfigError(f"{path}: there is another patch for version {int(match[1])}; keep one")
-            self.steps[int(match[1])] = compile_patch(parse_yaml(text, path), Context(name, shipped_releases().newest))
+            steps = compile_patch(parse_yaml(text, path), Context(name, shipped_releases().newest))
+            self.steps[int(match[1])] = [structs.replace(step, entry=_entry(step)) for step in steps]
 
     @staticmethod
     def read(folder: str | os.PathLike[str]) -> PatchChain:
@@ -39,6 +42,11 @@ class PatchChain:
             raise ConfigError(f"{folder} is not a folder; name the one that holds your N.yaml patches")
         paths = [p for p in Path(folder).iterdir() if p.suffix.lower() in (".yaml", ".yml") and p.name[0] != "."]
         return PatchChain({str(path): read_file(path) for path in paths})
+
+    @property
+    def names(self) -> set[str]:
+        """The files' names, by which changes refer to them."""
+        return set(map(os.path.basename, self._files))
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -61,6 +69,17 @@ class PatchChain:
 
     def upgrade(self, file_version: int, to_version: int) -> list[Step]:
         return [step for version in self.versions_up(file_version, to_version) for step in self.steps[version]]
+
+
+ChainLike = PatchChain | str | os.PathLike[str] | None
+
+
+def chain_from(given: ChainLike) -> PatchChain | None:
+    return given if given is None or isinstance(given, PatchChain) else PatchChain.read(given)
+
+
+def _entry(step: Step) -> str:
+    return f"{os.path.basename(step.written_at)} {step.operator}".removesuffix(f" {EVERY_OPERATOR}")
 
 
 def apply_patches(program: Program, folder: str | os.PathLike[str], *, to_version: int) -> None:

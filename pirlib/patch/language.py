@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from pirlib.ir.attributes import INTEGER_KINDS, Attribute, AttrKind
-from pirlib.ir.types import Type
+from pirlib.ir.types import NULL_TYPE, Type
 from pirlib.patch import payloads, rewrites
 from pirlib.patch.actions import attributes as attrs
 from pirlib.patch.actions import operators, values
@@ -58,7 +58,7 @@ class _Spec:
         return self["rewrite"].choice("rewrite", known) if "rewrite" in self.fields else None
 
     def type(self) -> Type:
-        return read_type(self["type"], self.payload)
+        return NULL_TYPE if self["type"].text() == values.OMITTED else read_type(self["type"], self.payload)
 
     def former_type(self) -> Type | None:
         return read_type(*typed(self["was"])) if "was" in self.fields else None
@@ -112,8 +112,8 @@ def _operand_origin(spec: _Spec, key: str) -> str | None:
 
 def _attr_to_input(spec: _Spec) -> Action:
     name, index = spec["object"].items(2)
-    if (kind := attribute_kind(spec["was"])) not in INTEGER_KINDS:
-        raise spec["was"].error("attr_to_input takes an integer attribute")
+    if (kind := attribute_kind(spec["was"])) not in {*INTEGER_KINDS, AttrKind.INTARRAY, AttrKind.SCALAR}:
+        raise spec["was"].error("attr_to_input takes an attribute of one or more integers")
     return values.AttributeToOperand(name.text(), _index(index), kind, spec.context.newer)
 
 

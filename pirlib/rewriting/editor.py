@@ -48,6 +48,8 @@ class Editor:
         self.changed: Counter[tuple[str, str, str]] = Counter()
         self.meaning_changed: list[str] = []
         """The operators that were changed because the target would accept them, but get them wrong."""
+        self.matched_entries: set[str] = set()
+        """Those of a user's patches. A rollback keeps them."""
         self.index = operations_by_name(program)
         """The operations by name, as they were when the current step began."""
         self._original_index = self.index

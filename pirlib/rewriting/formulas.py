@@ -11,6 +11,7 @@ from pirlib.ir.types import DYNAMIC, Shape
 from pirlib.rewriting.builder import Builder, Tensor
 from pirlib.rewriting.matching import require
 
+BEFORE_THE_FIRST = -(2**31)
 TO_THE_END = 2**31 - 1
 """The end of a slice that has none."""
 

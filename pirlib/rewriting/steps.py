@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import ClassVar
 
 from msgspec import Struct
@@ -39,12 +40,15 @@ class Irreversible(Action, frozen=True):
     action: Action
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        if not self.action.may_have_changed(op):
+        if not self.may_have_changed(op):
             return False
         raise Refusal(Code.IRREVERSIBLE, f"cannot undo '{self.action}': the patch does not say what was there")
 
     def inverse(self) -> Action:
         return self.action
+
+    def may_have_changed(self, op: Operation) -> bool:
+        return self.action.may_have_changed(op)
 
     def __str__(self) -> str:
         return f"undo {self.action}"
@@ -59,10 +63,12 @@ class Step(Struct, frozen=True):
     """The file and line."""
     native_since: str | None = None
     """The first release whose own loader applies the step to older files."""
+    entry: str = ""
+    """How the report names a step of a user's patch."""
 
     def inverse(self) -> Step:
         action = self.action.inverse()
-        return Step(action.selector(self.operator), action, self.patch, self.written_at)
+        return Step(action.selector(self.operator), action, self.patch, self.written_at, entry=self.entry)
 
 
 def inverted(steps: Sequence[Step]) -> list[Step]:
@@ -84,8 +90,17 @@ def apply_steps(steps: Iterable[Step], editor: Editor, takes: Callable[[Operatio
                     changed += 1
             except (Refusal, FormatError) as error:
                 editor.report(op, error.problem)
+        if step.entry and (changed or _selects(step, editor)):
+            editor.matched_entries.add(step.entry)
         editor.end_step()
         if changed:
             editor.changed[step.patch, step.operator, str(step.action)] += changed
             if step.action.changes_meaning:
                 editor.meaning_changed.append(step.operator)
+
+
+def _selects(step: Step, editor: Editor) -> bool:
+    """A step matches an operation that has what it is about, even if that needs no change."""
+    with suppress(FormatError):
+        return step.operator != EVERY_OPERATOR and any(map(step.action.may_have_changed, editor.find(step.operator)))
+    return True

@@ -23,6 +23,7 @@ _LOD_LEVEL = struct.Struct("<Q")  # its size in bytes, and each of its offsets
 _TENSOR_START = struct.Struct("<Ii")  # version, length of the descriptor
 _MAX_LOD_LEVELS = 64
 _MAX_DESCRIPTOR = 256
+_PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 _DTYPE_KEY = 0x08
 _SIZE_KEY = 0x10
 _DTYPES_BY_CODE = {dtype.weights_code: dtype for dtype in DataType}
@@ -59,8 +60,11 @@ def check_weights(stream: IO[bytes], parameters: Sequence[Parameter]) -> Problem
     """Walk the records, which Paddle matches to `parameters` by position alone. Return the first fault."""
     size = stream.seek(0, os.SEEK_END)
     stream.seek(0)
-    if stream.read(len(LFS_PREFIX)) == LFS_PREFIX:
+    head = stream.read(len(LFS_PREFIX))
+    if head == LFS_PREFIX:
         return Problem(Code.WEIGHTS_LFS_POINTER, "the weights are a Git LFS pointer")
+    if head.startswith(_PICKLE_STARTS):
+        return Problem(Code.WEIGHTS_MISMATCH, "the weights file is a training checkpoint (.pdparams) that was renamed")
     offset = 0
     for name, declared in parameters:
         try:

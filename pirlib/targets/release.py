@@ -1,4 +1,4 @@
-"""One Paddle release: a point on the line of patches."""
+"""One Paddle release: a point on the line of patches, or a fork that branches off it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pirlib.targets.signatures import Defaults, SignatureTable
+
+FORK_MARK = "+"
+"""`3.3.1+acme` is a fork of 3.3.1."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,11 +23,32 @@ class Release:
     defaults: Defaults
     index: int
     line: Sequence[Release]
-    """All releases of its catalog, oldest first."""
+    """All releases of its catalog, oldest first. A fork comes right after its base."""
+    parent: Release | None
+    """The release from which its patch leads to it."""
+    is_prerelease: bool = False
+    """Such a one is a source, and never a target."""
+    is_shipped: bool = True
+    """Whether pirfleet knows it without a user's catalog."""
+
+    @property
+    def is_fork(self) -> bool:
+        return FORK_MARK in self.name
+
+    @property
+    def ancestry(self) -> list[Release]:
+        """The releases whose patches lead to this one, and itself; oldest first."""
+        return [*self.parent.ancestry, self] if self.parent else [self]
+
+    @property
+    def stock(self) -> Release:
+        """The nearest release whose faults were measured."""
+        return self if self.is_shipped or not self.parent else self.parent.stock
 
     def having(self, operator: str) -> list[Release]:
-        """Return the releases of the line that declare the operator."""
-        return [release for release in self.line if operator in release.signatures]
+        """Return the releases that declare the operator; pre-releases only if no others do."""
+        having = [release for release in self.line if operator in release.signatures]
+        return [release for release in having if not release.is_prerelease] or having
 
     def lacks_kernel(self, operator: str) -> bool:
         """Say whether the operator is declared here but only a later release can run it on a CPU."""
@@ -39,6 +63,11 @@ class Release:
 
     def __repr__(self) -> str:
         return self.name
+
+
+def as_on_pypi(version: str) -> str:
+    """Paddle calls itself `3.0.0-beta2` where pip says `3.0.0b2`."""
+    return version.replace("-beta", "b").replace("-rc", "rc")
 
 
 def span(releases: Iterable[Release]) -> str:

@@ -102,24 +102,33 @@ class SignatureTable(Mapping[str, Signature]):
 
 
 class Defaults:
-    """The values that Paddle's builders give to attributes that are left out, from `defaults.json`.
+    """The values that Paddle's builders give to attributes that are left out, from files like `defaults.json`.
 
     One table serves all releases: an attribute has the default of the first release that gave it one.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, *paths: Path) -> None:
+        self._paths = paths
 
     @cached_property
     def _table(self) -> dict[str, dict[str, Any]]:
-        return dict(json.loads(self._path.read_bytes())) if self._path.exists() else {}
+        table: dict[str, dict[str, Any]] = {}
+        for path in self._paths:
+            table |= _stored_defaults(path)
+        return table
 
     def of(self, operator: str) -> Mapping[str, Any]:
         return self._table.get(operator, {})
 
     def extend(self, newer: Mapping[str, Mapping[str, Any]]) -> None:
-        """Store those of a further release."""
+        """Store those of a further release in the last file."""
+        own = _stored_defaults(self._paths[-1])
         for operator, values in newer.items():
-            self._table[operator] = {**values, **self.of(operator)}
-        lines = [f'"{name}": {json.dumps(values)}' for name, values in sorted(self._table.items()) if values]
-        self._path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+            if values.keys() - self.of(operator).keys():
+                own[operator] = self._table[operator] = {**values, **self.of(operator)}
+        lines = [f'"{name}": {json.dumps(values)}' for name, values in sorted(own.items())]
+        self._paths[-1].write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+
+
+def _stored_defaults(path: Path) -> dict[str, dict[str, Any]]:
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}

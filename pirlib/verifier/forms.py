@@ -5,16 +5,17 @@ Real programs repeat a few dozen such forms thousands of times, so each is judge
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError, Problem
-from pirlib.ir import dialects
+from pirlib.ir import compact, dialects
 from pirlib.ir.attribute_list import BOOKKEEPING, by_name, outline, read_entries, write_entries
 from pirlib.ir.attributes import Attribute, AttrKind
-from pirlib.ir.nodes import Operation
+from pirlib.ir.nodes import Operation, Program
 from pirlib.ir.types import Kind
 from pirlib.memo import Memo
 from pirlib.serde.repairs import NAN_AS_WRITTEN
@@ -67,6 +68,16 @@ def _untyped_fields(op: Operation) -> tuple[str, bytes, bytes, str, str]:
     for operand in op.raw_operands or ():
         operands += _UNKNOWN if operand.id else _OMITTED
     return op.raw_name, outline(op.raw_attributes), b"" + op.raw_output_attributes, operands, _UNKNOWN * len(op.results)
+
+
+def by_attributes(program: Program) -> dict[Form, list[Operation]]:
+    """Group operations by their name and attributes alone. Parameters are left out."""
+    groups = defaultdict(list)
+    for block in program.blocks():
+        for op in block.ops:
+            if op.raw_name != compact.TAG:
+                groups[op.raw_name, outline(op.raw_attributes)].append(op)
+    return {Form(tag, attributes, b"", "", ""): ops for (tag, attributes), ops in groups.items()}
 
 
 def weigh(form: Form) -> int:
@@ -128,4 +139,4 @@ def _check_operator(form: Form, attributes: dict[str, Attribute], release: Relea
     elif having := release.having(name):
         yield Problem(Code.MISSING_OPERATOR, of_target=f"lacks the operator; it exists in {span(having)}")
     elif name not in STRUCTURAL_OPERATORS:
-        yield Problem(Code.UNKNOWN_OPERATOR, f"no release up to {release.line[-1]} has the operator")
+        yield Problem(Code.UNKNOWN_OPERATOR, f"no release up to {release.line[-1]} has the operator", is_novel=True)

@@ -35,7 +35,7 @@ def check_signature(
     # A gradient that nobody asked for is a result without a type, whatever the signature says.
     is_gradient = bool(_GRADIENT.search(operator))
     if len(operands) != len(inputs):
-        yield _miscounted(Code.OPERAND_COUNT, f"{len(operands)} operands", inputs)
+        yield _miscounted(Code.OPERAND_COUNT, len(operands), "operands", inputs)
     else:
         for slot, kind in zip(inputs, operands, strict=True):
             if kind == Kind.OMITTED:
@@ -44,7 +44,7 @@ def check_signature(
             elif not (kind == Kind.NULL and is_gradient and slot.optional):
                 yield from _check_kind("operand", slot, kind)
     if len(results) != len(outputs):
-        yield _miscounted(Code.RESULT_COUNT, f"{len(results)} results", outputs)
+        yield _miscounted(Code.RESULT_COUNT, len(results), "results", outputs)
     else:
         for slot, kind in zip(outputs, results, strict=True):
             if not (kind == Kind.NULL and (slot.optional or is_gradient)):
@@ -53,11 +53,13 @@ def check_signature(
         if name not in attributes:
             yield Problem(Code.MISSING_ATTRIBUTE, f"attribute {name} is missing", "requires it")
         elif not has_type(attributes[name], type):
-            yield Problem(Code.WRONG_ATTRIBUTE_TYPE, f"attribute {name} is {attributes[name].label}", f"expects {type}")
+            found = f"attribute {name} is {attributes[name].label}"
+            yield Problem(Code.WRONG_ATTRIBUTE_TYPE, found, f"expects {type}", is_novel=True)
 
 
-def _miscounted(code: Code, found: str, slots: Sequence[Slot]) -> Problem:
-    return Problem(code, f"it has {found}", f"expects {len(slots)} ({', '.join(slot.name for slot in slots)})")
+def _miscounted(code: Code, count: int, what: str, slots: Sequence[Slot]) -> Problem:
+    expected = f"expects {len(slots)} ({', '.join(slot.name for slot in slots)})"
+    return Problem(code, f"it has {count} {what}", expected, is_novel=count > len(slots))
 
 
 def _check_kind(what: str, slot: Slot, kind: str) -> Iterator[Problem]:

@@ -82,6 +82,10 @@ class Survey:
             self.locator.at(op, problem) for form, ops in self.forms.items() for problem in problems[form] for op in ops
         ]
 
+    @property
+    def in_any_release(self) -> list[Finding]:
+        return self._found
+
     def forms_except(self, operators: Container[str]) -> dict[Form, list[Operation]]:
         return {form: ops for form, ops in self.forms.items() if dialects.names_by_tag[form[0]] not in operators}
 

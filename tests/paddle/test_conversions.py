@@ -1,5 +1,6 @@
 """The promise, judged by real Paddle: what we write runs with the same outputs, or its record says why not."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -9,7 +10,7 @@ import pirlib
 from tests.jobs import run_steps
 from tests.paddle import gpu_operators
 from tests.paddle.harness import HERE, in_paddle, paddle_python
-from tests.support import CORPUS, ODD_FILES, PIRFLEET, codes, place_model
+from tests.support import CORPUS, ODD_FILES, PIRFLEET, TESTS, codes, place_model
 
 TARGETS = ("3.0.0", "3.3.1")
 
@@ -34,6 +35,16 @@ def test_every_written_model_gives_the_same_outputs_or_says_so(target, tmp_path)
     assert all(codes(records[path].diagnostics, "warning") for path in declared)
     assert all(codes(record.diagnostics, "error") for path, record in records.items() if path not in verdicts)
     assert len(verdicts) - len(declared) >= 0.9 * len(records)
+
+
+def test_models_of_prereleases_and_of_a_newer_paddle_run_in_the_newest(tmp_path):
+    shutil.copytree(TESTS / "prereleases", tmp_path / "in", ignore=shutil.ignore_patterns("max_with_nan"))
+    for case in ("rc1-mean", "beta2-reversed-channels", "beta2-histogram", "newer-layer-norm"):
+        shutil.copytree(TESTS / "reported" / case, tmp_path / "in" / case)
+
+    records, verdicts = convert_and_run(tmp_path / "in", "3.3.1", tmp_path)
+
+    assert verdicts == dict.fromkeys(records, "ok")
 
 
 def test_rewrites_of_new_operators_give_their_reference_outputs(tmp_path):

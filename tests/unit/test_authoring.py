@@ -1,5 +1,4 @@
 import shutil
-from itertools import pairwise
 
 import pytest
 
@@ -18,13 +17,13 @@ pd_op.novel (x: tensor) {} (out: tensor) cpu: f32
 
 
 def test_the_shipped_patches_explain_every_difference():
-    assert (check_catalog(shipped_catalog()), coverage(shipped_catalog())) == ([], (68, 119, 22))
+    assert (check_catalog(shipped_catalog()), coverage(shipped_catalog())) == ([], (98, 162, 54))
 
 
 def test_removing_any_step_makes_the_check_fail():
     catalog, unnoticed = shipped_catalog(), []
     everything = [step for steps in catalog.patches.values() for step in steps]
-    for older, newer in pairwise(catalog.releases):
+    for older, newer in catalog.hops():
         for removed in catalog.patches[newer]:
             rest = [step for step in catalog.patches[newer] if step is not removed]
             if not [*check_patch(rest, older, newer), *check_meanings([s for s in everything if s is not removed])]:

@@ -1,7 +1,9 @@
 import pytest
 
 import pirlib
-from pirlib import Attribute, AttrKind, Code, ConfigError, Operand
+from pirlib import Attribute, AttrKind, Code, ConfigError, Diagnostic, Operand, Status
+from pirlib.model.outcome import without_dead_ends
+from pirlib.views.explanations import explanations
 from tests.support import (
     CASES,
     ODD_FILES,
@@ -292,3 +294,11 @@ def test_a_failed_conversion_never_advises_converting(damage, to):
         assert outcome.status == "invalid"
         assert outcome.diagnostics
         assert not any("pirfleet convert" in diagnostic.remedy for diagnostic in outcome.diagnostics)
+
+
+@pytest.mark.parametrize("status", [Status.BLOCKED, Status.INVALID, Status.SKIPPED, Status.ERROR])
+def test_no_code_advises_converting_in_a_conversion_that_failed(status):
+    known = explanations().values()
+    failed = pirlib.Outcome(status=status, diagnostics=[Diagnostic(e.code, e.severity, "", e.remedy) for e in known])
+    assert [d.code for d in without_dead_ends(failed).diagnostics if "pirfleet convert" in d.remedy] == []
+    assert any("pirfleet convert" in diagnostic.remedy for diagnostic in failed.diagnostics)

@@ -12,14 +12,15 @@ import mmap
 import re
 import struct
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 _SYMBOL = re.compile(rb"_ZN6paddle7dialect\d+(\w+?)9GetOpInfoB5cxx11Ev(?=\0)")
+_OPERATOR = re.compile(rb"pd_op\.\w+(?=\0)")
 _CLASS = re.compile(r"\s*(?:\w+_API\s+)?(\w+)")
-_OPERATOR = re.compile(r'name\(\) \{\s*return "(pd_op\.[^"]+)"')
+_DECLARED_OPERATOR = re.compile(r'name\(\) \{\s*return "(pd_op\.[^"]+)"')
 _DEFAULT_ARGUMENT = re.compile(r'(\w+)=("[^"]*"|\{[^}]*\}|[^,)]+)')
 # Part of the signature: offset of its vector in the returned tuple, size of a record, offset of `optional`.
 _VECTORS = {"inputs": (424, 72, 64), "attributes": (400, 96, None), "outputs": (376, 72, 64)}
@@ -46,9 +47,16 @@ def _operator_classes(root: Path) -> dict[str, tuple[str, str]]:
     classes = {}
     for header in (root / "include/paddle/fluid/pir/dialect/operator/ir").glob("*.h"):
         for body in header.read_text("utf-8").split("\nclass ")[1:]:
-            if (cls := _CLASS.match(body)) and (operator := _OPERATOR.search(body)):
+            if (cls := _CLASS.match(body)) and (operator := _DECLARED_OPERATOR.search(body)):
                 classes[cls[1]] = operator[1], body
     return classes
+
+
+def _classes_by_spelling(classes: Iterable[str], operators: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """`BatchNorm_SpOp` is the class of `pd_op.batch_norm_sp_`: the same letters, and a mark for working in place."""
+    names = {(name.removeprefix("pd_op.").replace("_", ""), name.endswith("_")): name for name in operators}
+    spellings = {cls: (cls.removesuffix("Op").replace("_", "").lower(), "_" in cls) for cls in classes}
+    return {cls: (names[spelling], "") for cls, spelling in spellings.items() if spelling in names}
 
 
 def _defaults(declaration: str, attributes: list[str]) -> dict[str, Any]:
@@ -83,9 +91,11 @@ def _cpu_dtypes(paddle: Any) -> dict[str, list[str]]:
 
 def _signatures(root: Path, cpu_dtypes: dict[str, list[str]]) -> dict[str, Any]:
     path = root / "base/libpaddle.so"
-    classes = _operator_classes(root)
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image:
         symbols = {match[1].decode(): match[0].decode() for match in _SYMBOL.finditer(image)}
+        operators = [match[0].decode() for match in _OPERATOR.finditer(image)]
+    # The wheels before 3.0.0 declare few of their operators in headers.
+    classes = _classes_by_spelling(symbols, operators) | _operator_classes(root)
     library = ctypes.CDLL(str(path))
     signatures = {}
     for cls in symbols.keys() & classes.keys():

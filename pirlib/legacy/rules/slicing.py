@@ -11,9 +11,8 @@ from pirlib.legacy.rules.arrays import is_array
 from pirlib.legacy.rules.constants import listed_values
 from pirlib.legacy.rules.registry import rule
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import equals, filled_like, reshaped, sizes_of, squeezed, where
+from pirlib.rewriting.formulas import BEFORE_THE_FIRST, equals, filled_like, reshaped, sizes_of, squeezed, where
 
-_BEFORE_THE_FIRST = -(2**31)
 _AFTER_THE_LAST = 2**31 - 1
 _FIRST_OF_3X = 3_000_000
 
@@ -78,7 +77,7 @@ def _bounds(op: Call, x: Tensor, steps_name: str, dropped: list[int]) -> tuple[T
     if starts and ends and steps:
         require(len(starts) == len(ends) == len(steps), "its starts, ends and steps differ in number")
         if all(step > 0 or min(start, end) >= -1 for start, end, step in zip(starts, ends, steps, strict=True)):
-            ends = [_BEFORE_THE_FIRST if end == -1 and step < 0 else end for end, step in zip(ends, steps, strict=True)]
+            ends = [BEFORE_THE_FIRST if end == -1 and step < 0 else end for end, step in zip(ends, steps, strict=True)]
             return op.builder.integers(starts), op.builder.integers(ends)
     return _computed_bounds(op, x, _vector(op, steps_name), dropped)
 
@@ -90,7 +89,7 @@ def _computed_bounds(op: Call, x: Tensor, steps: Tensor, dropped: list[int]) -> 
     ends = _vector(op, "ends")
     # With a lower end still, `strided_slice` stops before the first element, and `set_value` after it.
     limited = ends.then("maximum", first) if op.type == "strided_slice" else ends
-    backwards = where(equals(ends, -1), filled_like(ends, _BEFORE_THE_FIRST), limited)
+    backwards = where(equals(ends, -1), filled_like(ends, BEFORE_THE_FIRST), limited)
     # `x[i]` is `x[i : i + 1]`, also for the last element.
     open_ends = op.builder.integers([_AFTER_THE_LAST if axis in dropped else 0 for axis in axes])
     forwards = where(equals(ends, 0), open_ends, ends)

@@ -22,6 +22,10 @@ def retyped(attribute: Attribute, kind: AttrKind, name: str) -> Attribute:
     both = {attribute.kind, kind}
     if len(both) == 1 or both <= _TEXTS or both <= COMPLEX_KINDS:
         return Attribute(kind, value)
+    if AttrKind.BOOL in both and both & INTEGER_KINDS:
+        if value not in (0, 1):
+            raise Refusal(Code.VALUE_OUT_OF_RANGE, f"attribute {name} holds {value}, which does not fit {kind.label}")
+        return Attribute(kind, bool(value) if kind is AttrKind.BOOL else int(value))
     if not both <= _NUMBERS:
         raise Refusal(Code.PATCH_MISMATCH, f"attribute {name} is {attribute.label}, which cannot become {kind.label}")
     if kind in INTEGER_KINDS:

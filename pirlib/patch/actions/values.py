@@ -15,7 +15,7 @@ from pirlib.ir.types import Type
 from pirlib.patch.actions.retyping import retyped
 from pirlib.patch.rewrites import DERIVED_OPERANDS
 from pirlib.rewriting.editor import Editor, Refusal
-from pirlib.rewriting.matching import constant_behind
+from pirlib.rewriting.matching import Match, constant_behind
 from pirlib.rewriting.site import Site
 from pirlib.rewriting.steps import Action, Irreversible
 from pirlib.targets.release import Release
@@ -101,7 +101,7 @@ class SetOperandOptional(Action, frozen=True):
 
 
 class AttributeToOperand(Action, frozen=True):
-    """An integer attribute becomes an operand, fed by a constant as `release` declares one."""
+    """An attribute of one or more integers becomes an operand, fed by a constant as `release` declares one."""
 
     name: str
     index: int
@@ -111,9 +111,12 @@ class AttributeToOperand(Action, frozen=True):
     def apply(self, op: Operation, editor: Editor) -> bool:
         if self.name not in op.attributes:
             return False
-        value = retyped(op.attributes[self.name], AttrKind.I64, self.name).value
+        attribute = op.attributes[self.name]
         site = Site(op, editor, self.release, self.release)
-        constant = site.constant(value, DataType.INT64, (1,))
+        if self.kind is AttrKind.INTARRAY:
+            constant = site.integers(retyped(attribute, self.kind, self.name).value)
+        else:
+            constant = site.constant(retyped(attribute, AttrKind.I64, self.name).value, DataType.INT64, (1,))
         _insert_operand(op, editor, self.index, constant.operand)
         site.insert_before()
         del op.attributes[self.name]
@@ -133,10 +136,17 @@ class OperandToAttribute(Action, frozen=True):
     release: Release
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        value = constant_behind(_at(op.operands, self.index, "operand"), editor)
+        operand = _at(op.operands, self.index, "operand")
+        is_list = self.kind is AttrKind.INTARRAY
+        match = Match(op, editor, self.release)
+        value = match.integers_behind(self.index) if is_list else constant_behind(operand, editor)
         if value is None:
             raise Refusal(Code.NO_REWRITE, f"{self.name} is computed at run time, and the target needs a constant")
-        attribute = retyped(Attribute(AttrKind.F64, value), self.kind, self.name)
+        if is_list:
+            attribute = Attribute(self.kind, tuple(value))
+        else:
+            kind = AttrKind.I64 if self.kind is AttrKind.SCALAR else self.kind
+            attribute = retyped(Attribute(AttrKind.F64, value), kind, self.name)
         _drop_operand(op, editor, self.index)
         op.attributes[self.name] = attribute
         return True

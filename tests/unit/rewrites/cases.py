@@ -4,7 +4,7 @@ import numpy as np
 
 from pirlib import Attribute, AttrKind, Code, DataType, Place
 from tests.paddle.gpu_operators import depthwise
-from tests.unit.rewrites import silent_changes
+from tests.unit.rewrites import prereleases, silent_changes
 from tests.unit.rewrites.models import Constant, Dynamic, call, from_corpus, normal, unused
 
 CORPUS_CASES = {
@@ -310,6 +310,7 @@ def grid_samples():
 
 
 FAMILIES = (
+    *prereleases.FAMILIES,
     saved_by_paddle, rounding, in_place, masked_fills, masked_fill_gradients, divisions, closed_ranges,
     gather_gradients, linear_layers, convolutions, rms_norms, medians, variances, nansums, extremes, matrices,
     lost_kernels, float16_results, grid_samples, *silent_changes.FAMILIES,

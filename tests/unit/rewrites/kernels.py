@@ -190,6 +190,12 @@ def dropout(x, seed_tensor, probability, *, is_test, mode, **_):
     return x, np.ones(x.shape, "uint8")
 
 
+def set_value(x, starts, ends, steps, *, axes, values, **_):
+    result = x.copy()
+    strided_slice(result, starts, ends, steps, axes=axes)[...] = values
+    return result
+
+
 def strided_slice(x, starts, ends, steps, *, axes, **_):
     bounds = dict(zip(axes, map(slice, starts, ends, steps), strict=True))
     return x[tuple(bounds.get(axis, slice(None)) for axis in range(x.ndim))]
@@ -266,6 +272,7 @@ KERNELS = {
     "relu": unary(lambda x: np.maximum(x, 0)),
     "scatter_nd_add": scatter_nd_add,
     "softplus": unary(lambda x: np.logaddexp(x, 0)),
+    "set_value": set_value,
     "strided_slice": strided_slice,
     "abs": unary(np.abs),
     "add": binary(np.add),

@@ -10,7 +10,7 @@ import pirlib
 from pirlib import Attribute, AttrKind, DataType, Operand, Operation, Place, TensorType, Value
 from tests.support import CORPUS, saved
 
-FILE_VERSIONS = {"3.0.0": 1, "3.1.0": 2, "3.1.1": 2, "3.2.0": 3, "3.2.2": 3, "3.3.0": 4, "3.3.1": 4}
+FILE_VERSIONS = {"3.0.0b2": 1, "3.0.0": 1, "3.1.0": 2, "3.1.1": 2, "3.2.0": 3, "3.2.2": 3, "3.3.0": 4, "3.3.1": 4}
 KINDS = {
     bool: AttrKind.BOOL,
     int: AttrKind.I32,

@@ -1,0 +1,54 @@
+"""What the files beside a program add to its record: a checkpoint in place of weights, or a config that won't load."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from pipelines.fleet.found import FoundModel
+from pipelines.storage import Storage, paths
+from pipelines.storage.store import Kind
+from pirlib import Code, ConfigError, Diagnostic, Outcome, Status
+from pirlib.diagnostics.findings import Problem
+from pirlib.targets.target import Target
+from pirlib.yaml_source import parse_yaml
+
+_CONFIG = "inference.yml"
+_CONFIG_SECTIONS = ("Global", "PreProcess", "Preprocess", "PostProcess")
+_MAX_CONFIG_BYTES = 2**22
+_CHECKPOINT_SUFFIX = ".pdparams"
+_USABLE = (Status.CONVERTED, Status.UNCHANGED, Status.AUDITED)
+
+
+def with_surroundings(outcome: Outcome, model: FoundModel, storage: Storage, targets: Sequence[Target]) -> Outcome:
+    diagnostics = [_naming_a_checkpoint(d, model) if d.code == Code.WEIGHTS_MISSING else d for d in outcome.diagnostics]
+    is_for_paddle_3 = outcome.status in _USABLE and any(target.is_on_the_line for target in targets)
+    if is_for_paddle_3 and _lacks_model_name(model, storage):
+        diagnostics.append(Problem(Code.CONFIG_WITHOUT_MODEL_NAME, f"{_CONFIG} has no Global.model_name").diagnostic())
+    return structs.replace(outcome, diagnostics=diagnostics)
+
+
+def _naming_a_checkpoint(missing: Diagnostic, model: FoundModel) -> Diagnostic:
+    checkpoint = next((entry.name for entry in model.companions if entry.name.endswith(_CHECKPOINT_SUFFIX)), None)
+    if checkpoint is None:
+        return missing
+    return structs.replace(
+        missing,
+        message=f"{missing.message}; {checkpoint} is a training checkpoint, and renaming it will not do",
+        remedy=f"{missing.remedy} If you have none, load the checkpoint into its network and export that again.",
+    )
+
+
+def _lacks_model_name(model: FoundModel, storage: Storage) -> bool:
+    config = next((entry for entry in model.companions if entry.name == _CONFIG and entry.kind is Kind.FILE), None)
+    if not config or config.size > _MAX_CONFIG_BYTES or paths.stem(model.name) != paths.stem(_CONFIG):
+        return False
+    with storage.open(model.file(config).path, config.size, ahead=config.size) as stream:
+        text = stream.read()
+    try:
+        sections = parse_yaml(text, _CONFIG).entries()
+        named = "Global" in sections and sections["Global"].is_mapping and "model_name" in sections["Global"].entries()
+    except ConfigError:  # It is no config of PaddleOCR's.
+        return False
+    return not named and not sections.keys().isdisjoint(_CONFIG_SECTIONS)
