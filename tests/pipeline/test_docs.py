@@ -5,8 +5,12 @@ import shlex
 import pytest
 
 import pirlib
+from pipelines import load_job
 from pipelines.cli import main
+from pipelines.cli.arguments import parse
+from pipelines.cli.jobs import job_from_flags
 from pirlib.patch.chain import PatchChain
+from pirlib.views.explanations import explain
 from tests.support import ROOT, place_model
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,9 +30,12 @@ def test_generated_tables_are_current_and_links_lead_somewhere(page):
 def test_the_readmes_commands_run(tmp_path, monkeypatch):
     program = place_model(tmp_path / "models", "3.3.1/model_cnn")
     monkeypatch.chdir(tmp_path)
-    commands = [shlex.split(line, comments=True) for block in blocks("README.md", "sh") for line in block.splitlines()]
+    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    cures = re.findall(r"(?m)^\| `(.*?)` \|.*\| `(pirfleet .*)` \|$", (ROOT / "README.md").read_text())
+    commands = [shlex.split(line, comments=True) for line in (*lines, *(command for _, command in cures))]
 
-    assert [main(words[1:]) for words in commands if words[0] == "pirfleet"] == [0] * 5
+    assert [main([*words[1:], "--workers=1"]) for words in commands if words[0] == "pirfleet"] == [0] * 6
+    assert [error for error, _ in cures if "pirfleet convert" not in explain(error)[0][0].remedy] == []
     assert (tmp_path / "for-openvino" / "inference.pdmodel").exists()
     before, after = (pirlib.loads(path.read_bytes()) for path in (program, tmp_path / "for-3.0" / "inference.json"))
     assert any("strides" in d.message for d in pirlib.verify(before, release="3.0.0"))
@@ -41,6 +48,17 @@ def test_the_library_pages_examples_hold(tmp_path, monkeypatch):
     exec("\n".join(blocks("docs/library.md", "python")), names)
     names["test_the_fleet_can_move_to_the_next_release"](tmp_path)
     assert (tmp_path / "summary.json").exists()
+    names["test_the_fleet_in_a_process_of_its_own"](tmp_path / "apart")
+    assert (tmp_path / "apart" / "summary.json").exists()
+    assert [op.name for op in pirlib.loads(names["with_softmax"]).walk()][-2:] == ["pd_op.softmax", "pd_op.fetch"]
+
+
+def test_the_jobs_pages_file_and_flags_are_the_same_job(tmp_path):
+    (tmp_path / "job.yaml").write_text(blocks("docs/jobs.md", "yaml")[0])
+    flags = shlex.split(blocks("docs/jobs.md", "sh")[0].splitlines()[1], comments=True)[1:]
+    from_file, from_flags = load_job(tmp_path / "job.yaml"), job_from_flags(parse(flags))
+    for setting in ("mode", "target", "exclude", "exact"):
+        assert getattr(from_file, setting) == getattr(from_flags, setting)
 
 
 def test_the_patch_pages_example_compiles():
