@@ -87,10 +87,7 @@
     - {code: weights-missing, check: The folder has no inference.pdiparams.}
 
 - patterns: ['keyerror: ''global''', '\[''global''\] \[''model_name''\] .{0,200}? keyerror']
-  causes:
-    - title: no model name in inference.yml
-      cause: PaddleOCR 3 and PaddleX read `Global.model_name` from the model's inference.yml, which lacks it.
-      remedy: Add `model_name` under `Global` in that file. It names the architecture, such as PP-OCRv5_mobile_rec.
+  causes: [{code: config-without-model-name}]
 
 - patterns: ['no such file or directory:'' [^'']{0,300}? inference\.yml']
   causes:
@@ -256,8 +253,10 @@
     - &not-trainable {code: not-trainable, check: 'The program has `"trainable":false` near its start.'}
     - *no-parameters
 
-- texts: ["AnalysisPredictor::SaveOrLoadPirParameters"]
-  patterns: ['cannot find [\w.]{1,200} \.[wb]_\d\w{0,40}? in scope', 'var should not be null .{0,200} pir_adaptor_util']
+- patterns:
+    - 'saveorloadpirparameters .{0,100} boolattribute::data'
+    - 'cannot find [\w.]{1,200} \.[wb]_\d\w{0,40}? in scope'
+    - 'var should not be null .{0,200} pir_adaptor_util'
   causes: [{code: not-trainable}]
 
 # Another release saved the model.
@@ -438,15 +437,23 @@
 
 - texts: [Segmentation fault, SIGSEGV]
   vague: true
+  variants:
+    # The crashes that a C++ traceback identifies are above, so this one is none of those.
+    - when: 'c\+\+ traceback .{0,20000} onednn(phikernel | context)'
+      causes:
+        - &onednn-crash {code: predictor-kernel-fails, check: *only-onednn}
+        - &other-crash
+          title: another crash
+          cause: Much else crashes Paddle, such as a damaged file, or a CPU or library that its wheel was not built for.
+          check: "`pirfleet audit MODEL --to RELEASE` reports none of the other causes."
+          remedy: Mend whatever that audit does report. If it is nothing, try `paddle.utils.run_check()`.
+    - {when: 'c\+\+ traceback \(most recent call last\):-*0', causes: [*other-crash, *onednn-crash]}
   causes:
     - *leaky-relu
     - {code: predictor-wrong-extension, check: The C++ traceback ends in `NaiveExecutor::CreateVariables`.}
     - *unchecked-width
-    - {code: predictor-kernel-fails, check: *only-onednn}
-    - title: another crash
-      cause: Much else crashes Paddle, such as a CPU or a library that the wheel was not built for.
-      check: "`pirfleet audit MODEL --to RELEASE` finds nothing."
-      remedy: Paste the whole output, with its C++ traceback, and try `paddle.utils.run_check()`.
+    - *onednn-crash
+    - *other-crash
 
 # paddle2onnx.
 

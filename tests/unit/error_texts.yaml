@@ -132,7 +132,7 @@
 - case: an inference.yml without a name
   by: 'Reported, not reproduced: PaddleOCR'
   text: 'KeyError: ''Global'''
-  causes: [no model name in inference.yml]
+  causes: [config-without-model-name]
   says: [Global.model_name]
 
 - case: pooling from 3.3 in 3.0.0

@@ -90,6 +90,8 @@ def test_a_text_that_much_else_prints_says_so_and_gives_way_to_a_better_one():
     assert names("UnicodeDecodeError: 'gbk' codec can't decode byte 0xad") == [["another file's encoding"]]
     (crashes,) = names("Segmentation fault (core dumped)")
     assert {"predictor-leaky-relu-crashes", "predictor-wrong-extension", "another crash"} <= set(crashes)
+    elsewhere = "C++ Traceback (most recent call last):\n-----\n0   inflateReset2\nFatalError: `Segmentation fault`"
+    assert names(elsewhere) == [["another crash", "predictor-kernel-fails"]]
     assert names("key 'D' not found\nSegmentation fault (core dumped)") == [["nan-spelling"]]
 
 
