@@ -3,9 +3,6 @@ const SEVERITIES = ["error", "warning", "info"];
 const CAUSES_SHOWN = 3;
 const KINDS_AT_A_TIME = 100;
 
-const entryOf = (map, key, make) => map.get(key) ?? map.set(key, make()).get(key);
-const commonestFirst = (map) => [...map.values()].sort((a, b) => b.models - a.models);
-
 // A kind is one code on one operator. Its models can have it for different causes.
 function rankedKinds(target) {
   const kinds = new Map();
@@ -13,7 +10,7 @@ function rankedKinds(target) {
     const seen = new Set();
     for (const f of heldIn(profile.findings, target)) {
       const kind = entryOf(kinds, f.kind, () => ({ ...f, models: 0, waived: 0, where: new Set(), causes: new Map() }));
-      const cause = entryOf(kind.causes, `${f.message}\n${f.remedy}`, () => ({ ...f, models: 0 }));
+      const cause = entryOf(kind.causes, `${f.message}\n${f.remedy}`, () => ({ message: f.message, remedy: f.remedy, models: 0 }));
       if (f.waived && !seen.has(kind)) kind.waived += profile.models;
       for (const entry of [kind, cause].filter((one) => !seen.has(one))) {
         seen.add(entry);

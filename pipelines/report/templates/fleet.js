@@ -3,6 +3,8 @@ const [job, words, data] = ["job", "words", "data"].map((id) => JSON.parse(byId(
 const { labels, targets } = words;
 const isConversion = document.body.classList.contains("convert");
 const text = (index) => data.texts[index];
+const entryOf = (map, key, make) => map.get(key) ?? map.set(key, make()).get(key);
+const commonestFirst = (map) => [...map.values()].sort((a, b) => b.models - a.models);
 
 const findings = data.findings.map(([code, severity, operator, layer, message, remedy, count, targets, waived]) => ({
   code, severity, count, targets, waived,
@@ -16,6 +18,7 @@ const cellRows = data.cells.map((cells) =>
 const profiles = data.profiles.map(([status, flags, sources, cells, found, cures, changes, evidence]) => ({
   status, flags, sources,
   isAbsent: status === "absent",
+  cellRow: cells,
   cells: cellRows[cells] ?? [],
   findings: found.map((index) => findings[index]),
   cures: cures.map(([code, cause, operator, targets]) => ({
@@ -28,19 +31,15 @@ const profiles = data.profiles.map(([status, flags, sources, cells, found, cures
 for (const index of data.profileOf) profiles[index].models += 1;
 const profileAt = (index) => profiles[data.profileOf[index]];
 const lowerPaths = data.paths.map((path) => path.toLowerCase());
-const total = countOf((profile) => !profile.isAbsent);
-
-function countOf(test) {
-  return profiles.reduce((sum, profile) => sum + (test(profile) ? profile.models : 0), 0);
-}
 
 // An empty target means any, and a finding or a cure that names no targets holds in all.
-const cellsIn = (profile, target) => profile.cells.filter((cell) => !target || cell.target === target);
-const isIn = (profile, target) => profile.isAbsent || !target || cellsIn(profile, target).length > 0;
+const cellsIn = ({ cells }, target) => (target ? cells.filter((cell) => cell.target === target) : cells);
+const isIn = ({ isAbsent, cells }, target) => isAbsent || !target || cells.some((cell) => cell.target === target);
 const heldIn = (items, target) => items.filter((item) => !target || !item.targets.length || item.targets.includes(target));
 const titleOf = (name) => targets.find((target) => target.name === name).title;
 
 const CURE = "cure:";
+const cureCodes = [...new Set(profiles.flatMap((profile) => profile.cures.map((cure) => cure.code)))].sort();
 const isUnreached = (cell) => ["skipped", "not_written", "unknown", "blocked"].includes(cell.outlook);
 const DERIVED_FILTERS = new Map([
   ["inexact", (_, cells) => cells.some((cell) => !cell.exact && !isUnreached(cell))],
@@ -58,7 +57,15 @@ function passes(profile, show, target) {
   return DERIVED_FILTERS.get(show)?.(profile, cells, target) ?? cells.some((cell) => cell.outlook === show);
 }
 
-const countShown = (show, target) => countOf((profile) => passes(profile, show, target));
+// Filters are many, and in a fleet with proofs each model can have a profile of its own. So they count coarser groups.
+const groups = new Map();
+for (const profile of profiles) {
+  const key = [profile.isAbsent, profile.flags, profile.cellRow, profile.cures.map((cure) => [cure.code, cure.targets])].join(" ");
+  entryOf(groups, key, () => ({ ...profile, models: 0 })).models += profile.models;
+}
+const countOf = (test) => [...groups.values()].reduce((sum, group) => sum + (test(group) ? group.models : 0), 0);
+const countShown = (show, target) => countOf((group) => passes(group, show, target));
+const total = countOf((group) => !group.isAbsent);
 const labelOf = (show) => (Object.hasOwn(labels, show) ? labels[show] : show.replace(CURE, `${labels.cured}: `));
 
 function searchText(profile, target) {

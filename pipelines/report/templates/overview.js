@@ -54,14 +54,10 @@ function drawCards() {
   const card = (id, links, otherwise) =>
     fill(id, present(links).length ? element("p", "links", ...links) : element("p", "faint", ...withCode(otherwise)));
   card("legacy", ["legacy", "translated", "untranslated"].map((show) => countLink(show)), "None in the .pdmodel format.");
-  const models = (code) => countShown(CURE + code, view.target);
-  const cures = cureCodes().sort((a, b) => models(b) - models(a)).map((code) => countLink(CURE + code, code));
+  const byCode = cureCodes.map((code) => [code, { code, models: countShown(CURE + code, view.target) }]);
+  const cures = commonestFirst(new Map(byCode)).map(({ code }) => countLink(CURE + code, code));
   fill("scope", targets.length > 1 && ` on ${view.target || "any target"}`);
   card("cures", [countLink("cured"), ...cures], isConversion ? "None was made." : "None is called for.");
   const proofs = Object.keys(labels).filter((show) => show.startsWith("proof_"));
   card("proofs", proofs.map((show) => countLink(show)), "No model was run. Converting with `--prove` runs each in real Paddle.");
-}
-
-function cureCodes() {
-  return [...new Set(profiles.flatMap((profile) => profile.cures.map((cure) => cure.code)))].sort();
 }

@@ -1,6 +1,6 @@
 // Draw the view, and connect the controls to it.
 const SEARCH_PAUSE_MS = 150;
-const filters = [...Object.keys(labels), ...cureCodes().map((code) => CURE + code)].filter((show) => countShown(show, ""));
+const filters = [...Object.keys(labels), ...cureCodes.map((code) => CURE + code)].filter((show) => countShown(show, ""));
 let overviewDrawnFor;
 let pendingSearch;
 
