@@ -8,12 +8,13 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pipelines.report.records import Record
-from pirlib import Diagnostic, Status
+from pirlib import Code, Diagnostic, Status
 from pirlib.hazards.rules import known_hazards
 from pirlib.targets.releases import shipped_releases
 
 _CONVERT = re.compile(r"Run `pirfleet convert INPUT OUTPUT[^`]*`[^.]*\.")
 _CURE = "cure "
+_NO_HAZARDS = frozenset(Code)
 
 
 class Cure(NamedTuple):
@@ -40,11 +41,11 @@ def cures_of(record: Record) -> Iterator[Cure]:
         if change.step.startswith(_CURE):
             yield Cure(change.step.removeprefix(_CURE), change.operator, ())
     for d in record.diagnostics:
-        if _CONVERT.match(d.remedy) and cause_of_hazard(d.code):
+        if d.code not in _NO_HAZARDS and _CONVERT.match(d.remedy):
             yield Cure(d.code, d.operator or "", tuple(d.releases))
 
 
 @cache
 def cause_of_hazard(code: str) -> str:
-    """Empty for a code that is no hazard's."""
+    """Empty for one that only a user's own catalog has."""
     return next((hazard.cause for hazard in known_hazards(shipped_releases()) if hazard.code == code), "")
