@@ -260,6 +260,15 @@
   rules:
     - {operators: [pd_op.fetch], dtypes: [complex64, complex128]}
 
+- code: predictor-training-program
+  severity: warning
+  runtimes: *predictors
+  cause: The program computes gradients. The predictor's passes are made for inference, and often break such a program.
+  remedy: Run it with the executor or `paddle.jit.load`, and say so with `--runtime executor`.
+  symptoms: [is_test attribute should be set to False in training phase]
+  rules:
+    - {when: has_gradients}
+
 - code: predictor-input-fetched
   severity: warning
   runtimes: *predictors

@@ -15,7 +15,7 @@ from pipelines.fleet.found import FoundModel
 from pipelines.fleet.patterns import Selection
 from pipelines.fleet.programs import Folder, name_in
 from pipelines.fleet.weights import model_files
-from pipelines.report.summary import counted
+from pipelines.report.text import counted
 from pipelines.storage import Storage, describe, paths
 from pirlib import ConfigError, FormatError, TensorType
 from pirlib.model.reading import Reading, UntranslatableError, read_to_view

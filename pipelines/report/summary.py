@@ -11,7 +11,7 @@ from pipelines.report.outlook import BAD_WEIGHTS, Outlook, audit_answer
 from pipelines.report.policy import Waiver
 from pipelines.report.proof import ProofResult
 from pipelines.report.standing import Movement
-from pipelines.report.text import counted as counted
+from pipelines.report.text import counted
 from pirlib import Severity
 
 EXAMPLES = 5

@@ -1,4 +1,4 @@
-"""Faults in what a file declares: its name, its parameters and its outputs. Curing one would change those."""
+"""Faults in what a file declares: its name, its parameters, its gradients and its outputs. Curing one would change those."""
 
 from __future__ import annotations
 
@@ -13,6 +13,11 @@ from pirlib.targets.release import Release
 @model_condition
 def has_no_parameters(editor: Editor, _file_name: str | None) -> bool:
     return dialects.PARAMETER not in editor.index
+
+
+@model_condition
+def has_gradients(editor: Editor, _file_name: str | None) -> bool:
+    return any(name.startswith("pd_op.") and name.rstrip("_").endswith("_grad") for name in editor.index)
 
 
 @model_condition
