@@ -1,0 +1,40 @@
+"""Which operators have been run in two releases, so that a silent change in them could have been seen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+
+import patches
+from pirlib.targets.release import Release
+
+COMPARED_FILE = Path(patches.__file__).with_name("compared.txt")
+_HEADER = "# The operators whose outputs were compared between two releases. `python -m tests.paddle.sweep` adds to it."
+_DIALECT = "pd_op."
+
+
+class Kind(StrEnum):
+    FORWARD = "Forward"
+    IN_PLACE = "In place"
+    GRADIENT = "Gradient"
+
+
+def kind_of(operator: str) -> Kind:
+    if "grad" in operator.replace("sparse_grad", "").split("_"):  # Optimisers take a `sparse_grad`.
+        return Kind.GRADIENT
+    return Kind.IN_PLACE if operator.endswith("_") else Kind.FORWARD
+
+
+def compared_operators(path: Path = COMPARED_FILE) -> set[str]:
+    return {_DIALECT + line for line in path.read_text("utf-8").splitlines() if not line.startswith("#")}
+
+
+def record_compared(operators: Iterable[str], path: Path = COMPARED_FILE) -> None:
+    """Add to the list. Operators of other dialects have no kernels of their own, and are left out."""
+    names = compared_operators(path) | {name for name in operators if name.startswith(_DIALECT)}
+    path.write_text("\n".join([_HEADER, *sorted(name.removeprefix(_DIALECT) for name in names), ""]), "utf-8")
+
+
+def cpu_operators(release: Release, kind: Kind) -> set[str]:
+    return {name for name, signature in release.signatures.items() if signature.cpu and kind_of(name) is kind}
