@@ -24,6 +24,8 @@ class Grade(StrEnum):
     RIGHT = "right"
     DECLARED = "declared"
     """It differs, and the conversion said that it may."""
+    NOTED = "noted"
+    """It differs on NaNs or infinities, and the conversion said that it may."""
     REFUSED = "refused"
     UNREPEATABLE = "unrepeatable"
     """The release that saved it does not give the same outputs twice."""
@@ -61,6 +63,8 @@ def moved(program, source, target, scratch):
         return Result(program, Grade.RIGHT, "", in_both)
     if verdict.startswith("differs") and not outcome.exact:
         return Result(program, Grade.DECLARED, verdict, in_both)
+    if program.parent.name.endswith("with_nan") and "nan-handling-changes" in codes(outcome.diagnostics):
+        return Result(program, Grade.NOTED, verdict, in_both)
     return Result(program, Grade.WRONG if _verdict(source, program) == "ok" else Grade.UNREPEATABLE, verdict)
 
 

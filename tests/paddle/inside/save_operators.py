@@ -19,18 +19,20 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 import numpy as np
 import paddle
 from operator_cases import CASES
-from operator_cases.arguments import DTYPE, Choice, Input, N
+from operator_cases.arguments import DTYPE, Choice, Input, N, ordinary
 from paddle.base import core
 
 DTYPES = ("float32", "int32", "float64", "int64", "float16", "bfloat16", "complex64", "uint8", "int8", "bool")
 WITH_ALL_CHOICES = ("float32", "int32")
 CHOICES_OF_OTHER_DTYPES = 3
 SIZES = (37, 3)
-SECONDS_PER_VARIANT = 20
+EXTREME_SIZES = (("float32", 1), ("float32", 700), ("float16", 700), ("bfloat16", 700))
+EDGE_VALUES = (np.nan, np.inf, -np.inf, -0.0)
+SECONDS_PER_VARIANT = 10
 SEED = 2024  # Whoever runs a saved model seeds Paddle with the same number.
 KERNELS = core._get_registered_phi_kernels("function")
 
-Variant = collections.namedtuple("Variant", "name case arguments dtype size")
+Variant = collections.namedtuple("Variant", "name case arguments dtype size has_edge_values", defaults=[False])
 
 
 def with_in_place_twins(cases):
@@ -47,9 +49,13 @@ def dtypes_of(case):
     return [dtype for dtype in DTYPES if dtype in known]
 
 
+def combinations_of(case):
+    return list(itertools.product(*(a.options if isinstance(a, Choice) else [a] for a in case.arguments)))
+
+
 def variants_of(case, number):
     """Two dtypes get every combination of the choices, and the others a few. The sizes take turns."""
-    combinations = list(itertools.product(*(a.options if isinstance(a, Choice) else [a] for a in case.arguments)))
+    combinations = combinations_of(case)
     for dtype in dtypes_of(case):
         random = generator(f"{case.operator}{number}{dtype}")
         count = len(combinations) if dtype in WITH_ALL_CHOICES else CHOICES_OF_OTHER_DTYPES
@@ -60,6 +66,22 @@ def variants_of(case, number):
             yield Variant(f"{case.operator}-{number}-{index}-{dtype}-{size}", case, combinations[index], dtype, size)
 
 
+def extremes_of(case, number):
+    """One variant for each extreme size, and a few with NaNs and infinities among their ordinary values."""
+    random = generator(f"{case.operator}{number}")
+    combinations = combinations_of(case)
+    for turn, index in enumerate(random.permutation(len(combinations))[:CHOICES_OF_OTHER_DTYPES].tolist()):
+        arguments = combinations[index]
+        inputs = [argument for argument in arguments if isinstance(argument, Input)]
+        name = f"{case.operator}-{number}-{index}"
+        if turn == 0 and any(N in given.shape for given in inputs):
+            for dtype, size in EXTREME_SIZES:
+                if dtype in dtypes_of(case):
+                    yield Variant(f"{name}-{dtype}-{size}", case, arguments, dtype, size)
+        if "float32" in dtypes_of(case) and any(given.draw is ordinary for given in inputs):
+            yield Variant(f"{name}-float32-with_nan", case, arguments, "float32", SIZES[0], has_edge_values=True)
+
+
 def generator(name):
     return np.random.default_rng(zlib.crc32(name.encode()))
 
@@ -68,6 +90,8 @@ def drawn(argument, variant, random):
     shape = tuple(variant.size if size == N else size for size in argument.shape)
     dtype = argument.dtype or variant.dtype
     numbers = np.asarray(argument.draw(random, shape))
+    if variant.has_edge_values and argument.draw is ordinary:
+        numbers = np.where(random.random(shape) < 0.2, random.choice(EDGE_VALUES, shape), numbers)
     if dtype == "complex64":
         numbers = numbers + 0.5j * argument.draw(random, shape)
     elif dtype == "bfloat16":  # Paddle takes its bits as uint16.
@@ -152,7 +176,8 @@ def main(folder, *operators):
     numbers = collections.defaultdict(itertools.count)
     for case in with_in_place_twins(CASES):
         if not operators or case.operator in operators:
-            variants = list(variants_of(case, next(numbers[case.operator])))
+            number = next(numbers[case.operator])
+            variants = [*variants_of(case, number), *extremes_of(case, number)]
             while variants:
                 variants = save_in_fork(variants, Path(folder))
 

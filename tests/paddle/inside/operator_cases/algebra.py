@@ -24,8 +24,8 @@ NORMS = either("backward", "ortho", "forward")
 REAL = "float32 float64"
 
 CASES = [
-    *case("matmul", values(2, 4, 4), either(values(4), values(4, 4), values(3, 1, 4, 4)), BOTH, BOTH),
-    *case("matmul", X, values(N, 5), False, False),
+    *case("matmul", values(2, 4, 4), either(values(4, 4), values(3, 1, 4, 4)), BOTH, BOTH),
+    *case("matmul", X, either(values(N, 5), values(N)), False, False),
     *case("matmul_with_flatten", values(2, 3, 4), values(12, N), 1, 1),
     *case("fc", X, values(N, 5), either(None, values(5)), 1, either("", "relu"), False),
     *case("linear_v2", X, values(N, 5), values(5), False),

@@ -15,7 +15,7 @@ POOLS = either("SUM", "MEAN", "MAX", "MIN")
 
 CASES = [
     *case("all any amax amin max min mean variance", CUBE, AXES, BOTH),
-    *case("sum nansum", CUBE, AXES, either(DTYPE, paddle.float64, paddle.int64), False),
+    *case("sum nansum", CUBE, AXES, either(DTYPE, paddle.float64, paddle.int64, paddle.float16), False),
     *case("sum", CUBE, either(None, 1), call=paddle.sum),
     *case("prod", values(3, 2, 2), AXES, BOTH, False),
     *case("logsumexp frobenius_norm", CUBE, either([1], [0, 2], [-2, -1]), BOTH, BOTH),
