@@ -74,13 +74,15 @@ op_patches:
     actions:
       - {action: modify_meaning, rewrite: gather_gradient}
 
-  # A float16 sum accumulates in float32.
-  - op_name: pd_op.sum
+  # A sum of float16 or bfloat16 accumulates in float32, whatever the dtype of its result.
+  - op_name: [pd_op.sum, pd_op.reduce_as]
     actions:
-      - {action: modify_meaning, rewrite: float16_sum}
-  - op_name: pd_op.reduce_as
+      - {action: modify_meaning, rewrite: half_accumulator}
+
+  # The operands are broadcast.
+  - op_name: pd_op.nextafter
     actions:
-      - {action: modify_meaning, rewrite: float16_accumulator}
+      - {action: modify_meaning, rewrite: nextafter_broadcast}
 
   # With axis1 after axis2, 3.0.0 sums the mirrored diagonal.
   - op_name: [pd_op.trace, pd_op.trace_grad]

@@ -39,6 +39,11 @@ op_patches:
     actions:
       - {action: modify_meaning, rewrite: hardshrink_bound}
 
+  # Terms of float16 or bfloat16 are added in float32.
+  - op_name: [pd_op.add_n, pd_op.add_n_]
+    actions:
+      - {action: modify_meaning, rewrite: half_terms}
+
   # The default driver no longer returns residuals.
   - op_name: pd_op.lstsq
     actions:

@@ -33,10 +33,19 @@ op_patches:
       - {action: modify_attr_name, object: pack_gqa_, data: pack_gqa}
 
   # CPU kernels round to the nearest float16, where they truncated.
-  - op_name: [pd_op.cast, pd_op.cast_, pd_op.full, pd_op.full_, pd_op.full_like, pd_op.scale, pd_op.scale_, pd_op.exp,
-              pd_op.exp_, pd_op.log, pd_op.log_, pd_op.sum, pd_op.reduce_as, pd_op.bilinear_interp]
+  - op_name: [pd_op.add_n, pd_op.add_n_, pd_op.assign_value, pd_op.assign_value_, pd_op.atan2, pd_op.bicubic_interp,
+              pd_op.bilinear_interp, pd_op.cast, pd_op.cast_, pd_op.diag, pd_op.dropout, pd_op.erf, pd_op.erf_,
+              pd_op.exp, pd_op.exp_, pd_op.expm1, pd_op.expm1_, pd_op.fill, pd_op.fill_, pd_op.fill_diagonal,
+              pd_op.fill_diagonal_, pd_op.full, pd_op.full_, pd_op.full_like, pd_op.gaussian, pd_op.index_add,
+              pd_op.index_add_, pd_op.index_put, pd_op.index_put_, pd_op.kron, pd_op.linear_interp, pd_op.log,
+              pd_op.log_, pd_op.log10, pd_op.log10_, pd_op.log1p, pd_op.log1p_, pd_op.log2, pd_op.log2_,
+              pd_op.reduce_as, pd_op.rrelu, pd_op.scale, pd_op.scale_, pd_op.segment_pool, pd_op.set_value,
+              pd_op.set_value_, pd_op.sum, pd_op.trace, pd_op.trilinear_interp, pd_op.uniform]
     actions:
       - {action: modify_meaning, rewrite: float16_rounding}
+  - op_name: pd_op.weight_quantize
+    actions:
+      - {action: modify_meaning, rewrite: float16_scale}
 
   - op_name: [pd_op.grid_sample, pd_op.grid_sample_grad]
     actions:

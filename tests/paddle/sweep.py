@@ -63,7 +63,8 @@ def moved(program, source, target, scratch):
         return Result(program, Grade.RIGHT, "", in_both)
     if verdict.startswith("differs") and not outcome.exact:
         return Result(program, Grade.DECLARED, verdict, in_both)
-    if program.parent.name.endswith("with_nan") and "nan-handling-changes" in codes(outcome.diagnostics):
+    is_noted = program.parent.name.endswith("with_nan") and "nan-handling-changes" in codes(outcome.diagnostics)
+    if verdict.startswith("differs") and is_noted:
         return Result(program, Grade.NOTED, verdict, in_both)
     return Result(program, Grade.WRONG if _verdict(source, program) == "ok" else Grade.UNREPEATABLE, verdict)
 

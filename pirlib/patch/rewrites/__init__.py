@@ -6,6 +6,7 @@ from pirlib.patch.rewrites import (  # noqa: F401
     dtypes,
     elementwise,
     gradients,
+    halves,
     interpolation,
     layers,
     reductions,

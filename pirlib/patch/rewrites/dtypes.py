@@ -1,8 +1,7 @@
-"""Rewrites for changes in the dtypes that kernels take, return and round to."""
+"""Rewrites for changes in the dtypes that kernels take and return."""
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Collection
 
 from pirlib.diagnostics.codes import Code
@@ -13,6 +12,7 @@ from pirlib.ir.types import TensorType
 from pirlib.patch.rewrites.registry import derived_attribute, meaning
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.matching import require
 from pirlib.rewriting.site import Site
 
 _SMALL_INTEGERS = (DataType.BOOL, DataType.INT8, DataType.UINT8, DataType.INT16)
@@ -22,10 +22,6 @@ _WIDER = {
     **dict.fromkeys((DataType.FLOAT16, DataType.BFLOAT16), (DataType.FLOAT32,)),
     DataType.INT32: (DataType.INT64, DataType.FLOAT64),
 }
-_ROUND_TO_FLOAT16 = (
-    *("cast", "cast_", "full", "full_", "full_like", "scale", "scale_"),
-    *("exp", "exp_", "log", "log_", "sum", "reduce_as", "bilinear_interp"),
-)
 _IDENTITY_ON_INTEGERS = frozenset(f"pd_op.{name}" for name in ("floor", "ceil", "round"))
 
 
@@ -56,6 +52,8 @@ def through_wider_dtype(site: Site, lost: Collection[DataType]) -> bool:
     if dtype.is_integer and op.name.rstrip("_") in _IDENTITY_ON_INTEGERS:
         site.replace([site.input(0)])
         return True
+    if op.name == "pd_op.cumsum" and site["exclusive"]:
+        require(site["reverse"], "Paddle would run it in place on the cast, where an exclusive sum comes out as zeros")
     site.replace(computed_in(site, dtype, _dtype_with_kernels(site, dtype, [op.name])))
     return True
 
@@ -89,51 +87,6 @@ def rank_dtype(site: Site) -> bool:
     (rank,) = site.emit_again(site.op.operands, [TensorType.of(returned, site.output_type().shape)])
     site.replace([rank.cast(wanted)])
     return True
-
-
-@meaning(*_ROUND_TO_FLOAT16, only_for=DataType.FLOAT16)
-def float16_rounding(site: Site) -> bool:
-    """CPU kernels truncated to float16 before they rounded to nearest. No rewrite is known."""
-    if not _gives_only_exact_halves(site):
-        site.warn(
-            Code.RESULTS_DIFFER, f"on a CPU, float16 results can differ by one step across {max(site.start, site.end)}"
-        )
-    return False
-
-
-@meaning("sum", only_for=DataType.FLOAT16)
-def float16_sum(site: Site) -> bool:
-    """`sum` changed once more, a release earlier."""
-    return float16_rounding(site)
-
-
-@meaning("reduce_as", only_for=DataType.FLOAT16)
-def float16_accumulator(site: Site) -> bool:
-    """3.0.0 adds in float16, so that 4,096 ones make 2,048."""
-    if site.upgrading:
-        site.warn(Code.RESULTS_DIFFER, "3.0.0 added in float16; later releases add in float32, and are more precise")
-        return False
-    site.replace(computed_in(site, DataType.FLOAT16, DataType.FLOAT32))
-    return True
-
-
-def _gives_only_exact_halves(site: Site) -> bool:
-    match site.op.name.removeprefix("pd_op.").rstrip("_"):
-        case "cast":
-            return site.input(0).dtype in (DataType.BOOL, DataType.INT8, DataType.UINT8, DataType.FLOAT16)
-        case "full":
-            return _is_exact_half(site["value"])
-        case "full_like":
-            return _is_exact_half(site.constant_behind(1))
-        case _:
-            return False
-
-
-def _is_exact_half(value: object) -> bool:
-    try:
-        return bool(struct.unpack("e", struct.pack("e", value))[0] == value)
-    except (OverflowError, struct.error):
-        return False
 
 
 @derived_attribute

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import next_float32
 from pirlib.patch.rewrites.dtypes import widened_for
@@ -65,6 +66,21 @@ def hardshrink_bound(site: Site) -> bool:
     else:
         is_kept = abs(x) > threshold if site.upgrading else abs(x) >= threshold
         site.replace([site.inputs()[-1] * is_kept.cast(x.dtype)])
+    return True
+
+
+@meaning("nextafter")
+def nextafter_broadcast(site: Site) -> bool:
+    """3.0.0 takes operands of one shape. It lets a 0-D one through, and then reads beyond it."""
+    x, y = site.inputs()
+    if site.upgrading:
+        if x.rank != y.rank:
+            site.warn(Code.RESULTS_DIFFER, "3.0.0 did not broadcast, and gave garbage; later releases do")
+        return False
+    if x.shape == y.shape and is_static(x.shape):
+        return False
+    model = x + y
+    site.replace([expanded_as(x, model).then("nextafter", expanded_as(y, model))])
     return True
 
 

@@ -31,6 +31,7 @@ def kernels_of(release):
     if release < "3.1.0":
         older["trace"] = with_sorted_axes(trace)
         older["trace_grad"] = with_sorted_axes(trace_grad)
+        older["sum"] = total
         older["reduce_as"] = lambda x, _target, **_: functools.reduce(np.add, x)
         older["round"] = only(FLOATS, round_half_away_from_zero)
         older["gather_grad"] = gather_grad_on_outer_axis
@@ -249,6 +250,19 @@ def lgamma_grad(x, gradient, **_):
     return gradient * np.array(slopes, x.dtype)
 
 
+def nextafter(x, y, **_):
+    assert x.shape == y.shape, "3.0.0 does not broadcast"
+    return np.nextafter(x, y)
+
+
+def total_in_float32(x, axis, **attributes):
+    """From 3.1.0 the dtype of the result has no say in how halves are added."""
+    result = total(x, axis, **attributes)
+    if x.dtype != "float16":
+        return result
+    return total(x, axis, **attributes | {"dtype": DataType.FLOAT32}).astype(result.dtype)
+
+
 def reduction(function):
     return lambda x, axis, *, keepdim, **_: function(x, axes(x, axis), keepdims=keepdim)
 
@@ -319,7 +333,7 @@ KERNELS = {
     "square": unary(np.square),
     "squeeze": lambda x, axis, **_: x.squeeze(tuple(axis)),
     "subtract": binary(np.subtract),
-    "sum": total,
+    "sum": total_in_float32,
     "take_along_axis": only(WIDE, lambda x, indices, *, axis, **_: np.take_along_axis(x, indices, axis)),
     "tile": only(WIDE, lambda x, times, **_: np.tile(x, times)),
     "transpose": lambda x, *, perm, **_: x.transpose(perm),
@@ -333,4 +347,6 @@ KERNELS = {
     "put_along_axis": put_along_axis,
     "sign": unary(np.sign),
     "trace": trace,
+    "add_n": lambda terms, **_: functools.reduce(np.add, terms),
+    "nextafter": nextafter,
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import pirlib
-from pirlib import Attribute, AttrKind, DataType, Operand, Operation, Place, TensorType, Value
+from pirlib import Attribute, AttrKind, DataType, Operand, Operation, Place, TensorType, Value, VectorType
 from tests.support import CORPUS, saved
 
 FILE_VERSIONS = {"3.0.0b2": 1, "3.0.0": 1, "3.1.0": 2, "3.1.1": 2, "3.2.0": 3, "3.2.2": 3, "3.3.0": 4, "3.3.1": 4}
@@ -92,7 +92,7 @@ def from_corpus(case):
 
 
 def call(operator, inputs, outputs, /, **attributes):
-    """Build a model of one operator, as 3.3.1 saves it. An input of None is left out."""
+    """Build a model of one operator, as 3.3.1 saves it. An input of None is left out, and a list is a vec."""
     ops, feed, answers = [], {}, []
     ids = count(1)
 
@@ -105,6 +105,11 @@ def call(operator, inputs, outputs, /, **attributes):
     def operand(given):
         if given is None:
             return Operand(0)
+        if isinstance(given, list):
+            members = [operand(member) for member in given]
+            vector = Value.of(next(ids), VectorType(tuple(member.type for member in members)))
+            ops.append(Operation.of("builtin.combine", members, [vector]))
+            return vector
         if isinstance(given, Constant):
             type = unused(given.dtype, 1)
             return add("full", [], [type], shape=(1,), value=float(given.value), dtype=type.dtype, place=Place(1))[0]

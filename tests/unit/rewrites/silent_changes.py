@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pirlib import Attribute, AttrKind, Code
+from pirlib import Attribute, AttrKind, Code, DataType, Place
 from tests.unit.rewrites.models import Constant, Dynamic, call, normal, unused
 
 
@@ -87,4 +87,72 @@ def corrected_kernels():
     yield derivative.between("3.0.0", "3.1.0").reports(Code.RESULTS_DIFFER).left_alone()
 
 
-FAMILIES = (traces, hardshrinks, least_squares, integer_means, median_indices, corrected_kernels)
+def sums_of_halves():
+    def summed(x, answer):
+        return call("sum", [x, Constant(0, "int64")], [answer], dtype=DataType(answer.dtype.name), keepdim=False)
+
+    fractions, ones = np.full((4, 2), 0.75, "float16"), np.ones((4096, 2), "float16")
+    yield summed(fractions, np.array([3, 3])).between("3.1.0", "3.0.0")
+    yield summed(fractions, np.array([0, 0])).between("3.0.0", "3.1.0")
+    yield summed(fractions, np.float32([3, 3])).left_alone()
+    yield summed(fractions.astype("float32"), np.array([0, 0])).left_alone()
+    yield summed(ones, np.float16([4096, 4096])).between("3.1.0", "3.0.0")
+    yield summed(ones, ones[0]).between("3.0.0", "3.1.0").reports(Code.RESULTS_DIFFER).left_alone()
+
+    terms = [np.float16([2048]), np.float16([1]), np.float16([1]), np.float16([-2048])]
+    added = call("add_n", [terms], [np.float16([2])])
+    yield added.between("3.1.1", "3.1.0")
+    yield added.between("3.1.0", "3.1.1").reports(Code.RESULTS_DIFFER).left_alone()
+    yield call("add_n", [[normal(3)] * 2], [normal(3) * 2]).left_alone()
+
+
+def float16_constants():
+    """Each operator rounds only if float16 lacks the number, or if it computes."""
+    x, index = np.ones((2, 2), "float16"), np.zeros(1, "int64")
+
+    def writing(value):
+        number = Attribute(AttrKind.F32, value)
+        yield call("fill", [x, Constant(value, "float32")], [unused("float16", 2, 2)])
+        yield call("fill_diagonal", [x], [unused("float16", 2, 2)], value=number, offset=0, wrap=False)
+        yield call("diag", [x[0]], [unused("float16", 2, 2)], offset=0, padding_value=number)
+        options = {"shape": [1], "dtype": DataType.FLOAT16, "values": Attribute.array(AttrKind.F64, [value])}
+        yield call("assign_value", [], [unused("float16", 1)], place=Place(), **options).between("3.2.0", "3.1.1")
+
+    def computing(computes):
+        yield call("index_put", [x, [index], x[0]], [unused("float16", 2, 2)], accumulate=computes)
+        mode = "downgrade_in_infer" if computes else "upscale_in_train"
+        results = [unused("float16", 2, 2), unused("uint8", 2, 2)]
+        yield call(
+            "dropout", [x, None, Constant(0.1, "float32")], results, is_test=True, mode=mode, seed=0, fix_seed=False
+        )
+
+    yield from (model.left_alone() for model in (*writing(0.5), *computing(False)))
+    yield from (model.reports(Code.RESULTS_DIFFER).left_alone() for model in (*writing(1.7), *computing(True)))
+
+    results = [unused("int8", 2, 2), unused("float16", 2)]
+    quantised = call("weight_quantize", [x], results, algo="weight_only_int8", arch=80, group_size=-1)
+    yield quantised.reports(Code.RESULTS_DIFFER).left_alone()
+
+
+def next_floats():
+    """Only the neighbours of infinity differ by more than the tolerance."""
+    column, row = np.float32([[np.inf], [-np.inf]]), np.float32([0, np.inf, -np.inf])
+    answer = np.nextafter(column, row)
+    yield call("nextafter", [column, row], [answer])
+    yield call("nextafter", [Dynamic(column), Dynamic(row)], [Dynamic(answer, (0, 1))])
+    yield call("nextafter", [row, row], [row]).left_alone()
+    by_number = call("nextafter", [row, row[0]], [np.nextafter(row, row[0])])
+    yield by_number
+    yield by_number.upgraded().reports(Code.RESULTS_DIFFER).left_alone()
+
+
+def exclusive_sums():
+    x = np.int8([1, 2, 3])
+    exclusive = call("cumsum", [x, Constant(0)], [x], flatten=False, exclusive=True, reverse=False)
+    yield exclusive.reports(Code.NO_REWRITE)
+
+
+FAMILIES = (
+    traces, hardshrinks, least_squares, integer_means, median_indices, corrected_kernels, sums_of_halves,
+    float16_constants, next_floats, exclusive_sums,
+)  # fmt: skip
