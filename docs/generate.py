@@ -10,6 +10,7 @@ from typing import Any
 
 from pipelines.report.records import SCHEMA_FILE
 from pirlib import Code
+from pirlib.authoring.comparisons import uncompared
 from pirlib.hazards.rules import Hazard, known_hazards
 from pirlib.lowering.registry import DECOMPOSITIONS
 from pirlib.patch.actions.operators import Existence
@@ -72,7 +73,7 @@ def decompositions() -> str:
 
 
 def regenerated(text: str) -> str:
-    tables = {table.__name__: table for table in (codes, decompositions, fields, hazards, operators)}
+    tables = {table.__name__: table for table in (codes, decompositions, fields, hazards, operators, uncompared)}
     return re.sub(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", lambda m: m[1] + tables[m[2]]() + m[3], text)
 
 

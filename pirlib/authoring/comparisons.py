@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 
-import patches
-from pirlib.targets.release import Release
+from pirlib.targets.releases import SHIPPED, shipped_releases
 
-COMPARED_FILE = Path(patches.__file__).with_name("compared.txt")
+COMPARED_FILE = SHIPPED / "compared.txt"
 _HEADER = "# The operators whose outputs were compared between two releases. `python -m tests.paddle.sweep` adds to it."
 _DIALECT = "pd_op."
 
@@ -36,5 +36,16 @@ def record_compared(operators: Iterable[str], path: Path = COMPARED_FILE) -> Non
     path.write_text("\n".join([_HEADER, *sorted(name.removeprefix(_DIALECT) for name in names), ""]), "utf-8")
 
 
-def cpu_operators(release: Release, kind: Kind) -> set[str]:
-    return {name for name, signature in release.signatures.items() if signature.cpu and kind_of(name) is kind}
+def uncompared(path: Path = COMPARED_FILE) -> str:
+    """Count the newest release's CPU operators by kind, and name those that were never compared, in Markdown."""
+    release = shipped_releases().newest
+    compared = compared_operators(path)
+    counts = [f"| With a CPU kernel in {release} | All | Compared | Never compared |", "| --- | --- | --- | --- |"]
+    lists = []
+    for kind in Kind:
+        names = {name for name, signature in release.signatures.items() if signature.cpu and kind_of(name) is kind}
+        rest = sorted(names - compared)
+        counts.append(f"| {kind} | {len(names)} | {len(names) - len(rest)} | {len(rest)} |")
+        listed = ", ".join(f"`{name.removeprefix(_DIALECT)}`" for name in rest)
+        lists += ["", f"### {kind}, never compared", "", textwrap.fill(listed or "None", 120)]
+    return "\n".join([*counts, *lists, ""])

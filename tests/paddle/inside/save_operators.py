@@ -137,11 +137,17 @@ def save(variant, folder):
     executor = paddle.static.Executor(paddle.CPUPlace())
     with paddle.static.scope_guard(paddle.static.Scope()):
         paddle.static.save_inference_model(prefix, [feed for feed, _ in feeds], results, executor, program=program)
+        if variant.case.is_training:
+            clear_is_test(folder / "inference.json")
         loaded, names, fetches = paddle.static.load_inference_model(prefix, executor)
         paddle.seed(SEED)
         outputs = executor.run(loaded, {name: arrays[name].copy() for name in names}, fetches, return_numpy=False)
         expected = {f"out_{index}": np.array(output) for index, output in enumerate(outputs)}
     np.savez(folder / "io.npz", **{f"in_{name}": arrays[name] for name in names}, **expected)
+
+
+def clear_is_test(path):
+    path.write_text(path.read_text().replace('"D":true},"N":"is_test"', '"D":false},"N":"is_test"'))
 
 
 def skip(variant, root, reason):

@@ -23,6 +23,8 @@ class Case:
     """How many results to keep. The others are scratch space, which no release defines."""
     dtypes: str = ""
     """Those to try, if not all that the operator has a CPU kernel for."""
+    is_training: bool = False
+    """Whether to clear `is_test`, which an export always sets. A translated legacy program can have it clear."""
 
 
 @dataclass(frozen=True)

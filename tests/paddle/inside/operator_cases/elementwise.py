@@ -57,7 +57,7 @@ CASES = [
     *case("full_like", X, either(1.5, 0.0), DTYPE, CPU),
     *case("full_with_tensor", values(1), [2, 3], DTYPE),
     *case("full_batch_size_like", X, [-1, 2], DTYPE, 1.7, either(0, 1), 0, CPU),
-    *case("empty_like", X, call=lambda x: paddle.shape(paddle.empty_like(x))),
+    *case("empty_like", X, call=lambda x: paddle.shape(paddle._C_ops.empty_like(x, x.dtype, CPU))),
     *case("assign_value", [2], DTYPE, [1.7, -2.0], CPU),
     *case("assign_value_", values(2), [2], DTYPE, [1.7, -2.0], CPU),
     *case("assign_out_", X, X),

@@ -49,7 +49,7 @@ CASES = [
     *case("set_value", X, either([3], [-1]), either([0], [-9]), either([-1], [-2]), [0], [], [], [1], [1.7]),
     *case("set_value_with_tensor", X, either(values(N), values(2, N), values()), [0], [4], [2], [0], [], []),
     *case("set_value_with_tensor", X, values(2, N), [3], either([0], [-9]), [-2], [0], [], []),
-    *case("set_", X, values(12), [2, 3], [3, 1], 0),
+    *case("set", X, values(12), [2, 3], [3, 1], 0),
     *case("view_shape", values(2, 4), [2, 4]),
     *case("view_slice", values(8), 1, 5),
     *case("as_complex", values(N, 2)),

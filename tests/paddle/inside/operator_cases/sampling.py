@@ -29,6 +29,7 @@ CASES = [
     *case("dropout", X, None, 0.25, False, either("upscale_in_train", "downgrade_in_infer"), 7, BOTH, results=1),
     *case("rrelu", X, 0.125, 0.5, False, results=1),
     *case("seed", 7, call=legacy("seed", "", attributes="seed")),
+    *case("shuffle_batch", X, int64([7]), call=lambda x, seed: paddle._C_ops.shuffle_batch(x, seed, 7)[0].sort(0)),
     *case("class_center_sample", below(20, 6, dtype=None), 20, 9, 0, 0, 1, True, 7),
     *case("graph_sample_neighbors", *GRAPH, NODES, None, None, 9, False, False, results=2, dtypes="int64"),
     *case("graph_khop_sampler", *GRAPH, NODES, None, [9, 9], False, results=4, dtypes="int64"),
