@@ -10,7 +10,7 @@ from pipelines.real_paddle.child import PaddleError, child_in
 from pirlib import ConfigError
 from pirlib.patch.catalog import Catalog, patch_file
 from pirlib.targets.release import FORK_MARK
-from pirlib.targets.releases import LISTING, Releases, shipped_releases
+from pirlib.targets.releases import LISTING, SHIPPED, Releases, shipped_releases
 from pirlib.targets.target import LEGACY_RELEASE
 
 
@@ -43,13 +43,17 @@ def signatures(arguments: Namespace) -> int:
     folder = arguments.catalog
     wheel = wheel_from(_ask(arguments.python, "signatures"))
     wheel = wheel._replace(release=arguments.name or wheel.release)
+    if FORK_MARK in wheel.release and folder == SHIPPED:
+        raise ConfigError(f"{wheel.release} is a fork; name a folder for it with `--catalog DIR`")
     before = Releases(folder) if (folder / LISTING).exists() else shipped_releases()
     differing = store(wheel, folder)
     if wheel.release in [release.name for release in before.sources]:
         say(f"Paddle {wheel.release} has {len(wheel.signatures):,} operators; {len(differing)} are not as stored.")
         for operator in differing:
             say(f"  {operator}")
-        if differing and FORK_MARK not in wheel.release:
+        if differing and FORK_MARK in wheel.release:
+            say("Nothing was stored. Give this build another label with `--name`, or a new folder with `--catalog`.")
+        elif differing:
             say(f"If it is a fork, store it with `--name {wheel.release}+LABEL --catalog DIR`.")
         return int(bool(differing))
     release = Releases(folder).named(wheel.release)

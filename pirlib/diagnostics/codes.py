@@ -168,6 +168,11 @@ class Code(StrEnum):
         "`--from` names another release than the one that the stamp and the operators agree on.",
         "None is needed: `--from` only settles files that leave room for doubt.",
     )  # fmt: skip
+    BETA_SLICE = (
+        "beta-slice", _WARNING,
+        "A backward slice has bounds that 3.0.0b2 can read otherwise, and nothing shows whether that saved the file.",
+        "Name the release that saved it with `--from RELEASE`.",
+    )  # fmt: skip
     AMBIGUOUS_SOURCE = (
         "ambiguous-source", _ERROR,
         "Several releases could have saved the file, and they give it different meanings.",

@@ -24,7 +24,17 @@ from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
 from pirlib.model.files import ModelFiles, check_weights_file
 from pirlib.model.legacy_files import AtHome, at_home
-from pirlib.model.outcome import Cell, Outcome, Status, Verdict, as_warnings, untranslated, unusable, without_dead_ends
+from pirlib.model.outcome import (
+    Cell,
+    Outcome,
+    Status,
+    Verdict,
+    as_warnings,
+    past_converting,
+    untranslated,
+    unusable,
+    without_dead_ends,
+)
 from pirlib.model.provenance import NIGHTLY
 from pirlib.model.reading import UntranslatableError
 from pirlib.model.stages import Model, load
@@ -140,7 +150,8 @@ def _judge(model: Model, trial: Trial, target: Target) -> tuple[Cell, list[Findi
         is_unknown = stays_legacy or all(e.code == Code.UNKNOWN_OPERATOR or e.is_novel for e in trial.errors)
         verdict = Verdict.UNKNOWN if is_unknown else Verdict.BLOCKED
         cell = Cell(target.release_name, verdict, codes=_codes(trial.errors), target=target.name)
-        return cell, as_warnings(trial.errors) if stays_legacy else trial.errors
+        refusals = past_converting(trial.errors, model.provenance.source, target.release)
+        return cell, as_warnings(refusals) if stays_legacy else refusals
     adaptation = trial.adaptation
     locator = model.editor.locator
     obstacles = list(_obstacles(model, trial, target))

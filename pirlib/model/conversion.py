@@ -12,7 +12,7 @@ from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, i
 from pirlib.ir.locations import Locator
 from pirlib.model.files import ModelFiles, check_weights_file
 from pirlib.model.legacy_files import AtHome, at_home, encode, verify_written
-from pirlib.model.outcome import Origin, Outcome, Status, untranslated, unusable, without_dead_ends
+from pirlib.model.outcome import Origin, Outcome, Status, past_converting, untranslated, unusable, without_dead_ends
 from pirlib.model.reading import Legacy, UntranslatableError
 from pirlib.model.stages import Adaptation, Model, adapt, load, move
 from pirlib.model.trials import blaming_a_newer_paddle, damage, survey_at_source, try_target
@@ -195,7 +195,9 @@ def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> _Ve
     faults = [fault for fault in damage(model, at_source) if fault.pointer in failing]
     if faults and not model.legacy:  # What is wrong with a translation is not the file's fault.
         return _Verdict(Status.INVALID, faults)
-    return _Verdict(Status.BLOCKED, _with_advice(blaming_a_newer_paddle(findings, model, at_source), model, request))
+    findings = blaming_a_newer_paddle(findings, model, at_source)
+    findings = past_converting(findings, model.provenance.source, request.target.release)
+    return _Verdict(Status.BLOCKED, _with_advice(findings, model, request))
 
 
 def _blaming_patches(error: Finding, draft: _Draft, request: _Request) -> Finding:

@@ -1,4 +1,4 @@
-"""Take in a file from a Paddle that is newer than any known, but stamps its files as the newest known does.
+"""Take in a file from a Paddle that is newer than any known, but has the stamp of the newest, or of a nightly.
 
 An attribute that has only grown wider is narrowed. Anything else that is new is unknown, and no damage.
 """
@@ -15,6 +15,7 @@ from pirlib.diagnostics.findings import Finding, FormatError, Problem
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operation
 from pirlib.memo import Memo
+from pirlib.model.provenance import NIGHTLY
 from pirlib.patch.actions.attributes import RetypeAttribute
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.steps import Step, apply_steps
@@ -66,7 +67,7 @@ class _Novel(NamedTuple):
 def take_in(editor: Editor, releases: Releases) -> Novelties:
     """Narrow in place what is too wide."""
     newest = max(release for release in releases if not release.is_fork)
-    if editor.program.version < newest.file_version:
+    if NIGHTLY < editor.program.version < newest.file_version:
         return Novelties()
     narrowing = []
     unknown = []

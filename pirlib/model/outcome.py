@@ -12,9 +12,14 @@ from pirlib.diagnostics.findings import Diagnostic, Finding, Problem, worded
 from pirlib.model.newer_paddle import UNKNOWN_SAVER
 from pirlib.model.reading import Legacy
 from pirlib.rewriting.editor import Change
+from pirlib.targets.release import Release
 from pirlib.targets.target import Target
 
 _CONVERT_COMMAND = "pirfleet convert"
+_INCOMPLETE_CATALOG = (
+    "The patch in your catalog may lack a step for this operator: `pirfleet patch check --catalog DIR` names what it "
+    "leaves unexplained. If it names nothing, restore the file."
+)
 
 
 class Status(StrEnum):
@@ -115,6 +120,15 @@ def without_dead_ends(outcome: Outcome) -> Outcome:
         for d in outcome.diagnostics
     ]
     return structs.replace(outcome, diagnostics=diagnostics)
+
+
+def past_converting(refusals: list[Finding], *ends: Release) -> list[Finding]:
+    """The same for what keeps a sound model from one target. `ends` are the releases that it was to move between."""
+    remedy = UNKNOWN_SAVER if all(release.is_shipped for release in ends) else _INCOMPLETE_CATALOG
+    return [
+        structs.replace(f, remedy=remedy) if f.severity is Severity.ERROR and _CONVERT_COMMAND in f.remedy else f
+        for f in refusals
+    ]
 
 
 def as_refusals(blockers: list[Finding]) -> list[Finding]:

@@ -70,12 +70,11 @@ def find_source(editor: Editor, catalog: Catalog, claimed: Release | None) -> Pr
     votes = [witness.savers for witness in witnesses if witness.savers]
     signs = list(signs_in(editor, releases.oldest)) if may_be_early else []
     beta = releases.named(BETA)
-    if any(sign is Sign.BETA for sign, _ in signs):
-        votes.append([beta])
+    votes += _votes_of_slices({sign for sign, _ in signs}, beta, possible, is_beta_shown=[beta] in votes)
     candidates, notes = _candidates(version, votes, possible, claimed)
     provenance = Provenance(version, candidates, witnesses, notes, is_claimed=claimed is not None)
     if beta in candidates and len(candidates) > 1:
-        provenance = _by_slices(provenance, beta, signs, editor)
+        provenance = _with_open_slices(provenance, beta, signs, editor)
     earliest = min(provenance.candidates, default=None)
     provenance = provenance._replace(candidates=_preferred(provenance.candidates), earliest=earliest)
     return _with_doubts(provenance, editor, catalog) if len(provenance.candidates) > 1 else provenance
@@ -88,17 +87,33 @@ def translated(editor: Editor, catalog: Catalog) -> Provenance:
     return Provenance(oldest.file_version, [oldest], witnesses, [], is_claimed=False)
 
 
-def _by_slices(
+def _votes_of_slices(
+    signs: set[Sign], beta: Release, possible: list[Release], *, is_beta_shown: bool
+) -> list[list[Release]]:
+    if Sign.BETA in signs:
+        return [[beta]]
+    if Sign.LATER in signs or (Sign.LIKELY_LATER in signs and Sign.LIKELY_BETA not in signs and not is_beta_shown):
+        return [[release for release in possible if release is not beta]]
+    return []
+
+
+def _with_open_slices(
     provenance: Provenance, beta: Release, signs: list[tuple[Sign, Operation]], editor: Editor
 ) -> Provenance:
-    if any(sign is Sign.LATER for sign, _ in signs):
-        return provenance._replace(candidates=[release for release in provenance.candidates if release is not beta])
-    if not signs:
-        return provenance
-    message = f"it slices backwards to -1, which is read as {beta} means it; a later release would take nothing"
-    remedy = f"Name the release that saved it with `--from {beta}` or `--from {provenance.source}`."
-    doubt = structs.replace(Problem(Code.RESULTS_DIFFER, message).finding(), remedy=remedy)
-    return provenance._replace(candidates=[beta], doubts=tuple(editor.locator.at(op, doubt) for _, op in signs))
+    """Read the slices as the likelier release means them, and say so."""
+    later = _preferred(provenance.candidates)[0]
+    if ops := [op for sign, op in signs if sign is Sign.LIKELY_BETA]:
+        is_mixed = any(sign is Sign.LIKELY_LATER for sign, _ in signs)
+        reader = later if is_mixed else beta
+        message = f"it slices backwards to -1, which is read as {reader} means it; only {beta} takes anything there"
+        problem = Problem(Code.RESULTS_DIFFER, message)
+        provenance = provenance if is_mixed else provenance._replace(candidates=[beta])
+    else:
+        ops = [op for _, op in signs]
+        problem = Problem(Code.BETA_SLICE, f"it may slice backwards past the first element, and is read as in {later}")
+    remedy = f"Name the release that saved it with `--from {beta}` or `--from {later}`."
+    doubt = structs.replace(problem.finding(), remedy=remedy)
+    return provenance._replace(doubts=tuple(editor.locator.at(op, doubt) for op in dict.fromkeys(ops)))
 
 
 def _witnesses(editor: Editor, catalog: Catalog, possible: list[Release]) -> list[Witness]:
@@ -167,12 +182,15 @@ def _with_doubts(provenance: Provenance, editor: Editor, catalog: Catalog) -> Pr
     """Several candidates are harmless unless an operator of this program means different things in them."""
     candidates = provenance.candidates
     foreign = provenance.foreign_ops(candidates[0])
-    steps = [step for step in catalog.plan(candidates[0], candidates[-1]) if step.action.changes_meaning]
+    # A user's step that changes what both ends of its patch accept can only be about a meaning.
+    own = {release.name for release in candidates if not release.is_shipped}
+    plan = catalog.plan(candidates[0], candidates[-1])
+    steps = [step for step in plan if step.action.changes_meaning or step.patch in own]
     apply_steps(steps, editor, lambda op: op not in foreign)
     notes = list(provenance.notes)
-    if differing := ", ".join(editor.meaning_changed):
+    if differing := ", ".join(dict.fromkeys(change.operator for change in editor.changes())):
         message = f"{span(candidates)} could have saved the file, and they differ on {differing}"
         notes.append(Problem(Code.AMBIGUOUS_SOURCE, message))
-    doubts = tuple(inexact(editor.findings))
+    doubts = (*provenance.doubts, *inexact(editor.findings))
     editor.rollback()
     return provenance._replace(notes=notes, doubts=doubts)

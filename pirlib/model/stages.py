@@ -112,7 +112,8 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
     findings += move(model, target.release, own_patches)
     if errors(findings):
         return Adaptation(findings, [], frozenset(), [])
-    cured, threats = cure_all(model.lookout, target.release, rules)
+    from_stock = model.catalog.plan(target.release.stock, target.release)
+    cured, threats = cure_all(model.lookout, target.release, rules, from_stock)
 
     def cure_of(threat: Threat) -> tuple[Operation | None, str | None]:
         return threat.op and editor.original(threat.op), threat.rule.cure

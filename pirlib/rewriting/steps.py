@@ -31,6 +31,10 @@ class Action(Struct, frozen=True):
         """Say whether `op` could be a result of this action."""
         return True
 
+    def is_about(self, op: Operation) -> bool:
+        """Say whether `op` has what this action names, whether or not that needs a change."""
+        return self.may_have_changed(op)
+
     def selector(self, operator: str) -> str:
         """Name the operators that this action takes, given those of the action that it undoes."""
         return operator
@@ -83,24 +87,30 @@ def apply_steps(steps: Iterable[Step], editor: Editor, takes: Callable[[Operatio
     for step in steps:
         if step.operator not in editor.index and step.operator != EVERY_OPERATOR:
             continue
-        changed = 0
-        for op in editor.find(step.operator):
-            try:
-                if (takes is None or takes(editor.original(op))) and step.action.apply(op, editor):
-                    changed += 1
-            except (Refusal, FormatError) as error:
-                editor.report(op, error.problem)
+        ops = editor.find(step.operator)
+        changed = apply_step(step, editor, [op for op in ops if takes(editor.original(op))] if takes else ops)
         if step.entry and (changed or _selects(step, editor)):
             editor.matched_entries.add(step.entry)
-        editor.end_step()
         if changed:
             editor.changed[step.patch, step.operator, str(step.action)] += changed
             if step.action.changes_meaning:
                 editor.meaning_changed.append(step.operator)
 
 
+def apply_step(step: Step, editor: Editor, ops: Iterable[Operation]) -> int:
+    """Return how many of the operations the step changed."""
+    changed = 0
+    for op in ops:
+        try:
+            changed += step.action.apply(op, editor)
+        except (Refusal, FormatError) as error:
+            editor.report(op, error.problem)
+    editor.end_step()
+    return changed
+
+
 def _selects(step: Step, editor: Editor) -> bool:
     """A step matches an operation that has what it is about, even if that needs no change."""
     with suppress(FormatError):
-        return step.operator != EVERY_OPERATOR and any(map(step.action.may_have_changed, editor.find(step.operator)))
+        return step.operator != EVERY_OPERATOR and any(map(step.action.is_about, editor.find(step.operator)))
     return True

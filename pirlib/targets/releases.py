@@ -111,6 +111,8 @@ class Releases:
         parents = _parents(nodes)
         tables = self._read_signatures(nodes, parents, list(prereleases))
         defaults = Defaults(*dict.fromkeys([SHIPPED / DEFAULTS_FILE, self.folder / DEFAULTS_FILE]))
+        if self.folder != SHIPPED:
+            defaults.check()
         line: list[Release] = []
         for index, (name, parent) in enumerate(parents.items()):
             release = Release(
@@ -139,7 +141,8 @@ class Releases:
             if not path.exists():
                 raise nodes[name].error(f"{path} is missing; write it with `pirfleet patch signatures PYTHON`")
             neighbour = neighbours.get(name)
-            tables[name] = (tables[neighbour] if neighbour else SignatureTable({})).updated(path.read_text("utf-8-sig"))
+            before = tables[neighbour] if neighbour else SignatureTable({})
+            tables[name] = before.updated_from(path, check=not path.is_relative_to(SHIPPED))
         return tables
 
 

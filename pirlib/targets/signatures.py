@@ -13,14 +13,18 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import msgspec
 
 from pirlib.diagnostics.findings import ConfigError
 from pirlib.ir.dtypes import DataType
 
 _REMOVED = "removed"
+_DTYPES = {dtype.printed: dtype for dtype in DataType}
 _PARTS = re.compile(r"\((.*)\) \{(.*)\} \((.*)\) cpu:(.*)")
 
 
@@ -62,11 +66,19 @@ class Signature(NamedTuple):
 @lru_cache(maxsize=4096)
 def parse_signature(text: str) -> Signature:
     match = _PARTS.fullmatch(text)
-    if not match:
-        raise ConfigError(f"unreadable signature {text!r}; write it again with `pirfleet patch signatures`")
+    if not match or not _DTYPES.keys() >= set(match[4].split()):
+        raise ValueError(f"unreadable signature {text!r}")
     inputs, attributes, outputs = (tuple(map(Slot.parse, filter(None, match[i].split(", ")))) for i in (1, 2, 3))
-    cpu = match[4].split()
-    return Signature(inputs, attributes, outputs, frozenset(dtype for dtype in DataType if dtype.printed in cpu))
+    return Signature(inputs, attributes, outputs, frozenset(_DTYPES[name] for name in match[4].split()))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        remedy = "restore it, or make the catalog again in a new folder with `pirfleet patch signatures`"
+        raise ConfigError(f"cannot read {path}: {error}; {remedy}") from error
 
 
 class SignatureTable(Mapping[str, Signature]):
@@ -96,6 +108,14 @@ class SignatureTable(Mapping[str, Signature]):
         changes = dict(line.partition(" ")[::2] for line in text.splitlines() if line and not line.startswith("#"))
         return SignatureTable({name: line for name, line in {**self._lines, **changes}.items() if line != _REMOVED})
 
+    def updated_from(self, path: Path, *, check: bool) -> SignatureTable:
+        """With `check`, a bad line raises `ConfigError` now, and not in the middle of a job."""
+        with _reading(path):
+            table = self.updated(path.read_text("utf-8-sig"))
+            for operator in table.differences(self) if check else ():
+                table.get(operator)
+        return table
+
     def text_since(self, older: SignatureTable) -> str:
         """Return the file from which `older.updated` makes this table."""
         return "".join(f"{name} {self._lines.get(name, _REMOVED)}\n" for name in self.differences(older))
@@ -117,6 +137,10 @@ class Defaults:
             table |= _stored_defaults(path)
         return table
 
+    def check(self) -> None:
+        """Raise `ConfigError` now if the last file cannot be read."""
+        _stored_defaults(self._paths[-1])
+
     def of(self, operator: str) -> Mapping[str, Any]:
         return self._table.get(operator, {})
 
@@ -131,4 +155,5 @@ class Defaults:
 
 
 def _stored_defaults(path: Path) -> dict[str, dict[str, Any]]:
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    with _reading(path):
+        return msgspec.convert(json.loads(path.read_bytes()), dict[str, dict[str, Any]]) if path.exists() else {}

@@ -115,8 +115,8 @@ def _check(form: Form, release: Release) -> Iterator[Problem]:
     if NAN_AS_WRITTEN in form.raw_attributes:
         yield Problem(Code.NAN_SPELLING, 'an attribute is spelled "NaN", which no release reads')
     for name, attribute in attributes.items():
-        if what := unreadable_in_attribute(attribute):
-            yield Problem(Code.UNREADABLE, f"attribute {name} holds {what}, which no release can load")
+        if unreadable := unreadable_in_attribute(attribute):
+            yield unreadable.problem(f"attribute {name} holds")
     if form.name in DECLARING and (shape := attributes.get("shape")) and shape.kind is AttrKind.INTARRAY:
         yield from impossible_shape(shape.value)
     for tag in release.unreadable:
@@ -129,7 +129,8 @@ def _check_operator(form: Form, attributes: dict[str, Attribute], release: Relea
     name = form.name
     dialect_id = form.tag.partition(".")[0]
     if dialect_id not in dialects.DIALECTS:
-        yield Problem(Code.UNREADABLE, f"no release can load the dialect {dialect_id!r}, which has no number")
+        message = f"no release can load the dialect {dialect_id!r}, which has no known number"
+        yield Problem(Code.UNREADABLE, message, is_novel=dialect_id.isdigit())
     elif dialects.DIALECTS[dialect_id] not in _CHECKED_DIALECTS:
         yield Problem(Code.CUSTOM_OPERATOR, "the operator is not Paddle's own, so it was not checked")
     elif name in release.signatures:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import Problem
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import CompoundType, TensorType, Type, VectorType
@@ -14,7 +18,15 @@ _LAYOUTS = frozenset(
 _UNREADABLE_SCALARS = (DataType.INT8, DataType.FLOAT16)
 
 
-def unreadable_in_type(type: Type) -> str | None:
+class Unreadable(NamedTuple):
+    what: str
+    is_novel: bool = False
+
+    def problem(self, holder: str) -> Problem:
+        return Problem(Code.UNREADABLE, f"{holder} {self.what}, which no release can load", is_novel=self.is_novel)
+
+
+def unreadable_in_type(type: Type) -> Unreadable | None:
     match type:
         case TensorType(element, shape, layout):
             parts: tuple[object, ...] = (element, shape, layout)
@@ -25,19 +37,19 @@ def unreadable_in_type(type: Type) -> str | None:
     return next(filter(None, map(_unreadable_part, parts)), None)
 
 
-def _unreadable_part(part: object) -> str | None:
+def _unreadable_part(part: object) -> Unreadable | None:
     match part:
         case Type():
             return unreadable_in_type(part)
         case str():
             return _unreadable_layout(part)
         case tuple() if len(part) > _MAX_RANK:
-            return f"a tensor of rank {len(part)}"
+            return Unreadable(f"a tensor of rank {len(part)}")
         case _:
             return None
 
 
-def unreadable_in_attribute(attribute: Attribute) -> str | None:
+def unreadable_in_attribute(attribute: Attribute) -> Unreadable | None:
     match attribute.kind:
         case AttrKind.ARRAY:
             return next(filter(None, map(unreadable_in_attribute, attribute.value)), None)
@@ -46,12 +58,12 @@ def unreadable_in_attribute(attribute: Attribute) -> str | None:
         case AttrKind.LAYOUT:
             return _unreadable_layout(attribute.value)
         case AttrKind.DTYPE if attribute.value is DataType.FLOAT8_E5M2:
-            return "the dtype float8_e5m2"
+            return Unreadable("the dtype float8_e5m2")
         case AttrKind.SCALAR if attribute.value[0] in _UNREADABLE_SCALARS:
-            return f"a scalar of dtype {attribute.value[0].short_name}"
+            return Unreadable(f"a scalar of dtype {attribute.value[0].short_name}")
         case _:
             return None
 
 
-def _unreadable_layout(layout: str) -> str | None:
-    return None if layout.upper() in _LAYOUTS else f"the layout {layout!r}"
+def _unreadable_layout(layout: str) -> Unreadable | None:
+    return None if layout.upper() in _LAYOUTS else Unreadable(f"the layout {layout!r}", is_novel=True)

@@ -35,10 +35,10 @@ def _kind(raw: bytes) -> str:
 
 def _type_problem(raw: bytes) -> Problem | None:
     try:
-        what = unreadable_in_type(parsed_types[raw]) if raw else None
+        unreadable = unreadable_in_type(parsed_types[raw]) if raw else None
     except FormatError as error:
         return error.problem
-    return Problem(Code.UNREADABLE, f"a value has {what}, which no release can load") if what else None
+    return unreadable.problem("a value has") if unreadable else None
 
 
 def _shape_problems(raw: bytes) -> list[Problem]:

@@ -87,6 +87,42 @@ def test_a_fork_has_the_faults_of_its_base(catalog):
     assert operator_names(for_fork) == operator_names(for_base)
 
 
+def test_a_cure_is_written_in_the_forks_form(tmp_path):
+    base = shipped_releases().named("3.3.1").signatures
+    store(
+        Wheel(FORK, 4, base.updated("pd_op.cast (x: tensor) {dtype: dtype, fast: bool} (out: tensor) cpu: f32 f64")),
+        tmp_path,
+    )
+    action = "{action: add_attr, object: fast, type: pir::BoolAttribute, data: false}"
+    (tmp_path / f"{FORK}.yaml").write_text(f"op_patches: [{{op_name: pd_op.cast, actions: [{action}]}}]")
+
+    cured = pirlib.convert(saved("3.0.0/interp_nearest_scale"), to=FORK, catalog=tmp_path)
+
+    assert find(pirlib.loads(cured.data), "pd_op.cast").attributes["fast"].value is False
+    assert pirlib.convert(cured.data, to=FORK, catalog=tmp_path).status == "unchanged"
+
+
+def test_a_fork_that_only_means_something_else_needs_the_users_word(tmp_path):
+    store(Wheel(FORK, 4, shipped_releases().named("3.3.1").signatures), tmp_path)
+    action = "{action: modify_attr, object: padding_algorithm, type: pir::StrAttribute, data: GIVEN}"
+    (tmp_path / f"{FORK}.yaml").write_text(f"op_patches: [{{op_name: pd_op.conv2d, actions: [{action}]}}]")
+
+    unsaid, said = (pirlib.convert(saved(CNN), to=FORK, catalog=tmp_path, source=s) for s in (None, "3.3.1"))
+
+    assert (unsaid.status, codes(unsaid.diagnostics)) == ("blocked", ["ambiguous-source"])
+    assert find(pirlib.loads(said.data), "pd_op.conv2d").attributes["padding_algorithm"].value == "GIVEN"
+
+
+def test_a_patch_that_lacks_a_step_is_blamed_on_the_catalog(catalog):
+    (catalog / f"{FORK}.yaml").write_text("op_patches: []")
+    outcomes = (
+        pirlib.convert(saved(CNN), to=FORK, catalog=catalog),
+        pirlib.audit(saved(CNN), to=[FORK], catalog=catalog),
+    )
+    for outcome in outcomes:
+        assert {"patch check --catalog" in d.remedy for d in outcome.diagnostics if d.severity == "error"} == {True}
+
+
 def test_a_fork_of_an_older_release_is_off_the_way_between_others(tmp_path, capsys):
     catalog = describe_fork("3.2.2+acme", tmp_path / "catalog", capsys)
     old = saved("3.0.0/model_cnn")
@@ -121,6 +157,10 @@ def test_a_job_file_names_the_fork_of_its_catalog(catalog, tmp_path):
         ("releases.yaml", "releases: [{name: 9.9+acme, file_version: 4}]", "name a fork after its base"),
         (f"{FORK}.yaml", None, f"pirfleet patch draft 3.3.1 {FORK}"),
         (f"signatures/{FORK}.txt", None, "pirfleet patch signatures"),
+        (f"signatures/{FORK}.txt", "pd_op.relu (x: tensor) {} (out: tensor) cpu: float32", f"{FORK}.txt: unreadable"),
+        (f"signatures/{FORK}.txt", "pd_op.relu x", f"{FORK}.txt: unreadable"),
+        ("signatures/defaults.json", "{", "defaults.json: Expecting"),
+        ("signatures/defaults.json", "[1]", "defaults.json: Expected `object`"),
         ("3.1.0.yaml", "op_patches: []", "outdated copies"),
     ],
 )
@@ -143,6 +183,8 @@ PATCHES = {
   - op_name: pd_op.conv2d
     actions:
       - {action: modify_attr, object: gruops, type: pir::Int32Attribute, data: 1}
+      - {action: delete_attr, object: gruops}
+      - {action: modify_attr_name, object: gruops, data: group_count}
 """,
     "patches/9.yaml": b"op_patches: [{op_name: pd_op.relu, actions: [{action: delete_attr, object: fast}]}]",
 }
@@ -155,7 +197,12 @@ def test_entries_and_files_that_match_no_model_are_reported(tmp_path, mode, runn
 
     ran = runner(tmp_path, mode, patches=tmp_path / "patches")
 
-    idle = ["9.yaml", "2.yaml:4 pd_op.rleu", "2.yaml:7 pd_op.conv2d", "9.yaml:1 pd_op.relu"]
+    idle = [
+        "9.yaml",
+        "2.yaml:4 pd_op.rleu",
+        *(f"2.yaml:{line} pd_op.conv2d" for line in (7, 8, 9)),
+        "9.yaml:1 pd_op.relu",
+    ]
     assert summary_in(tmp_path / "report")["unmatched_patches"] == idle
     assert ran.records["inference.json"].patch_entries == ["2.yaml:4 pd_op.relu"]
     assert any("pd_op.rleu" in note for note in ran.summary.notes())
@@ -178,3 +225,4 @@ def test_an_audit_with_patches_foretells_the_conversion(tmp_path, action, verdic
     assert [cell.verdict for cell in audit.matrix] == ["blocked", verdict or "blocked"]
     assert (conversion.status, audit.status) == (("converted", "audited") if verdict else ("invalid", "invalid"))
     assert "missing-attribute" in codes(audit.diagnostics)
+    assert [d for d in audit.diagnostics if d.severity == "error" and "pirfleet convert" in d.remedy] == []

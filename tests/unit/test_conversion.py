@@ -291,7 +291,7 @@ def test_a_bad_argument_raises():
 def test_a_failed_conversion_never_advises_converting(damage, to):
     data = edited("3.0.0/group_norm", "pd_op.group_norm", damage)
     for outcome in (pirlib.convert(data, to=to), pirlib.convert(stamped(data, 0), to=to), pirlib.audit(data, to=[to])):
-        assert outcome.status == "invalid"
+        assert outcome.status == "invalid" or (outcome.status, outcome.file_version) == ("blocked", 0)
         assert outcome.diagnostics
         assert not any("pirfleet convert" in diagnostic.remedy for diagnostic in outcome.diagnostics)
 
@@ -299,6 +299,6 @@ def test_a_failed_conversion_never_advises_converting(damage, to):
 @pytest.mark.parametrize("status", [Status.BLOCKED, Status.INVALID, Status.SKIPPED, Status.ERROR])
 def test_no_code_advises_converting_in_a_conversion_that_failed(status):
     known = explanations().values()
-    failed = pirlib.Outcome(status=status, diagnostics=[Diagnostic(e.code, e.severity, "", e.remedy) for e in known])
+    failed = pirlib.Outcome(status=status, diagnostics=[Diagnostic(e.name, e.severity, "", e.remedy) for e in known])
     assert [d.code for d in without_dead_ends(failed).diagnostics if "pirfleet convert" in d.remedy] == []
     assert any("pirfleet convert" in diagnostic.remedy for diagnostic in failed.diagnostics)

@@ -36,6 +36,11 @@ def test_rounding_is_judged_as_in_a_downgrade(dtype, exact):
     assert (outcome.exact, "precision-lost" in codes(outcome.diagnostics)) == (exact, not exact)
 
 
+def test_a_nightly_build_may_be_newer_too():
+    outcome = pirlib.convert(stamped(with_attributes("pd_op.conv2d", **WIDE_GROUPS), 0), to="3.3.1", runtime="executor")
+    assert (outcome.data, codes(outcome.diagnostics)) == (saved(CNN), ["newer-paddle", "nightly-build"])
+
+
 def test_a_newer_stamp_is_refused_until_the_user_names_a_release():
     data = stamped(with_attributes("pd_op.conv2d", **WIDE_GROUPS), 5)
     refused = pirlib.convert(data, to="3.3.1")
@@ -57,6 +62,8 @@ UNKNOWN = {
     "operator": edited(CNN, "pd_op.conv2d", lambda op: setattr(op, "name", "pd_op.conv2d_v2")),
     "attribute tag": saved(CNN).replace(b'"0.a_i32"', b'"0.a_u32"'),
     "type tag": saved(CNN).replace(b'"0.t_f32"', b'"0.t_f4"'),
+    "layout": saved(CNN).replace(b'],"NCHW",[', b'],"NCHWC8",['),
+    "dialect": saved(CNN).replace(b'"1.relu"', b'"7.relu"'),
     "dtype": saved(CNN).replace(b'"float32"', b'"float4"'),
 }
 

@@ -1,5 +1,6 @@
 """Files from 3.0.0b2 to 3.0.0rc1, which carry the stamp of 3.0.0."""
 
+import numpy as np
 import pytest
 
 import pirlib
@@ -14,7 +15,8 @@ def beta(case):
 
 
 def backwards(x, end, result):
-    bounds = [Constant(bound, "int64") for bound in (4, end, -1)]
+    """An array as the end is computed."""
+    bounds = [Constant(bound, "int64") if isinstance(bound, int) else bound for bound in (4, end, -1)]
     return call("strided_slice", [x, *bounds], [result], axes=[0]).between("3.0.0", "3.3.1").data
 
 
@@ -45,6 +47,33 @@ def test_the_users_word_settles_a_slice_of_open_size(source, status):
 def test_a_declared_size_outweighs_the_users_word():
     outcome = pirlib.convert(backwards(X, -1, X), to="3.0.0", source="3.0.0", runtime="executor")
     assert (outcome.source_releases, codes(outcome.diagnostics)) == (["3.0.0b2"], ["source-not-used"])
+
+
+@pytest.mark.parametrize("x", [X, Dynamic(X)])
+def test_a_later_releases_reversal_is_left_alone_though_the_user_names_the_beta(x):
+    data = backwards(x, -(2**31), x)
+    outcome = pirlib.convert(data, to="3.0.0", source="3.0.0b2", runtime="executor")
+    assert (outcome.data, codes(outcome.diagnostics)) == (data, ["source-not-used"])
+
+
+@pytest.mark.parametrize("end", [np.array([-1]), -7])
+def test_bounds_that_the_beta_may_read_otherwise_are_warned_of_until_the_user_names_a_release(end):
+    data = backwards(Dynamic(X), end, Dynamic(X))
+    outcomes = [pirlib.convert(data, to="3.0.0", source=s, runtime="executor") for s in (None, "3.0.0", "3.0.0b2")]
+    assert [(outcome.status, codes(outcome.diagnostics)) for outcome in outcomes] == [
+        ("unchanged", ["beta-slice"]),
+        ("unchanged", []),
+        ("converted", []),
+    ]
+
+
+def test_a_file_with_the_reversals_of_both_is_not_exact():
+    bounds = [[Constant(bound, "int64") for bound in pair] for pair in ((4, 4), (-1, -(2**31)), (-1, -1))]
+    square = Dynamic(np.zeros((5, 5), "float32"), (0, 1))
+    data = call("strided_slice", [square, *bounds], [square], axes=[0, 1]).between("3.0.0", "3.3.1").data
+    outcome = pirlib.convert(data, to="3.0.0", runtime="executor")
+    assert (outcome.data, outcome.exact) == (data, False)
+    assert pirlib.convert(data, to="3.0.0", source="3.0.0b2", runtime="executor").source_releases == ["3.0.0b2"]
 
 
 def test_adam_gains_the_operand_the_result_and_the_attribute_of_amsgrad():

@@ -1,4 +1,4 @@
-"""Faults in what a file declares: its name, its parameters, its gradients and its outputs. Curing one would change those."""
+"""Faults in what a file declares: its name, parameters, gradients and outputs. Curing one would change those."""
 
 from __future__ import annotations
 

@@ -69,6 +69,9 @@ class DropAttribute(_Presence, frozen=True):
         del holder[self.name]
         return True
 
+    def is_about(self, op: Operation) -> bool:
+        return _holder(op, self.name) is not None
+
     def inverse(self) -> Action:
         if self.value is None:
             return Irreversible(self)
@@ -117,6 +120,9 @@ class RenameAttribute(Action, frozen=True):
         editor.touch(op)
         holder.rename(self.name, self.new_name)
         return True
+
+    def is_about(self, op: Operation) -> bool:
+        return any(_holder(op, name) is not None for name in (self.name, self.new_name))
 
     def inverse(self) -> Action:
         return RenameAttribute(self.new_name, self.name)

@@ -40,6 +40,10 @@ class Sign(Enum):
     BETA = auto()
     LIKELY_BETA = auto()
     """Any later release would take nothing, but no declared size shows that the beta was meant."""
+    OPEN = auto()
+    """The two differ on some sizes or computed bounds, and nothing shows which was meant."""
+    LIKELY_LATER = auto()
+    """The end is the one that later releases write for `x[::-1]`."""
     LATER = auto()
 
 
@@ -62,16 +66,22 @@ def signs_in(editor: Editor, release: Release) -> Iterator[tuple[Sign, Operation
 
 def _sign(match: Match, axis: _Axis) -> Sign | None:
     number, start, end, step = axis
-    if end is None or step is None or step >= 0:
+    if (step is not None and step >= 0) or (end is not None and end >= 0):
         return None
+    if end is None or step is None:
+        return Sign.OPEN
     if match.op.name == "pd_op.strided_slice" and start is not None:
         size, declared = match.input_shape(0)[number], match.shape(match.op.results[0])[number]
         if DYNAMIC not in (size, declared):
             start = max(start, -size)
             in_beta, later = (len(range(size)[start:stop:step]) for stop in (_end_meant(end, size), end))
-            if in_beta != later and declared in (in_beta, later):
+            if in_beta == later:
+                return None
+            if declared in (in_beta, later):
                 return Sign.BETA if declared == in_beta else Sign.LATER
-    return {-1: Sign.LIKELY_BETA, BEFORE_THE_FIRST: Sign.LATER}.get(end)
+    if end in (-1, BEFORE_THE_FIRST):
+        return Sign.LIKELY_BETA if end == -1 else Sign.LIKELY_LATER
+    return None if _known_end(match, axis) == end else Sign.OPEN
 
 
 def _end_meant(end: int, size: int | None) -> int:
@@ -120,8 +130,8 @@ def backward_ends(site: Site) -> bool:
     return True
 
 
-def _known_end(site: Site, axis: _Axis) -> int | None:
+def _known_end(match: Match, axis: _Axis) -> int | None:
     if axis.end is None or axis.step is None or axis.step >= 0:
         return None if axis.step is None else axis.end
-    size = site.input_shape(0)[axis.number] if _is_slice(site) and axis.end < -1 else None
+    size = match.input_shape(0)[axis.number] if _is_slice(match) and axis.end < -1 else None
     return None if size == DYNAMIC else _end_meant(axis.end, size)
