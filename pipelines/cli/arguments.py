@@ -61,7 +61,8 @@ def _parser() -> ArgumentParser:
     diff.add_argument("new", metavar="B", help="likewise")
     explain = _verb(verbs, "explain", viewing.explain, "Give the cause and cure of one of our codes or a Paddle error.")
     explain.add_argument("text", metavar="CODE_OR_PADDLE_ERROR", nargs="*", help="by default, standard input")
-    _verb(verbs, "releases", viewing.releases, "List the releases and consumers.")
+    releases = _verb(verbs, "releases", viewing.releases, "List the releases and consumers.")
+    releases.add_argument("--catalog", metavar="DIR", help="also list the forks that this folder describes")
     _patch_verbs(verbs.add_parser("patch", help="Support a fork or a new release.").add_subparsers(required=True))
     return parser
 

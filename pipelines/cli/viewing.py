@@ -19,9 +19,10 @@ from pipelines.report.text import counted
 from pipelines.storage import Storage, describe, paths
 from pirlib import ConfigError, FormatError, TensorType
 from pirlib.model.reading import Reading, UntranslatableError, read_to_view
+from pirlib.patch.catalog import catalog_from
 from pirlib.serde.sniff import FileKind
 from pirlib.serde.weights import Parameter, check_separate_weights, check_weights
-from pirlib.targets.releases import shipped_releases
+from pirlib.targets.releases import Releases, shipped_releases
 from pirlib.targets.target import Format, Target
 from pirlib.views import explanations
 from pirlib.views.differences import differences
@@ -182,12 +183,11 @@ def _paragraph(cause: explanations.Explanation, rank: int, count: int) -> list[s
     return [*headings, f"  Cause:  {cause.cause}", f"  Check:  {cause.check}", f"  Remedy: {cause.remedy}"]
 
 
-def releases(_: Namespace) -> int:
-    known = shipped_releases()
+def releases(arguments: Namespace) -> int:
+    known = catalog_from(arguments.catalog).releases
     rows = [("target", "program", "operators")]
-    rows += [
-        (target.name, _program_of(target), _operators_of(target)) for target in map(known.target, known.target_names)
-    ]
+    targets = map(known.target, known.target_names)
+    rows += [(target.name, _program_of(target), _operators_of(target, known)) for target in targets]
     say_columns(rows)
     return 0
 
@@ -196,10 +196,10 @@ def _program_of(target: Target) -> str:
     return f".{target.format}" if target.is_legacy else f".{target.format}, file version {target.file_version}"
 
 
-def _operators_of(target: Target) -> str:
+def _operators_of(target: Target, known: Releases) -> str:
     from pirlib.lowering import repertoire_of  # The other verbs need none of it.
 
     if target.is_on_the_line:
         return f"{len(target.release.signatures):,}"
-    repertoire = repertoire_of(shipped_releases(), target)
+    repertoire = repertoire_of(known, target)
     return f"{sum(map(repertoire.has, target.release.signatures)):,} of those of {target.release}"

@@ -80,6 +80,19 @@ def test_the_forks_new_operator_runs_there_and_nowhere_else(catalog):
     assert ("only our chip has it" in refusal.message, f"it can reach {FORK}" in refusal.remedy) == (True, True)
 
 
+def test_a_fork_is_listed_among_the_releases(catalog, capsys):
+    assert main(["releases", "--catalog", str(catalog)]) == 0
+    assert FORK in capsys.readouterr().out
+
+
+def test_a_fork_is_not_stored_among_the_shipped_releases(monkeypatch, capsys):
+    monkeypatch.setattr(
+        "pipelines.cli.authoring._ask", lambda *_: {"release": FORK, "file_version": 4, "signatures": {}}
+    )
+    assert main(["patch", "signatures", "python"]) == 2
+    assert "--catalog DIR" in capsys.readouterr().err
+
+
 def test_a_fork_has_the_faults_of_its_base(catalog):
     original = saved("3.0.0/interp_nearest_scale")
     for_fork, for_base = (pirlib.convert(original, to=to, catalog=catalog).data for to in (FORK, "3.3.1"))
