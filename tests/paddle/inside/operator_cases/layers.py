@@ -58,6 +58,8 @@ CASES = [
     *case("rrelu", X, 0.125, 0.5, True, results=1),
     *case("dropout", X, None, 0.25, True, either("upscale_in_train", "downgrade_in_infer"), 0, False, results=1),
     *case("embedding", below(4, 2, 5), X, either(-1, 2), False),
+    *case("embedding_with_scaled_gradient", below(4, 2, 5), X, either(-1, 2)),
+    *case("soft_relu", X, either(2.0, 40.0), call=legacy("soft_relu", "X", "Out", "threshold")),
     *case("affine_grid", values(2, 2, 3), either([2, 1, 3, 4], [2, 1, 1, 4]), BOTH),
     *case("affine_grid", values(1, 3, 4), [1, 1, 2, 3, 4], BOTH),
     *case("grid_sample", IMAGES, between(-1.4, 1.4, 2, 3, N, 2), either("bilinear", "nearest"), either("zeros", "border", "reflection"), BOTH),
