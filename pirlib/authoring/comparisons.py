@@ -31,8 +31,8 @@ def compared_operators(path: Path = COMPARED_FILE) -> set[str]:
 
 
 def record_compared(operators: Iterable[str], path: Path = COMPARED_FILE) -> None:
-    """Add to the list. Operators of other dialects have no kernels of their own, and are left out."""
-    names = compared_operators(path) | {name for name in operators if name.startswith(_DIALECT)}
+    """Add to the list. Control flow and builtin operators have no kernels of their own, and are left out."""
+    names = set(filter(shipped_releases().newest.having, compared_operators(path) | set(operators)))
     path.write_text("\n".join([_HEADER, *sorted(name.removeprefix(_DIALECT) for name in names), ""]), "utf-8")
 
 
