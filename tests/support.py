@@ -101,15 +101,17 @@ def place_model(folder, case="3.0.0/model_cnn", stem="inference"):
 
 
 def tree(folder):
-    """Map every file below `folder` to its bytes, and every empty folder to None.
-
-    A report's page comes without the line that holds its job's paths, so that runs in two places can be compared.
-    """
+    """Map every file below `folder` to its bytes, and every empty folder to None."""
     found = {}
     for parent, folders, files in os.walk(folder):
         found |= {Path(parent, name).relative_to(folder).as_posix(): Path(parent, name).read_bytes() for name in files}
         if not folders and not files:
             found[Path(parent).relative_to(folder).as_posix()] = None
-    if found.get("index.html"):
-        found["index.html"] = re.sub(rb'<script id="job".*', b"", found["index.html"])
-    return found
+    return without_job_paths(found)
+
+
+def without_job_paths(files):
+    """Drop the line of a report's page that holds its job's paths, so that runs in two places can be compared."""
+    if page := files.get("index.html"):
+        return files | {"index.html": re.sub(rb'<script id="job".*', b"", page)}
+    return files

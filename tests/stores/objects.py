@@ -5,6 +5,7 @@ import itertools
 from pipelines.storage import STAGING, Storage, paths
 from pipelines.storage.local import prune
 from pipelines.storage.store import Kind
+from tests.support import without_job_paths
 
 PREFIXES = itertools.count()
 
@@ -31,4 +32,4 @@ def download(root, storage=None):
             files |= {f"{entry.name}/{name}": data for name, data in download(path, storage).items()}
         else:
             files[entry.name] = storage.read(path)
-    return files
+    return without_job_paths(files)

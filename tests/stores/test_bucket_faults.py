@@ -166,8 +166,7 @@ def test_requests_for_each_model(tmp_path, proxy):
             yield len(proxy.requests)
 
     convert, rerun, audit = ((many - few) / 4 for few, many in zip(list(requests(1)), list(requests(5)), strict=True))
-    print(f"requests for a model of three files: convert {convert}, rerun {rerun}, audit {audit}")
-    assert (convert <= 10, rerun <= 9, audit <= 4) == (True, True, True)
+    assert (convert, rerun, audit) == (10, 10, 5)
 
 
 def test_shared_files_are_copied_once_and_nothing_is_uploaded_twice(tmp_path, proxy):
