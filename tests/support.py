@@ -112,6 +112,5 @@ def tree(folder):
 
 def without_job_paths(files):
     """Drop the line of a report's page that holds its job's paths, so that runs in two places can be compared."""
-    if page := files.get("index.html"):
-        return files | {"index.html": re.sub(rb'<script id="job".*', b"", page)}
-    return files
+    pages = (name for name, data in files.items() if data and Path(name).name == "index.html")
+    return files | {name: re.sub(rb'<script id="job".*', b"", files[name]) for name in pages}

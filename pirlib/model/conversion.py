@@ -222,5 +222,6 @@ def _with_advice(findings: list[Finding], model: Model, request: _Request) -> li
             reachable.append(target.release)
     if not reachable or request.target.is_consumer or request.target.release in reachable:
         return findings
-    advice = f"The oldest release that it can reach is {reachable[0]}; it can reach {span(reachable)}. "
+    others = f"; it also reaches {span(reachable[1:])}" if reachable[1:] else ""
+    advice = f"The oldest release that it can reach is {reachable[0]}{others}. "
     return [structs.replace(f, remedy=advice + f.remedy) if f.severity is Severity.ERROR else f for f in findings]

@@ -77,7 +77,7 @@ def test_the_forks_new_operator_runs_there_and_nowhere_else(catalog):
     refusal = pirlib.convert(data, to="3.3.1", catalog=catalog).diagnostics[0]
 
     assert {cell.target: cell.verdict for cell in audit.matrix} == {"3.3.1": "blocked", FORK: "as_is"}
-    assert ("only our chip has it" in refusal.message, f"it can reach {FORK}" in refusal.remedy) == (True, True)
+    assert ("only our chip has it" in refusal.message, f"it can reach is {FORK}. " in refusal.remedy) == (True, True)
 
 
 def test_a_fork_is_listed_among_the_releases(catalog, capsys):

@@ -153,7 +153,9 @@ def test_a_refusal_lists_every_blocker_with_its_layer_and_names_the_oldest_reach
         ("/MaxPool2D/", "/ops/18"),
         ("/AdaptiveAvgPool2D/", "/ops/25"),
     ]
-    assert all("oldest release that it can reach is 3.1.0" in d.remedy for d in blockers)
+    assert all(
+        "oldest release that it can reach is 3.1.0; it also reaches 3.1.1 to 3.3.1. " in d.remedy for d in blockers
+    )
 
 
 @pytest.mark.parametrize(
