@@ -12,10 +12,11 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem, inexact
 from pirlib.ir.nodes import Operation
 from pirlib.memo import Memo
+from pirlib.patch.actions.operators import Meaning
 from pirlib.patch.catalog import Catalog
 from pirlib.patch.rewrites.backward_slices import BETA, Sign, signs_in
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.steps import apply_steps
+from pirlib.rewriting.steps import Step, apply_steps
 from pirlib.targets.release import Release, span
 from pirlib.targets.releases import Releases
 from pirlib.verifier.forms import Form, fits, weigh
@@ -43,6 +44,11 @@ class Provenance(NamedTuple):
     """Warnings that hold for any target, because the candidates disagree."""
     earliest: Release | None = None
     """The oldest release that nothing rules out. A pre-release is a candidate only if the file shows one."""
+    open_changes: frozenset[tuple[str, str]] = frozenset()
+    """The patch and operator of each change of meaning that the file may lie on either side of."""
+
+    def leaves_open(self, step: Step) -> bool:
+        return isinstance(step.action, Meaning) and (step.patch, step.operator) in self.open_changes
 
     @property
     def source(self) -> Release:
@@ -187,10 +193,18 @@ def _with_doubts(provenance: Provenance, editor: Editor, catalog: Catalog) -> Pr
     plan = catalog.plan(candidates[0], candidates[-1])
     steps = [step for step in plan if step.action.changes_meaning or step.patch in own]
     apply_steps(steps, editor, lambda op: op not in foreign)
-    notes = list(provenance.notes)
-    if differing := ", ".join(dict.fromkeys(change.operator for change in editor.changes())):
-        message = f"{span(candidates)} could have saved the file, and they differ on {differing}"
-        notes.append(Problem(Code.AMBIGUOUS_SOURCE, message))
-    doubts = (*provenance.doubts, *inexact(editor.findings))
+    changes = [(change.release, change.operator) for change in editor.changes()]
+    provenance = provenance._replace(doubts=(*provenance.doubts, *inexact(editor.findings)))
     editor.rollback()
-    return provenance._replace(notes=notes, doubts=doubts)
+    if not changes:
+        return provenance
+    operators = dict.fromkeys(operator for _, operator in changes)
+    disagreement = f"{span(candidates)} could have saved the file, and they differ on"
+    if own or any(release.file_version != provenance.file_version for release in candidates):
+        refusal = Problem(Code.AMBIGUOUS_SOURCE, f"{disagreement} {', '.join(operators)}")
+        return provenance._replace(notes=[*provenance.notes, refusal])
+    # Nothing is amiss with a file that a release saved and stamped, so it is not refused.
+    problem = Problem(Code.RESULTS_DIFFER, f"{disagreement} this operator, which is left as it is")
+    doubt = structs.replace(problem.finding(), remedy=Code.AMBIGUOUS_SOURCE.remedy)
+    doubts = [editor.locator.at(op, doubt) for operator in operators for op in editor.find(operator)]
+    return provenance._replace(doubts=(*provenance.doubts, *doubts), open_changes=frozenset(changes))

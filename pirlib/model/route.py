@@ -22,11 +22,15 @@ class Leg(NamedTuple):
 
 
 def route(catalog: Catalog, provenance: Provenance, end: Release, own_patches: PatchChain | None = None) -> list[Leg]:
-    if not own_patches:
-        return _direct(catalog, provenance, end)
-    # A user's patch expects a program of one piece, so foreign operations join the rest first.
-    through_patches = Leg(list(_interleaved(catalog, provenance, end, own_patches)))
-    return [*_direct(catalog, provenance, provenance.source), through_patches]
+    if own_patches:
+        # A user's patch expects a program of one piece, so foreign operations join the rest first.
+        through_patches = Leg(list(_interleaved(catalog, provenance, end, own_patches)))
+        legs = [*_direct(catalog, provenance, provenance.source), through_patches]
+    else:
+        legs = _direct(catalog, provenance, end)
+    if not provenance.open_changes:
+        return legs
+    return [Leg([step for step in steps if not provenance.leaves_open(step)], takes) for steps, takes in legs]
 
 
 def _direct(catalog: Catalog, provenance: Provenance, end: Release) -> list[Leg]:

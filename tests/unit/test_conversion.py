@@ -18,6 +18,7 @@ from tests.support import (
     stamped,
     with_attribute,
 )
+from tests.unit.rewrites.models import call, normal
 
 
 def converted(case, to, **options):
@@ -268,6 +269,22 @@ def test_real_ambiguity_is_not_guessed_and_the_source_settles_it():
     assert refusal(nightly, "3.3.1") == ("blocked", [Code.AMBIGUOUS_SOURCE])
     assert "pd_op.where" in operator_names(pirlib.convert(nightly, to="3.3.1", source="3.0.0").data)
     assert "pd_op.where" not in operator_names(pirlib.convert(nightly, to="3.3.1", source="3.1.0").data)
+
+
+@pytest.mark.parametrize("to", ["3.0.0", "3.1.0", "3.1.1", "3.3.1"])
+def test_a_well_stamped_file_whose_releases_disagree_is_left_as_it_is_and_not_exact(to):
+    x = normal(3)
+    data = call("hardshrink", [x], [x], threshold=Attribute(AttrKind.F32, 0.5)).between("3.1.0", to).data
+    outcome = pirlib.convert(data, to=to, runtime="executor")
+    (doubt,) = outcome.diagnostics
+    assert (outcome.exact, doubt.code, "--from" in doubt.remedy) == (False, Code.RESULTS_DIFFER, True)
+    assert stamped(outcome.data, 2) == data
+    (cell,) = pirlib.audit(data, to=[to], runtime="executor").matrix
+    assert (cell.verdict, cell.exact) == ("as_is", False)
+
+    settled = [pirlib.convert(data, to=to, source=source, runtime="executor") for source in ("3.1.0", "3.1.1")]
+    assert all(outcome.exact for outcome in settled)
+    assert settled[0].data != settled[1].data
 
 
 def test_a_source_meant_for_other_files_does_not_spoil_a_well_stamped_one():
