@@ -2,14 +2,14 @@
 # hazards.yaml count too: one that an error here matches adds its hazard to that error's causes, if it is not there.
 #
 # Pasted text is compared in lower case, without white space, colour codes, backslashes or `>`, and with every quote as
-# `'`. Patterns must be written for that; their own white space is ignored.
+# `'`. Patterns must be written for that; their own white space is ignored. A log is cut into failures at its tracebacks.
 #
 # An error:
 #   texts       fragments, any one of which identifies it, such as a part of its message and a part of its hint
 #   patterns    the same, as regular expressions
-#   vague       much else prints this, so it is explained only if the text holds no other known error
+#   vague       much else prints this, so it is explained only if the same failure shows no other known error
 #   causes      the likeliest first
-#   variants    the first whose pattern `when` is in the text gives its `causes` instead
+#   variants    the first whose pattern `when` is in the same failure gives its `causes` instead
 # A cause:
 #   code        a code or a hazard; or else a `title`, for what no finding is about
 #   cause, remedy   in place of the code's own
@@ -118,7 +118,7 @@
 - texts: [json.exception.parse_error, syntax error while parsing]
   vague: true
   variants:
-    - {when: 'column 1: .{0,80} last read: ''p''', causes: [{code: archived-model}]}
+    - {when: 'column 1: .{0,80} last read: ''(p | <u\+001f)''', causes: [{code: archived-model}]}
   causes:
     - {code: cut-short, check: "`pirfleet inspect MODEL` says that the file ends early."}
     - {code: malformed, check: "The file begins with `{`, and `pirfleet inspect MODEL` names a place in it."}
@@ -237,7 +237,7 @@
     - '\.pdiparams ''? (does not exist | not found)'
   causes: [*weights-missing]
 
-- texts: [Cannot read tensor desc size, Expected is.good() == true]
+- texts: [Cannot read tensor desc size, Expected is.good() == true, Cannot parse tensor desc, desc.ParseFromArray]
   causes:
     - {code: weights-cut-short, check: The .pdiparams is smaller than at its source.}
     - {code: weights-mismatch, check: "The .pdiparams is whole, but comes from another export."}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import math
+import os
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -138,10 +140,10 @@ def _state_of_weights(path: str, parameters: list[Parameter]) -> str:
 def diff(arguments: Namespace) -> int:
     olds = _programs_at(arguments.old)
     news = _programs_at(arguments.new)
-    old = _load(_chosen(olds, others=news)).program
-    new = _load(_chosen(news, others=olds)).program
+    old = _load(_chosen(olds, others=news))
+    new = _load(_chosen(news, others=olds))
     with _reading(f"{arguments.old} or {arguments.new}"):
-        lines = list(differences(old, new))
+        lines = list(differences(old.program, new.program, across_formats=bool(old.legacy) != bool(new.legacy)))
     say(*lines or ["The programs are the same."])
     return int(bool(lines))
 
@@ -149,6 +151,8 @@ def diff(arguments: Namespace) -> int:
 def explain(arguments: Namespace) -> int:
     text = _pasted() if arguments.text in ([], ["-"]) else " ".join(arguments.text)
     errors = explanations.explain(text)
+    if not errors and os.path.isfile(text):
+        raise ConfigError(f"{text} is a file; if it is a log, run `pirfleet explain < {shlex.quote(text)}`")
     if not errors:
         raise ConfigError(
             "that is no code of ours, and no Paddle error that we know; "

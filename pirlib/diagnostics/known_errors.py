@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -18,11 +19,30 @@ _COLOUR = r"(?:\x1b|\\x1b|\\u001b|\\033|\^\[|\N{SYMBOL FOR ESCAPE})\[[0-9;]*[a-z
 # Escaped line breaks are those of a JSON log, NULs those of UTF-16, and frames those of a pretty traceback.
 _NOISE = re.compile(rf"{_COLOUR}|\\+[nrt]|[\s\\>\u2500-\u257f]")
 _QUOTES = re.compile('["`\u2018\u2019\u201c\u201d]')
+_TRACEBACK = re.compile(r"(?P<native>c\+\+)?traceback\(mostrecentcalllast\)")
+_CHAINED = re.compile("anotherexceptionoccurred|causeofthefollowingexception")
+_LONGEST_LINE_PREFIX = 300
+"""What a logger puts between two lines, such as the time and a container's name."""
 
 
 def squeezed(text: str) -> str:
     """Drop what terminals, logs and mail change in a text, down to the places at which its lines were broken."""
     return _QUOTES.sub("'", _NOISE.sub("", html.unescape(text.replace("\0", "")).lower()))
+
+
+def failures_in(squeezed_text: str) -> list[str]:
+    """Cut a log before each failure but the first, so that what one of them shows is not taken for another's."""
+    cuts = [0]
+    kinds: set[str | None] = set()
+    for traceback in _TRACEBACK.finditer(squeezed_text):
+        start, native = traceback.start(), traceback["native"]
+        is_chained = _CHAINED.search(squeezed_text, max(0, start - _LONGEST_LINE_PREFIX), start)
+        # Paddle prints its own traceback below Python's.
+        if kinds and not is_chained and (not native or native in kinds):
+            cuts.append(start)
+            kinds.clear()
+        kinds.add(native)
+    return [squeezed_text[start:end] for start, end in pairwise([*cuts, None])]
 
 
 @cache

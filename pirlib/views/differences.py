@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pirlib.ir import dialects
+from pirlib.ir.attribute_list import LAYER
 from pirlib.ir.attributes import COMPLEX_KINDS, FLOAT_KINDS, Attribute, AttrKind
 from pirlib.ir.nodes import Operation, Program
+from pirlib.serde.weights import stored_name
 from pirlib.views.alignment import matches
 
 _Pair = tuple[Operation | None, Operation | None]
@@ -14,14 +17,17 @@ _Pair = tuple[Operation | None, Operation | None]
 _NUMERIC_KINDS = FLOAT_KINDS | COMPLEX_KINDS | {AttrKind.ARRAY}
 
 
-def differences(old: Program, new: Program) -> Iterator[str]:
-    """Yield lines that say, operator by operator, how `new` differs from `old`. Value ids do not count."""
-    for field in ("version", "trainable"):
+def differences(old: Program, new: Program, *, across_formats: bool = False) -> Iterator[str]:
+    """Yield lines that say, operator by operator, how `new` differs from `old`. Value ids do not count.
+
+    With `across_formats`, nor does what a legacy file has no place for: the stamp, the layers and the flags of results.
+    """
+    for field in () if across_formats else ("version", "trainable"):
         if getattr(old, field) != getattr(new, field):
             yield f"~ file {field}: {getattr(old, field)} -> {getattr(new, field)}"
     before = list(old.walk())
     after = list(new.walk())
-    pairs = list(_aligned(before, after))
+    pairs = list(_aligned(before, after, across_formats))
     # A value of `new` is the same as one of `old` if aligned operators or their blocks define both.
     same = {0: 0} | {b.id: a.id for a, b in zip(old.block.args, new.block.args, strict=False)}
     for one, other in pairs:
@@ -35,7 +41,7 @@ def differences(old: Program, new: Program) -> Iterator[str]:
 
     for one, other in pairs:
         if one and other:
-            if details := [*_compare(one, other), *_rewired(one, other, same, kept)]:
+            if details := [*_compare(one, other, across_formats), *_rewired(one, other, same, kept)]:
                 yield f"~ {title(other)}"
                 yield from (f"    {detail}" for detail in details)
         elif one:
@@ -44,8 +50,22 @@ def differences(old: Program, new: Program) -> Iterator[str]:
             yield f"+ {title(other)}"
 
 
-def _aligned(before: list[Operation], after: list[Operation]) -> Iterator[_Pair]:
-    old_keys, new_keys = ([(op.name, op.layer) for op in ops] for ops in (before, after))
+def _aligned(before: list[Operation], after: list[Operation], across_formats: bool) -> Iterator[_Pair]:
+    """Parameters are paired by name, wherever they stand, and the rest in order."""
+    old, new = ({name: op for op in ops if (name := _parameter_name(op)) is not None} for ops in (before, after))
+    namesakes = [(op, new[name]) for name, op in old.items() if name in new]
+    paired = {op for pair in namesakes for op in pair}
+    yield from namesakes
+    before, after = ([op for op in ops if op not in paired] for ops in (before, after))
+    yield from _in_order(before, after, across_formats)
+
+
+def _parameter_name(op: Operation) -> str | None:
+    return stored_name(op) if op.name == dialects.PARAMETER else None
+
+
+def _in_order(before: list[Operation], after: list[Operation], across_formats: bool) -> Iterator[_Pair]:
+    old_keys, new_keys = ([(op.name, None if across_formats else op.layer) for op in ops] for ops in (before, after))
     next_old = next_new = 0
     for i, j in matches(old_keys, new_keys):
         yield from _unmatched(before[next_old:i], after[next_new:j])
@@ -64,9 +84,10 @@ def _defined(op: Operation) -> list[int]:
     return [value.id for value in (*op.results, *(argument for block in op.blocks() for argument in block.args))]
 
 
-def _compare(one: Operation, other: Operation) -> Iterator[str]:
+def _compare(one: Operation, other: Operation, across_formats: bool) -> Iterator[str]:
     old, new = ({**op.output_attributes, **op.attributes} for op in (one, other))
-    for name in sorted(old.keys() | new.keys()):
+    ignored = {LAYER, *one.output_attributes, *other.output_attributes} if across_formats else set()
+    for name in sorted((old.keys() | new.keys()) - ignored):
         before, after = (_typed(attributes.get(name)) for attributes in (old, new))
         if before != after:
             yield f"{name}: {before} -> {after}"

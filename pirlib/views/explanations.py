@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import ConfigError, unknown_name
-from pirlib.diagnostics.known_errors import ERRORS_FILE, Cause, KnownError, known_errors, squeezed
+from pirlib.diagnostics.known_errors import ERRORS_FILE, Cause, KnownError, failures_in, known_errors, squeezed
 from pirlib.hazards.rules import Hazard, known_hazards
 from pirlib.targets.releases import shipped_releases
 
@@ -41,16 +41,22 @@ def explain(text: str) -> list[list[Explanation]]:
     """Look up a code, or the errors in a pasted text. Return the causes of each error in turn, the likeliest first."""
     known = explanations()
     pasted = squeezed(text)
-    named = [code for code in (pasted.replace("_", "-"), *_OUR_FINDING.findall(pasted)) if code in known]
-    if named:
-        return [[known[code]] for code in dict.fromkeys(named)]
-    positions = {error: position for error in _errors() if (position := error.position_in(pasted)) is not None}
-    found = [error for error in positions if not error.vague] or list(positions)
+    if (code := pasted.replace("_", "-")) in known:
+        return [[known[code]]]
+    named = dict.fromkeys(code for code in _OUR_FINDING.findall(pasted) if code in known)
     answers: dict[tuple[str, ...], list[Explanation]] = {}  # A message and its hint can be known apart.
+    for failure in failures_in(pasted):
+        for causes in _causes_in(failure):
+            if not any(cause.name in named for cause in causes):  # Our own finding has settled that one.
+                answers.setdefault(tuple(cause.cause for cause in causes), causes)
+    return [*([known[code]] for code in named), *answers.values()]
+
+
+def _causes_in(failure: str) -> Iterator[list[Explanation]]:
+    positions = {error: position for error in _errors() if (position := error.position_in(failure)) is not None}
+    found = [error for error in positions if not error.vague] or list(positions)
     for error in sorted(found, key=positions.__getitem__):
-        causes = list(map(_explained, error.causes_of(pasted)))
-        answers.setdefault(tuple(cause.cause for cause in causes), causes)
-    return list(answers.values())
+        yield list(map(_explained, error.causes_of(failure)))
 
 
 def _explained(cause: Cause) -> Explanation:

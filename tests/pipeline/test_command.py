@@ -142,6 +142,20 @@ def test_explain_reads_a_log_from_standard_input(command, monkeypatch, arguments
     assert command("explain", *arguments)[1].startswith("nightly-build")
 
 
+def test_explain_says_how_to_give_a_log_that_is_named(tmp_path, capsys):
+    (tmp_path / "my server.log").write_text("IndexError: map::at")
+    assert main(["explain", str(tmp_path / "my server.log")]) == 2
+    assert f"`pirfleet explain < '{tmp_path}/my server.log'`" in capsys.readouterr().err
+
+
+def test_diff_across_formats_shows_only_what_a_legacy_file_can_say(command, tmp_path):
+    for case in ("model_mlp", "model_cnn"):
+        (tmp_path / f"{case}.pdmodel").write_bytes(pirlib.convert(saved(f"3.3.1/{case}"), to="2.6.2").data)
+    assert command("diff", CORPUS / "3.3.1/model_mlp", "model_mlp.pdmodel") == (0, "The programs are the same.\n")
+    text = command("diff", NEW, "model_cnn.pdmodel")[1]
+    assert ("~ pd_op.leaky_relu" in text, "parameter" in text, "pd_op.conv2d" in text) == (True, False, False)
+
+
 def test_inspect_and_diff_take_a_models_folder(command, tmp_path):
     place_model(tmp_path / "a", stem="model")
     place_model(tmp_path / "a", "3.0.0/model_mlp", stem="model.encode")

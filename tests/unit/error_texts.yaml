@@ -307,6 +307,12 @@
     value - invalid literal; last read: ''P'''
   causes: [archived-model]
 
+- case: a gzipped program
+  by: Paddle 3.3.1
+  text: 'RuntimeError: [json.exception.parse_error.101] parse error at line 1, column 1: syntax error while parsing
+    value - invalid literal; last read: ''<U+001F>'''
+  causes: [archived-model]
+
 - case: another JSON file
   by: Paddle 3.3.1
   text: 'ValueError: (InvalidArgument) Invalid model file. (at /paddle/paddle/fluid/pir/serialize_deserialize/src/interface.cc:104)'
@@ -334,6 +340,12 @@
   by: Paddle 3.3.1
   text: 'RuntimeError: (Unavailable) Cannot read tensor desc size [Hint: Expected is.good() == true, but received
     is.good():0 != true:1.] (at /paddle/paddle/phi/core/framework/dense_tensor_tostream.cc:316)'
+  causes: [weights-cut-short]
+
+- case: weights cut inside a header
+  by: Paddle 3.3.1
+  text: 'ValueError: (InvalidArgument) Cannot parse tensor desc [Hint: Expected desc.ParseFromArray(buf.get(), size)
+    == true, but received desc.ParseFromArray(buf.get(), size):0 != true:1.] (at /paddle/paddle/phi/core/framework/dense_tensor_tostream.cc:326)'
   causes: [weights-cut-short]
 
 - case: another model's weights

@@ -1,6 +1,7 @@
 import html
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -133,3 +134,22 @@ def test_a_wrong_entry_is_refused_when_it_is_loaded(tmp_path, entry, complaint):
     (tmp_path / "errors.yaml").write_text(f"- {entry}")
     with pytest.raises((msgspec.ValidationError, ConfigError), match=complaint):
         with_symptoms(known_errors(tmp_path / "errors.yaml"), [])
+
+
+def test_each_failure_of_a_log_is_explained_as_it_would_be_alone():
+    alone = {case["text"]: names(LOG.format(case["text"])) for case in CASES.values()}
+    for first, second in pairwise(alone):
+        both = names(LOG.format(first) + LOG.format(second))
+        assert set(map(tuple, both)) == set(map(tuple, alone[first] + alone[second]))
+
+
+def test_an_exception_that_wraps_another_is_no_failure_of_its_own():
+    inner = LOG.format(CASES["weights cut short"]["text"])
+    chained = "12:00:01 The above exception was the direct cause of the following exception:\n12:00:01 "
+    outer = "Traceback (most recent call last):\nValueError: Invalid model file"
+    assert names(inner + chained + outer) == names(inner) != names(inner + outer)
+
+
+def test_a_finding_of_ours_hides_only_the_error_that_it_explains():
+    log = LOG.format(CASES["weights cut short"]["text"]) + LOG.format(CASES["an archive"]["text"])
+    assert names(f"error[weights-mismatch] a/inference.json\n{log}") == [["weights-mismatch"], ["archived-model"]]
