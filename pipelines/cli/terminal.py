@@ -16,7 +16,7 @@ from pipelines.jobs.job import Job
 from pipelines.jobs.progress import Progress
 from pipelines.report.folder import PAGE_FILE
 from pipelines.report.summary import EXAMPLES, Summary
-from pipelines.report.text import printable
+from pipelines.report.text import counted, printable
 from pipelines.storage import paths
 from pirlib import PirError, Severity
 from pirlib.diagnostics.codes import OUTPUTS_MAY_DIFFER
@@ -64,7 +64,7 @@ def say_columns(rows: Sequence[Sequence[str]]) -> None:
 
 
 def show_summary(summary: Summary, job: Job) -> None:
-    say_columns(_conversion_rows(summary) if summary.mode == "convert" else _audit_rows(summary))
+    say_columns(_conversion_rows(summary) if summary.mode == "convert" else summary.table())
     if inexact := _inexact_models(summary):
         say("", "Not exact:" if len(summary.targets) == 1 else "Not exact in at least one target:")
         say_columns(inexact)
@@ -75,7 +75,7 @@ def show_summary(summary: Summary, job: Job) -> None:
         say("", f"{f.severity}[{f.code}] {f.examples[0]}{others}", f"  {message}", f"  {f.remedy}")
     say("")
     if len(findings) > _MAX_FINDINGS:
-        say(f"{len(findings) - _MAX_FINDINGS} more kinds of finding are in the report.")
+        say(f"The report has {counted(len(findings) - _MAX_FINDINGS, 'more kind')} of finding.")
     if summary.mode == "audit":
         say(f"Runtime: {summary.runtime}.")
     if summary.baseline is not None:
@@ -89,14 +89,6 @@ def _conversion_rows(summary: Summary) -> list[tuple[str, ...]]:
     rows += [(label, f"{count:,}") for label, count in counts.items() if count]
     if summary.runtime:
         rows.append(("runtime", summary.runtime))
-    return rows
-
-
-def _audit_rows(summary: Summary) -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = [("target", "as is", "convertible", "at risk", "blocked", "unknown", "not exact")]
-    rows += [
-        (name, *(f"{count:,}" for count in totals.labelled().values())) for name, totals in summary.targets.items()
-    ]
     return rows
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pipelines.report.summary import Summary, TargetTotals
-from pipelines.report.text import markdown_text
+from pipelines.report.summary import Summary
+from pipelines.report.text import counted, markdown_text
 
 _MAX_ROWS = 15
 
@@ -18,8 +18,8 @@ def _lines(summary: Summary) -> Iterator[str]:
     yield f"## pirfleet {summary.mode}: {summary.headline()}\n"
     if summary.runtime:
         yield f"Runtime: {summary.runtime}\n"
-    totals = [(target, *totals.labelled().values()) for target, totals in summary.targets.items()]
-    yield from _table(("Target", *map(str.capitalize, TargetTotals().labelled())), totals)
+    heads, *totals = summary.table()
+    yield from _table(list(map(str.capitalize, heads)), totals)
     if counts := summary.proof_counts():
         yield from _table(list(map(str.capitalize, counts)), [list(counts.values())])
     if summary.baseline is not None:
@@ -35,7 +35,7 @@ def _lines(summary: Summary) -> Iterator[str]:
         rows = [(f.severity, f.code, f.operator or "", f.models, f.examples[0], f.remedy) for f in summary.findings]
         yield from _table(("Severity", "Code", "Operator", "Models", "For example", "Remedy"), rows[:_MAX_ROWS])
         if len(rows) > _MAX_ROWS:
-            yield f"{len(rows) - _MAX_ROWS} more kinds of finding are in index.html.\n"
+            yield f"index.html has {counted(len(rows) - _MAX_ROWS, 'more kind')} of finding.\n"
     yield from (f"> {markdown_text(note)}\n" for note in summary.notes())
     yield f"Written by pirfleet {summary.pirfleet_version}."
 

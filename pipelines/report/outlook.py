@@ -43,7 +43,7 @@ class Outlook(StrEnum):
 DELIVERIES = (Outlook.CONVERTED, Outlook.COPIED, Outlook.NOT_WRITTEN)
 """A conversion names these even where they count no model."""
 _BY_STATUS = {Status.CONVERTED: Outlook.CONVERTED, Status.UNCHANGED: Outlook.COPIED, Status.SKIPPED: Outlook.SKIPPED}
-_WITHOUT_WEIGHTS = {Outlook.AS_IS: Outlook.NEEDS_WEIGHTS, Outlook.CONVERTIBLE: Outlook.NEEDS_BOTH}
+WITHOUT_WEIGHTS: dict[str, Outlook] = {Outlook.AS_IS: Outlook.NEEDS_WEIGHTS, Outlook.CONVERTIBLE: Outlook.NEEDS_BOTH}
 _BY_VALUE = {outlook.value: outlook for outlook in Outlook}
 
 
@@ -56,7 +56,7 @@ def outlooks_of(record: Record) -> list[Outlook]:
     if record.target_release:
         return [_BY_STATUS.get(record.status, Outlook.NOT_WRITTEN)]
     outlooks = [_BY_VALUE[shown_as(cell)] for cell in record.matrix]
-    return [_WITHOUT_WEIGHTS.get(one, one) for one in outlooks] if has_bad_weights(record) else outlooks
+    return [WITHOUT_WEIGHTS.get(one, one) for one in outlooks] if has_bad_weights(record) else outlooks
 
 
 def audit_answer(target: str, counts: Mapping[Outlook, int]) -> str:

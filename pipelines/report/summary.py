@@ -29,16 +29,27 @@ class ReleaseTotals(Struct):
 class TargetTotals(ReleaseTotals):
     at_risk: int = 0
     """These are counted neither as `as_is` nor as `convertible`."""
+    needs_weights: int = 0
+    """Of `as_is`, those whose weights are missing or damaged."""
+    needs_both: int = 0
+    """The same of `convertible`."""
+
+    def by_outlook(self) -> dict[Outlook, int]:
+        """Count each model once, weights and all, as the page does."""
+        return {
+            Outlook.AS_IS: self.as_is - self.needs_weights,
+            Outlook.CONVERTIBLE: self.convertible - self.needs_both,
+            Outlook.NEEDS_WEIGHTS: self.needs_weights,
+            Outlook.NEEDS_BOTH: self.needs_both,
+            Outlook.AT_RISK: self.at_risk,
+            Outlook.BLOCKED: self.blocked,
+            Outlook.UNKNOWN: self.unknown,
+        }
 
     def labelled(self) -> dict[str, int]:
-        return {
-            "as is": self.as_is,
-            "after conversion": self.convertible,
-            "at risk": self.at_risk,
-            "blocked": self.blocked,
-            "unknown": self.unknown,
-            "not exact": self.inexact,
-        }
+        counts = self.by_outlook()
+        counts[Outlook.NEEDS_WEIGHTS] += counts.pop(Outlook.NEEDS_BOTH)  # A terminal has no room for both.
+        return {outlook.label: count for outlook, count in counts.items()} | {"not exact": self.inexact}
 
 
 class Finding(Struct):
@@ -108,11 +119,22 @@ class Summary(Struct, kw_only=True):
         return f"Paddle {target}" if target in self.releases else target
 
     def answer(self) -> str:
-        """Say in one sentence how the programs fare on the last target, which is the newest release or a consumer."""
+        """Say in one sentence how the models fare on the last target, which is the newest release or a consumer."""
         if not self.targets:
             return "No model was found."
         name, totals = list(self.targets.items())[-1]
-        return audit_answer(self.title_of(name), {outlook: getattr(totals, outlook, 0) for outlook in Outlook})
+        return audit_answer(self.title_of(name), totals.by_outlook())
+
+    def table(self) -> list[list[str]]:
+        """A row for each target, below a row of heads. Weights get a column only if some model needs them."""
+        totals = [totals.labelled() for totals in self.targets.values()]
+        heads = list(TargetTotals().labelled())
+        if not any(counts[Outlook.NEEDS_WEIGHTS.label] for counts in totals):
+            heads.remove(Outlook.NEEDS_WEIGHTS.label)
+        rows = [
+            [name, *(f"{counts[head]:,}" for head in heads)] for name, counts in zip(self.targets, totals, strict=True)
+        ]
+        return [["target", *heads], *rows]
 
     def notes(self) -> Iterator[str]:
         if self.dry_run:

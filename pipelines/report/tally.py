@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from msgspec import structs
 
 from pipelines.fleet.found import LeftBehind, Reason
+from pipelines.report.outlook import WITHOUT_WEIGHTS, has_bad_weights
 from pipelines.report.policy import Judged
 from pipelines.report.proof import ProofResult
 from pipelines.report.records import as_unicode
@@ -61,10 +62,13 @@ class Tally:
         self.patch_entries.update(record.patch_entries)
         if record.runtime:
             self.runtimes.add(record.runtime)
+        lacks_weights = has_bad_weights(record)
         for cell in cells:
             target = cell.target or cell.release
             self.releases[target] = cell.release
             self.cells[target, shown_as(cell)] += 1
+            if lacks_weights and (needy := WITHOUT_WEIGHTS.get(shown_as(cell))):
+                self.cells[target, needy] += 1
             if not cell.exact and cell.verdict in (Verdict.AS_IS, Verdict.CONVERTIBLE):
                 self.cells[target, "inexact"] += 1
         if judged.movement:

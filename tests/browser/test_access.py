@@ -41,7 +41,7 @@ def test_the_legend_counts_menu_and_screen_readers_use_the_same_words(opened, au
     legend = set(page.locator(".legend b").all_text_contents())
     spoken = page.locator(".bar button, #rows .mark").evaluate_all("nodes => nodes.map((node) => node.ariaLabel)")
     said = {words.lstrip("0123456789 ") for label in spoken for words in label.partition(": ")[2].split(", ")}
-    counted = {count.partition(" ")[2] for count in page.locator(".counts span").all_text_contents()}
+    counted = {count.partition(" ")[2] for count in page.locator(".counts > *").all_text_contents()}
     assert legend == said == counted >= {"as is", "needing weights", "at risk", "not exact"}
     assert legend < set(page.locator("#show option").all_text_contents())
 
@@ -66,6 +66,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_each_segment_can_be_tapped(open
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     sizes = page.locator(".bar button").evaluate_all("nodes => nodes.flatMap((n) => [n.offsetWidth, n.offsetHeight])")
     assert min(sizes) >= 44
+    assert set(page.locator(".bar").evaluate_all("bars => bars.map((bar) => bar.offsetHeight)")) == {44}
     segment(page, "3.3.1", "unknown").click()
     expect(page.locator(".path")).to_have_text(["legacy/boxes/inference.pdmodel"])
 
@@ -78,3 +79,11 @@ def test_all_text_has_a_contrast_of_4_5_in_both_schemes(opened, request, report)
         page.emulate_media(color_scheme=scheme)
         contrast, where = page.evaluate(LOWEST_CONTRAST)
         assert contrast >= 4.5, where
+
+
+def test_a_long_card_takes_few_tabs_to_pass(opened, audit):
+    page = opened(audit[0])
+    page.locator("#movements .newly_broken .count").focus()
+    for _ in range(5):
+        page.keyboard.press("Tab")
+    expect(page.locator("#movements .fixed .count")).to_be_focused()

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 
 from playwright.sync_api import expect
@@ -80,3 +81,12 @@ def test_one_file_is_converted_beside_its_folder(opened, tmp_path):
 
     assert main(shlex.split(detail.locator(".command code").text_content())[1:]) == 0
     assert (tmp_path / "in-openvino" / "inference.pdmodel").exists()
+
+
+def test_an_archive_gets_its_remedy_and_no_command(opened, tmp_path):
+    place_model(tmp_path / "in" / "plain")
+    shutil.make_archive(tmp_path / "in" / "packed", "tar", tmp_path / "in" / "plain")
+    run_steps(tmp_path, "audit")
+    detail = open_model(opened(tmp_path / "report"), "packed.tar")
+    expect(detail).to_contain_text("Unpack")
+    expect(detail.locator(".command")).to_have_count(0)

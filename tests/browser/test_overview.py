@@ -111,3 +111,12 @@ def test_a_run_that_found_nothing_has_a_page(opened, tmp_path):
     page = opened(write_report(tmp_path, []))
     expect(page.locator("h1")).to_have_text("No model was found.")
     expect(page.locator("#count")).to_have_text("0 of 0 models")
+
+
+def test_the_models_that_are_not_exact_in_a_release_are_a_click_away(opened, audit):
+    report, ran = audit
+    page = opened(report)
+    count = ran.summary.targets["3.3.1"].inexact
+    page.get_by_label(f"3.3.1: {count} not exact").click()
+    expect(page.locator("#rows .path")).to_have_count(count)
+    assert listed(page) == [path for path, record in ran.records.items() if not record.matrix[-1].exact]

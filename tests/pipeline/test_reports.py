@@ -181,3 +181,25 @@ def test_the_report_pages_pandas_example_holds(tmp_path, monkeypatch):
     assert names["verdicts"].loc["3.0.0"].to_dict() == {"as_is": 1, "blocked": 1, "convertible": 1}
     assert names["blockers"].to_dict() == {"pd_op.interp_antialias": 1}
     assert (tmp_path / "to-convert.txt").read_text() == "c/inference.json\n"
+
+    run_steps(tmp_path, "audit", include=["b"], report=tmp_path / "pirfleet-report")
+    exec(example, names)
+    assert names["findings"].empty
+
+
+def test_no_total_counts_a_model_without_weights_as_one_that_runs(tmp_path):
+    fleet(tmp_path, a=FINE, b=FINE, c=CONVERTIBLE)
+    assert "needing weights" not in run_steps(tmp_path, "audit").summary.table()[0]
+    for name in "bc":
+        (tmp_path / "in" / name / "inference.pdiparams").unlink()
+
+    summary = run_steps(tmp_path, "audit").summary
+
+    heads, oldest = summary.table()[:2]
+    assert (heads[:4], oldest[:4]) == (
+        ["target", "as is", "after conversion", "needing weights"],
+        ["3.0.0", "1", "0", "2"],
+    )
+    assert "| 3.0.0 | 1 | 0 | 2 |" in (tmp_path / "report/summary.md").read_text()
+    assert "1 of 3 models runs as is" in summary.answer()
+    assert (summary.targets["3.0.0"].as_is, summary.targets["3.0.0"].convertible) == (2, 1)

@@ -33,7 +33,8 @@ function modelCommand(index) {
   const profile = profileAt(index);
   const cell = cellToActOn(profile);
   const commands = cell && commandsFor(cell.target);
-  if (!commands) return null;
+  // What an archive holds has other paths, which only a new job can find.
+  if (!commands || profile.findings.some(({ code }) => code === "archived-model")) return null;
   const [title, verb] = nextStep(profile, cell, titleOf(cell.target));
   const includes = job.isOneFile ? [] : withItsMethods(data.paths[index]).map(includeFlag);
   return commandBox(title, [commands[verb], ...includes].join(" "));

@@ -1,5 +1,6 @@
 // The top of the page: the answer, the changes since the baseline, and the cards. Each count leads to its models.
 const NAMES_IN_A_CARD = 100;
+const TAB_STOPS_IN_A_CARD = 4; // The count above the names leads a keyboard to all of them.
 
 function drawAnswer() {
   const target = targets.find(({ name }) => name === view.target) ?? targets.at(-1);
@@ -38,9 +39,11 @@ function drawMovements() {
   fill("movements", ...["newly_broken", "fixed", "added", "gone"].map((show) => {
     const places = matching({ ...DEFAULT_VIEW, show });
     const listAll = () => list({ show, target: "" });
-    const names = places.slice(0, NAMES_IN_A_CARD).map((index) => {
+    const names = places.slice(0, NAMES_IN_A_CARD).map((index, place) => {
       const model = [data.paths[index]];
-      return element("li", "", button("link", () => list({ show, model, target: "" }), element("bdi", "", model[0])));
+      const name = button("link", () => list({ show, model, target: "" }), element("bdi", "", model[0]));
+      if (place >= TAB_STOPS_IN_A_CARD) name.tabIndex = -1;
+      return element("li", "", name);
     });
     if (places.length > names.length) {
       names.push(element("li", "", button("link", listAll, `List all ${number(places.length)}`)));

@@ -50,7 +50,7 @@ byId("more").addEventListener("click", () => {
   go({ rows: shown + DEFAULT_VIEW.rows }, { replace: true });
   byId("rows").children[shown]?.firstElementChild.focus();
 });
-for (const count of document.querySelectorAll(".bar button, .tile")) {
+for (const count of document.querySelectorAll(".target button, .tile")) {
   count.addEventListener("click", () => list({ target: count.dataset.target, show: count.dataset.show }));
 }
 addEventListener("popstate", () => {
