@@ -260,6 +260,14 @@
   rules:
     - {operators: [pd_op.fetch], dtypes: [complex64, complex128]}
 
+- code: predictor-complex-input
+  severity: warning
+  runtimes: *predictors
+  cause: The predictor's Python interface takes no complex array; the executor does.
+  remedy: Export the model with a real input and `paddle.as_complex`, or run it with the executor.
+  rules:
+    - {operators: [pd_op.data], dtypes: [complex64, complex128]}
+
 - code: predictor-training-program
   severity: warning
   runtimes: *predictors

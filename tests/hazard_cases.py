@@ -23,6 +23,7 @@ HAZARD_CASES = {
     "kept-state": ("predictor-keeps-state", "3.3.1"),
     "constant-condition": ("predictor-constant-condition", "3.3.1"),
     "complex-output": ("predictor-complex-output", "3.3.1"),
+    "complex-input": ("predictor-complex-input", "3.3.1"),
     "gradient": ("predictor-training-program", "3.3.1"),
     "fetch-of-input": ("predictor-input-fetched", "3.3.1"),
     "no-parameters": ("predictor-no-parameters", "3.0.0"),

@@ -45,6 +45,14 @@ limits:
   - operators: [einsum]
     when: broadcasts_along_a_letter
     fault: broadcasts only the axes of an ellipsis
+  - operators: [slice, arange]
+    when: is_declared_empty
+    fault: fails if the end lies before the start
+    otherwise: empty-input-fails
+  - operators: [lu]
+    when: reports_on_one_matrix
+    fault: gives the status of one matrix the shape [1]
+    rewrite: with_a_scalar_status
   - operators: [cast]
     when: rounds_to_bfloat16
     fault: truncates to bfloat16 where Paddle 3 rounds
@@ -137,6 +145,11 @@ limits:
     runtimes: [predictor, predictor-no-onednn]
     fault: hands out no complex tensor from its predictor
     otherwise: predictor-complex-output
+  - operators: [data]
+    dtypes: [complex64, complex128]
+    runtimes: [predictor, predictor-no-onednn]
+    fault: takes no complex array into its predictor
+    otherwise: predictor-complex-input
 
   # The CPU kernels that Paddle 3 gained.
   - operators: [shape, shape64]

@@ -308,9 +308,8 @@ limits:
     fault: takes only bools
     rewrite: on_bools
   - operators: [topk]
-    dtypes: [int32, int64]
     when: gives_indices
-    fault: orders equal integers in its own way
+    fault: orders equal elements in its own way
     otherwise: results-differ
   - operators: [unique]
     dtypes: [int32, int64]

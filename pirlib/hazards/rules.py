@@ -93,7 +93,8 @@ def rules_for(
         return release < releases.named(name)
 
     def holds(hazard: Hazard, rule: Rule) -> bool:
-        if target.is_consumer:  # It has kernels of its own.
+        # A consumer has kernels of its own, but they follow the release that it reads.
+        if target.is_consumer and (hazard.runtimes or not rule.across):
             return False
         if hazard.runtimes and (target.is_legacy or target.runtime not in hazard.runtimes):
             return False

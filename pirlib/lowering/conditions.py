@@ -115,3 +115,9 @@ def broadcasts_along_a_letter(match: Match) -> bool:
         for letter, size in zip(term.partition(".")[0], match.shape(operand), strict=False):
             sizes[letter].add(size)
     return any(1 in found and max(found) > 1 for found in sizes.values())
+
+
+@condition
+def is_declared_empty(match: Match) -> bool:
+    """For bounds in the wrong order, Paddle declares a size of 0, or one below -1."""
+    return any(size == 0 or size < DYNAMIC for size in match.shape(match.op.results[0]))

@@ -51,13 +51,19 @@ class Emitter:
         self.table = table
         self._block = LegacyBlock(0, {}, [])
         self._blocks = [self._block]
-        self._names = (name for number in count() if (name := f"tmp_{number}") not in reserved_names)
+        self._numbers = count()
+        self._reserved_names = reserved_names
 
     def declare(self, type: VariableType, name: str | None = None, *, persistable: bool = False) -> Variable:
-        variable = Variable(name or next(self._names), type, persistable)
+        variable = Variable(name or self._fresh_name(type), type, persistable)
         # Paddle looks for weights in the first block, and for the results of a run too.
         (self._blocks[0] if name else self._block).variables[variable.name] = variable
         return variable
+
+    def _fresh_name(self, type: VariableType) -> str:
+        """Joining an array writes each element to the array's name plus its index: `tmp_1` would overwrite `tmp_10`."""
+        suffix = "_array_" if type.is_array else ""
+        return next(name for number in self._numbers if (name := f"tmp_{number}{suffix}") not in self._reserved_names)
 
     def tensor(self, dtype: DataType | None, shape: Shape) -> Variable:
         return self.declare(VariableType(VariableKind.TENSOR, dtype, shape))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
+from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
 from pirlib.lowering.conditions import updates_its_statistics
 from pirlib.lowering.decompositions.functions import real
@@ -118,7 +119,7 @@ def addmm(site: Site) -> Tensor:
 
 @decomposes("lp_pool2d")
 def lp_pool(site: Site) -> Tensor:
-    """An average that counts the padding is a sum, divided by the size of the window."""
+    """An average that counts the padding is a sum, divided by the size of the window. Paddle's root is a float32."""
     order = site["norm_type"]
     height, width = site["kernel_size"]
     require(not (site["ceil_mode"] or site["adaptive"] or site["global_pooling"]), "its windows differ in size")
@@ -127,7 +128,7 @@ def lp_pool(site: Site) -> Tensor:
     plain = {"ceil_mode": False, "exclusive": False, "pooling_type": "avg", "global_pooling": False, "adaptive": False}
     operands = [power(x, order), site.integers([height, width])]
     average = site.emit("pool2d", operands, x.dtype, site.output_type().shape, **kept, **plain)
-    return power(average * (height * width), 1 / order)
+    return power(average * (height * width), to_float32(1 / order))
 
 
 @decomposes("max_pool2d_with_index", "max_pool3d_with_index")

@@ -165,3 +165,15 @@ def _as_a_vector(site: Site, scalar: Tensor, operand: int) -> Tensor:
 def with_its_axis_made_positive(site: Site) -> list[Tensor]:
     x, indices, axis = site.inputs()
     return site.emit_again([x, indices, axis + (axis < 0).cast(axis.dtype) * x.rank], [site.output_type()])
+
+
+@condition
+def reports_on_one_matrix(match: Match) -> bool:
+    return match.is_used(2) and not match.shape(match.op.results[2])
+
+
+@rewrite
+def with_a_scalar_status(site: Site) -> list[Tensor]:
+    types = [site.output_type(0), site.output_type(1), TensorType.of(DataType.INT32, (1,))]
+    *factors, status = site.emit_again(site.op.operands, types)
+    return [*factors, reshaped(status, ())]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
+from pirlib.ir.types import TensorType, VectorType
 from pirlib.lowering.registry import condition, rewrite
 from pirlib.patch.rewrites.dtypes import computed_in
 from pirlib.rewriting.builder import Tensor
@@ -22,8 +23,11 @@ def main_dtype(match: Match) -> DataType | None:
     op = match.op
     signature = match.release.signatures.get(op.name)
     takes_data_first = signature and signature.inputs and signature.inputs[0].type == "tensor"
-    values = op.operands if takes_data_first and op.name not in _STEERED_BY_THE_FIRST else op.results
-    return match.dtype(values[0]) if values else None
+    if takes_data_first and op.name not in _STEERED_BY_THE_FIRST:
+        return match.dtype(op.operands[0]) if op.operands else None
+    type = op.results[0].type if op.results else None
+    first = type.members[0] if isinstance(type, VectorType) and type.members else type
+    return first.dtype if isinstance(first, TensorType) else None
 
 
 def lacks_a_half_precision_kernel(match: Match) -> bool:

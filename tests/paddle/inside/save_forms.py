@@ -279,6 +279,13 @@ def loop():
     return pick([results, results[1]])
 
 
+def unrolled_cells():
+    """Paddle writes such a layer as loops over tensor arrays."""
+    cell = pick([P.nn.LSTMCell, P.nn.GRUCell, P.nn.SimpleRNNCell])
+    outputs, _ = P.nn.BiRNN(cell(4, 3), cell(4, 3))(x(2, pick([3, 23]), 4))
+    return outputs
+
+
 def boxes(*shape):
     corners = np.random.uniform(0, 4, (*shape, 2))
     return fed(np.concatenate([corners, corners + np.random.uniform(1, 4, (*shape, 2))], -1).astype("float32"))
@@ -345,7 +352,7 @@ FORMS = {
     **{f"{kind}_norm": partial(normalised, kind) for kind in ("batch", "group", "instance")},
     **{layer.__name__.lower(): partial(recurrent, layer) for layer in (P.nn.LSTM, P.nn.GRU, P.nn.SimpleRNN)},
     **{f"{kind}_nms": partial(suppression, kind) for kind in ("matrix", "multiclass")},
-    **{form.__name__: form for form in (pad, set_value, layer_norm, matmul, branch, loop, roi_align)},
+    **{form.__name__: form for form in (pad, set_value, layer_norm, matmul, branch, loop, unrolled_cells, roi_align)},
     **{form.__name__: form for form in (from_the_end, large_integers, cuts_of_one_batch)},
     "cumsum_of_a_part": lambda: P.split(x(2, 6), 2, 1)[1].cumsum(1),
     "repeat_the_last_axis": lambda: P.repeat_interleave(tensor(1), 2, -1),
@@ -382,6 +389,7 @@ FORMS = {
     "lerp": lambda: P.lerp(x(2, 3), x(3), 0.3),
     "linspace": lambda: P.linspace(computed(1), 9, computed(pick([1, 5])), case["dtype"]),
     "logit": lambda: P.logit(tensor(low=0.01, high=0.99), pick([None, 0.2])),
+    "lu": lambda: P.linalg.lu(x(*pick([(3, 4), (2, 3, 3)])), get_infos=True),
     "lp_pool": lambda: F.lp_pool2d(abs(image()), pick([2, 3]), 2, 2, pick([0, 1])),
     "masked_fill": lambda: P.masked_fill(x(2, 3), x(*pick([(2, 3), (3,)]), dtype="bool"), 2),
     "masked_select": lambda: P.masked_select(t := tensor(1), t > 0),

@@ -7,9 +7,10 @@ import pytest
 from msgspec import structs
 
 import pirlib
-from pirlib import Code, DataType, ModelFiles
+from pirlib import Code, DataType, ModelFiles, TensorType
 from pirlib.legacy import faults_of, read_export, table_of
-from pirlib.serde.legacy_program import AttributeType, LegacyAttributes, Reference
+from pirlib.legacy.from_pir.emitter import Emitter
+from pirlib.serde.legacy_program import AttributeType, LegacyAttributes, Reference, VariableKind, VariableType
 from pirlib.serde.legacy_writer import write_legacy
 from pirlib.serde.weights import stored_parameters
 from pirlib.targets.releases import SHIPPED
@@ -190,3 +191,20 @@ def test_the_check_of_a_written_program_finds(damage, fault):
     ops[index] = structs.replace(ops[index], attributes=own)
     damage(ops[index])
     assert fault in next(faults_of(program, table_of(SHIPPED)))
+
+
+def test_no_variable_is_named_as_the_element_of_an_array():
+    """`tensor_array_to_tensor` overwrites the variables that have an array's name with an index after it."""
+    emitter = Emitter(table_of(SHIPPED), ())
+    arrays = [emitter.declare(VariableType(VariableKind.ARRAY, DataType.FLOAT32, ())).name for _ in range(12)]
+    names = arrays + [emitter.tensor(DataType.FLOAT32, ()).name for _ in range(200)]
+    assert {f"{array}{index}" for array in arrays for index in range(100)}.isdisjoint(names)
+
+
+def test_the_status_of_one_factorised_matrix_stays_a_scalar():
+    def factorised(x):
+        types = [x.type, TensorType.of(DataType.INT32, (3,)), TensorType.of(DataType.INT32, ())]
+        return x.builder.emit_many("lu", [x], types, pivot=True)
+
+    program = written(program_for(factorised, drawn(3, 3)))
+    assert only(program, "reshape2").inputs["X"] == only(program, "lu").outputs["Infos"]

@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 import pirlib
-from pirlib import Attribute, AttrKind, Code
+from pirlib import Attribute, AttrKind, Code, DataType, TensorType, VectorType
 from pirlib.authoring.target_checking import check_targets
 from pirlib.lowering import repertoire_of
 from pirlib.targets.releases import SHIPPED, Releases
 from tests.legacy import writing
 from tests.legacy.samples import case_file
-from tests.support import CASES, codes, operator_names, saved
+from tests.support import CASES, codes, operator_names, saved, stamped
 from tests.unit.lowering.programs import CATALOG, drawn, lowered, program_for
 
 ONNX = "paddle2onnx-2.1"
@@ -196,3 +196,42 @@ def test_the_files_of_targets_are_held_against_the_signatures(tmp_path):
         "pd_op.relu has no beta",
         "a limit names erf, which the target lacks",
     ]
+
+
+def findings_for(target, formula, *arrays, **options):
+    return codes(pirlib.convert(program_for(formula, *arrays), to=target, **options).diagnostics)
+
+
+def test_a_limit_on_dtypes_holds_for_an_operator_that_gives_a_list():
+    def grids(x):
+        grid = TensorType.of(x.dtype, (2, 2))
+        (both,) = x.builder.emit_many("meshgrid", [x.builder.combine([x, x])], [VectorType((grid, grid))])
+        return x.builder.split(both)
+
+    assert findings_for("2.6.2", grids, drawn(2), runtime="executor") == []
+    assert findings_for("2.6.2", grids, drawn(2, dtype="complex64"), runtime="executor") == [Code.UNSUPPORTED_FORM]
+
+
+@pytest.mark.parametrize(("size", "found"), [(2, []), (0, ["empty-input-fails"])])
+def test_paddle_2_is_warned_of_a_slice_that_takes_nothing(size, found):
+    def cut(x):
+        bounds = [x.builder.integers([bound]) for bound in (2, 4 if size else 1)]
+        return x.builder.emit("slice", [x, *bounds], x.dtype, (size,), axes=[0], infer_flags=[1], decrease_axis=[])
+
+    assert findings_for("2.6.2", cut, drawn(5)) == found
+
+
+@pytest.mark.parametrize(("used", "found"), [(1, []), (2, [Code.RESULTS_DIFFER])])
+def test_the_indices_of_topk_are_not_exact_in_paddle2onnx(used, found):
+    def largest(x):
+        types = [TensorType.of(x.dtype, (2,)), TensorType.of(DataType.INT64, (2,))]
+        count = x.builder.constant(2, DataType.INT32, (1,), on_cpu=True)
+        return x.builder.emit_many("topk", [x, count], types, axis=0, largest=True, sorted=True)[:used]
+
+    assert findings_for(ONNX, largest, drawn(5)) == found
+
+
+@pytest.mark.parametrize(("source", "found"), [("3.0.0", ["nan-handling-changes"]), ("3.1.0", [])])
+def test_a_consumer_gets_the_notes_on_edge_values_of_the_release_that_it_reads(source, found):
+    data = stamped(program_for(lambda x: x.then("maximum", x), drawn(2)), 1 if source == "3.0.0" else 2)
+    assert codes(pirlib.convert(data, to=ONNX).diagnostics) == found
