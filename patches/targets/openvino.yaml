@@ -46,6 +46,9 @@ limits:
     when: dilates_in_vain
     fault: keeps the dilation with the padding SAME
     rewrite: undilated
+  - operators: [conv2d, depthwise_conv2d]
+    when: is_declared_empty
+    fault: takes no window that is larger than the image
   - operators: [pool2d]
     computed: [kernel_size]
     fault: needs a constant window
@@ -96,6 +99,10 @@ limits:
     dtypes: [int32, int64]
     fault: takes the remainder of integers in float32
     rewrite: less_the_quotient
+  - operators: [divide]
+    dtypes: [int32, int64]
+    fault: rounds a quotient of integers down, not toward zero
+    rewrite: by_magnitudes
   - operators: [cumsum]
     fault: sums the first result of the operator before, whichever it is given
     rewrite: on_a_copy
@@ -103,6 +110,11 @@ limits:
     computed: [min, max]
     fault: ignores bounds that are computed
     rewrite: between_its_bounds
+  - operators: [clip]
+    dtypes: [int32, int64]
+    when: has_a_fractional_bound
+    fault: rounds the bounds of integers inwards, not toward zero
+    rewrite: with_whole_bounds
   - operators: [max, min]
     dtypes: [float32, float64]
     fault: passes over a NaN
@@ -164,6 +176,12 @@ limits:
     when: passes_over_an_axis
     fault: picks other axes to squeeze
     rewrite: only_where_it_is_one
+  - operators: [unique]
+    when: names_an_axis
+    fault: gets the distinct rows along an axis wrong
+  - operators: [full_with_tensor]
+    when: computes_its_rank
+    fault: needs a static rank
   - operators: [scatter]
     when: has_a_dynamic_operand
     fault: needs static shapes

@@ -62,6 +62,9 @@ limits:
     when: dilates_in_vain
     fault: keeps the dilation with the padding SAME
     rewrite: undilated
+  - operators: [conv2d, depthwise_conv2d]
+    when: is_declared_empty
+    fault: takes no window that is larger than the image
   - operators: [pool2d]
     computed: [kernel_size]
     fault: needs a constant window
@@ -145,9 +148,12 @@ limits:
     fault: needs the axes of a mean
     rewrite: naming_every_axis
   - operators: [p_norm]
-    unless: {porder: 2}
-    fault: gets other orders than 2 wrong
+    unless: {porder: 2, asvector: false}
+    fault: has only the norm of order 2 along one axis
     rewrite: p_norm
+  - operators: [cross_entropy_with_softmax]
+    when: takes_a_vector
+    fault: needs a batch axis
   - operators: [gaussian, uniform, multinomial]
     fault: draws other random numbers
     otherwise: results-differ
@@ -177,6 +183,10 @@ limits:
     when: has_no_vector_of_indices
     fault: takes only a vector of indices
     rewrite: with_a_vector_of_indices
+  - operators: [split, split_with_num]
+    when: sizes_its_parts_by_a_dynamic_axis
+    fault: computes the sections from the declared size
+    rewrite: section_by_section
   - operators: [temporal_shift]
     when: has_a_dynamic_operand
     fault: needs static shapes
@@ -307,7 +317,15 @@ limits:
     when: takes_numbers
     fault: takes only bools
     rewrite: on_bools
-  - operators: [topk]
+  - operators: [argsort]
+    dtypes: [int32, int64]
+    fault: sorts no integers below opset 11
+    rewrite: argsort
+  - operators: [pow]
+    dtypes: [int32, int64]
+    when: has_a_fractional_exponent
+    fault: keeps the fraction of the exponent, which Paddle drops for integers
+  - operators: [topk, argsort]
     when: gives_indices
     fault: orders equal elements in its own way
     otherwise: results-differ

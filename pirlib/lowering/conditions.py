@@ -121,3 +121,23 @@ def broadcasts_along_a_letter(match: Match) -> bool:
 def is_declared_empty(match: Match) -> bool:
     """For bounds in the wrong order, Paddle declares a size of 0, or one below -1."""
     return any(size == 0 or size < DYNAMIC for size in match.shape(match.op.results[0]))
+
+
+@condition
+def takes_a_vector(match: Match) -> bool:
+    return len(match.input_shape(0)) == 1
+
+
+@condition
+def names_an_axis(match: Match) -> bool:
+    return bool(match["axis"])
+
+
+@condition
+def computes_its_rank(match: Match) -> bool:
+    return DYNAMIC in match.shape(match.operand_named("shape"))
+
+
+@condition
+def has_a_fractional_exponent(match: Match) -> bool:
+    return bool(match["y"] % 1)

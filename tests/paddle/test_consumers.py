@@ -14,7 +14,7 @@ from tests.support import CORPUS, codes
 ONNX = "paddle2onnx-2.1"
 # The operators with the most forms are drawn several times.
 MANY_SIDED = "conv2d_transpose avg_pool2d adaptive_max2d nearest2d bilinear2d pad slice set_value gather branch loop"
-MANY_SIDED += " cuts_of_one_batch"
+MANY_SIDED += " cuts_of_one_batch split_batch unrolled_cells lu"
 
 
 @pytest.fixture(scope="module")

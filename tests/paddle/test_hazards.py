@@ -10,7 +10,15 @@ from tests.hazard_cases import HAZARD_CASES, programs_of
 from tests.paddle.harness import HERE, in_paddle, paddle_python
 from tests.support import TESTS, codes
 
-INCURABLE = {"fetch-of-input", "no-parameters", "wrong-extension", "dropped-addition", "complex-output", "gradient"}
+INCURABLE = {
+    "fetch-of-input",
+    "no-parameters",
+    "wrong-extension",
+    "dropped-addition",
+    "complex-input",
+    "complex-output",
+    "gradient",
+}
 # They depend on the CPU's layouts, or on memory that was never written, so one machine may get them right.
 CAN_PASS_BY_LUCK = {"fails-pad", "fails-prelu-after-squeeze", "fails-one-pixel", "fails-conv-relu", "fails-reshape-transpose"}  # fmt: skip
 RELEASES = sorted({release for _, release in HAZARD_CASES.values()})

@@ -6,11 +6,11 @@ import math
 
 from pirlib.lowering.decompositions.activations import softplus_up_to
 from pirlib.lowering.decompositions.functions import real
-from pirlib.lowering.registry import rewrite, wrapper
+from pirlib.lowering.registry import condition, rewrite, wrapper
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import as_element
 from pirlib.rewriting.formulas import copied, filled_like, is_nan, reshaped, total, where
-from pirlib.rewriting.matching import require
+from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.site import Site
 
 
@@ -127,3 +127,28 @@ def less_the_quotient(site: Site) -> Tensor:
 @wrapper
 def on_a_copy(site: Site) -> Tensor:
     return site.again(copied(site.input(0)))
+
+
+@wrapper
+def by_magnitudes(site: Site) -> Tensor:
+    """`divide` of integers: without signs, rounding down is rounding toward zero."""
+    x, y = site.inputs()
+    (quotient,) = site.emit_again([abs(x), abs(y)], [site.output_type()])
+    return quotient * x.then("sign") * y.then("sign")
+
+
+@condition
+def has_a_fractional_bound(match: Match) -> bool:
+    return any(bound % 1 > 0 for name in ("min", "max") for bound in match.numbers(name) or ())
+
+
+@rewrite
+def with_whole_bounds(site: Site) -> list[Tensor]:
+    """`clip` of integers."""
+    x, *bounds = site.inputs()
+    numbers = (site.known(name)[0] for name in ("min", "max"))
+    whole = [
+        site.constant(math.modf(number)[1], bound.dtype, (1,), on_cpu=True)
+        for number, bound in zip(numbers, bounds, strict=True)
+    ]
+    return site.emit_again([x, *whole], [site.output_type()])

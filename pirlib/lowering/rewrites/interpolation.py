@@ -14,7 +14,7 @@ from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.site import Site
 
 _OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
-_LONG_AXIS = 150
+_LONG_AXIS = 32
 _CUBIC_SHARPNESS = -0.75
 
 

@@ -13,7 +13,9 @@ from pirlib.rewriting.formulas import (
     axes_of,
     copied,
     equals,
+    size_of,
     sliced,
+    sliced_between,
 )
 from pirlib.rewriting.matching import Match
 from pirlib.rewriting.site import Site
@@ -73,11 +75,20 @@ def leaves_a_section_open(match: Match) -> bool:
     return DYNAMIC in (match.numbers("sections") or [])
 
 
+@condition
+def sizes_its_parts_by_a_dynamic_axis(match: Match) -> bool:
+    is_dynamic = any(match.input_shape(0)[int(axis)] == DYNAMIC for axis in match.numbers("axis") or ())
+    return is_dynamic and ("num" in match.op.attributes or leaves_a_section_open(match))
+
+
 @rewrite
 def section_by_section(site: Site) -> Tensor:
     """Those after the open one are counted from the end."""
     x = site.input(0)
     (axis,) = axes_of(x, site.known("axis"))
+    if "num" in site.op.attributes:
+        size = size_of(x, axis) / site["num"]
+        return site.combine([sliced_between(x, axis, size * part, size * (part + 1)) for part in range(site["num"])])
     sections = site.known("sections")
     cuts = [sum(sections[:i]) if DYNAMIC not in sections[:i] else -sum(sections[i:]) for i in range(1, len(sections))]
     return site.combine([sliced(x, axis, start, end) for start, end in pairwise([0, *cuts, TO_THE_END])])

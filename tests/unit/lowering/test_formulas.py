@@ -217,3 +217,32 @@ def test_argmax_of_integers_is_the_first_of_equals():
         )
 
     assert results_for("openvino", formula, np.array([[0, 5, 5, 1], [-2, -2, -3, -2]]))[0].tolist() == [1, 0]
+
+
+def test_openvino_divides_integers_without_their_signs():
+    x, y = np.array([7, -7, 7, -7, 0]), np.array([2, 2, -2, -2, 3])
+    assert results_for("openvino", lambda x, y: x / y, x, y)[0].tolist() == [3, -3, -3, 3, 0]
+
+
+def test_openvino_gets_whole_bounds_for_integers():
+    def formula(x):
+        bounds = [x.builder.constant(bound, DataType.FLOAT32, (1,), on_cpu=True) for bound in (-1.5, 2.5)]
+        return x.builder.emit("clip", [x, *bounds], x.dtype, x.shape)
+
+    program, findings = lowered(program_for(formula, np.array([-4, 0, 4])), "openvino")
+    bounds = [op.attributes["value"].value for op in program.walk() if op.name == "pd_op.full"]
+    assert (bounds, findings) == ([-1, 2], [])
+
+
+@pytest.mark.parametrize("sections", [None, [1, -1, 2]])
+def test_paddle2onnx_gets_slices_for_the_parts_of_a_dynamic_axis(sections):
+    def formula(x):
+        builder = x.builder
+        axis, parts = builder.constant(0, DataType.INT32, (1,), on_cpu=True), [VectorType((x.type,) * 3)]
+        if sections:
+            return builder.split(*builder.emit_many("split", [x, builder.integers(sections), axis], parts))
+        return builder.split(*builder.emit_many("split_with_num", [x, axis], parts, num=3))
+
+    x = drawn(6, 2)
+    parts = results_for("paddle2onnx-2.1", formula, x, dynamic=(0,))
+    assert [part.tolist() for part in parts] == [part.tolist() for part in np.split(x, [1, 4] if sections else 3)]
