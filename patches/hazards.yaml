@@ -49,7 +49,7 @@
   runtimes: *onednn
   cause: The default CPU predictor crashes or raises an error on this use of the operator; the executor runs it.
   remedy: *no-onednn
-  symptoms: [Layer Norm supports only last logical axis]
+  symptoms: [Layer Norm supports only last logical axis, "Unknown data layout type string: N"]
   rules:
     - {operators: [pd_op.pad], dtypes: *f32, cure: in_float64}
     - {operators: [pd_op.layer_norm], dtypes: *f32, when: normalises_several_axes, cure: in_float64}
@@ -57,6 +57,8 @@
     - {operators: [pd_op.sum], dtypes: *f32, of: input, when: changes_the_dtype, cure: in_float64}
     - {operators: [pd_op.pad3d], dtypes: *f32, when: crops, cure: in_float64}
     - {operators: [pd_op.pool2d], dtypes: *f32, when: may_start_a_window_outside, cure: in_float64}
+    - {operators: [pd_op.prelu], dtypes: *f32, when: names_a_short_layout, cure: in_float64}
+    - {operators: [pd_op.matmul], dtypes: *f32, when: transposes_a_vector, cure: in_float64}
     - {operators: [pd_op.flatten], dtypes: *f32, when: takes_a_scalar, cure: in_float64}
     - {operators: [pd_op.slice], dtypes: *f32, when: may_slice_beyond_the_tensor, cure: in_float64}
 

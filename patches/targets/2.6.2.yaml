@@ -70,6 +70,12 @@ limits:
     fault: fails on a section of -1 in its predictor
     rewrite: section_by_section
     otherwise: predictor-kernel-fails
+  - operators: [matmul]
+    when: transposes_a_vector
+    runtimes: [predictor]
+    fault: transposes no vector in its predictor
+    rewrite: transposing_only_matrices
+    otherwise: predictor-kernel-fails
   - operators: [layer_norm]
     when: lacks_an_operand
     runtimes: [predictor]

@@ -139,3 +139,15 @@ def spelled_out_sections(site: CureSite) -> None:
         return given + site.integers([int(section == -1) for section in sections]) * (length - sum(sections))
 
     site.wrap_operand(1, spelled_out)
+
+
+@local_condition
+def names_a_short_layout(prelu: Match) -> bool:
+    """With one slope for all, the exporter keeps the layout as the user spelled it."""
+    return prelu["data_format"] in ("NC", "NCL", "NLC")
+
+
+@condition
+def transposes_a_vector(matmul: Match) -> bool:
+    """The executor ignores the flag."""
+    return any(matmul[f"transpose_{name}"] and len(matmul.input_shape(index)) == 1 for index, name in enumerate("xy"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pirlib.hazards.faults.kernels import transposes_a_vector
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.lowering.registry import condition, rewrite, wrapper
@@ -119,9 +120,7 @@ def without_axes(site: Site) -> Tensor:
     return reshaped(site.again(site.input(0)), ())
 
 
-@condition
-def transposes_a_vector(match: Match) -> bool:
-    return any(match[f"transpose_{name}"] and len(match.input_shape(index)) == 1 for index, name in enumerate("xy"))
+condition(transposes_a_vector)
 
 
 @rewrite
