@@ -215,6 +215,9 @@ limits:
   - operators: [multiclass_nms3]
     when: counts_its_rows
     fault: gets boxes that are counted by image wrong
+  - operators: [matrix_nms]
+    fault: orders boxes of equal score in its own way
+    otherwise: results-differ
   - operators: [roi_align]
     when: takes_several_images
     fault: takes only a batch of one
