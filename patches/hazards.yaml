@@ -41,7 +41,7 @@
     - {operators: [pd_op.bilinear_interp], dtypes: &f32 [float32], when: may_sample_off_pixel_centres, cure: in_float64}
     - operators: &resizes [pd_op.nearest_interp, pd_op.bilinear_interp]
       dtypes: [float32, uint8]
-      when: spreads_one_pixel
+      when: may_spread_one_pixel
       cure: in_float64
 
 - code: predictor-kernel-fails
@@ -55,12 +55,13 @@
     - {operators: [pd_op.layer_norm], dtypes: *f32, when: normalises_several_axes, cure: in_float64}
     - {operators: *resizes, dtypes: [float16], cure: in_float64}
     - {operators: [pd_op.sum], dtypes: *f32, of: input, when: changes_the_dtype, cure: in_float64}
-    - {operators: [pd_op.pad3d], dtypes: *f32, when: crops, cure: in_float64}
+    - {operators: [pd_op.pad3d], dtypes: *f32, when: may_crop, cure: in_float64}
     - {operators: [pd_op.pool2d], dtypes: *f32, when: may_start_a_window_outside, cure: in_float64}
     - {operators: [pd_op.prelu], dtypes: *f32, when: names_a_short_layout, cure: in_float64}
     - {operators: [pd_op.matmul], dtypes: *f32, when: transposes_a_vector, cure: in_float64}
     - {operators: [pd_op.flatten], dtypes: *f32, when: takes_a_scalar, cure: in_float64}
     - {operators: [pd_op.slice], dtypes: *f32, when: may_slice_beyond_the_tensor, cure: in_float64}
+    - {among: with_more_than_six_axes, dtypes: *f32, when: has_its_layout_converted, cure: in_float64}
 
 - code: predictor-kernel-differs
   severity: warning
@@ -78,7 +79,7 @@
     - {operators: [pd_op.softplus], dtypes: *f32, when: has_a_low_threshold, cure: in_float64}
     - {operators: [pd_op.slice, pd_op.matmul], dtypes: *f32, when: gives_a_scalar, cure: in_float64}
     - {operators: [pd_op.split], dtypes: *f32, of: input, when: infers_an_inner_section, cure: spelled_out_sections}
-    - {operators: [pd_op.split], dtypes: *f32, of: input, when: infers_a_section_before_a_computed_one}
+    - {operators: [pd_op.split], dtypes: *f32, of: input, when: may_infer_a_computed_section, cure: in_float64}
     - {operators: [pd_op.prelu], dtypes: *f32, when: spreads_one_slope_over_a_reshaped_tensor, cure: in_float64}
 
 - code: predictor-rounds-to-even
@@ -96,10 +97,11 @@
 - code: predictor-nothing-selected
   severity: warning
   runtimes: *onednn
-  cause: The default CPU predictor raises an error here when the model selects nothing, as in an image without objects.
+  cause: The default CPU predictor fails here on an empty tensor, as when the model finds no object in an image.
   remedy: *no-onednn
   rules:
-    - {among: after_a_selection, dtypes: *f32, cure: in_float64}
+    - {among: sized_by_a_selection, when: has_no_onednn_kernel_for_it, cure: in_float64}
+    - {among: sized_by_a_selection, when: is_a_convolution, cure: with_a_spare_row}
 
 - code: predictor-drops-nan
   severity: warning
@@ -118,7 +120,7 @@
   cause: The default CPU predictor runs this operator in place, although its operand is read again afterwards.
   remedy: Call `config.delete_pass("inplace_pass")`.
   rules:
-    - {among: with_an_in_place_twin, dtypes: *f32, when: overwrites_a_live_operand, cure: on_a_plain_copy}
+    - {among: with_an_in_place_twin, when: overwrites_a_live_operand, cure: on_a_plain_copy}
 
 - code: predictor-channels-last
   severity: warning
@@ -149,11 +151,14 @@
 - code: predictor-loses-layout
   severity: warning
   runtimes: *onednn
-  cause: In the default CPU predictor, a tensor that leaves a branch or a loop loses its layout, and its reader fails.
+  cause: >-
+    In the default CPU predictor, a tensor that leaves a branch or a loop, or is filled anew, loses its layout, and its
+    reader fails.
   remedy: *no-onednn
   symptoms: [could not create a primitive descriptor for a reorder primitive]
   rules:
     - {operators: [cf.yield], when: yields_a_onednn_tensor, cure: in_plain_layout}
+    - {among: written_in_place, dtypes: *f32, when: is_refilled_on_onednn, cure: with_a_plain_result}
 
 # Fusions.
 
@@ -182,6 +187,10 @@
       when: follows_a_concat_of_fused_convolutions
       cure: unfused
     - {operators: [pd_op.transpose], after: [pd_op.squeeze], when: misdeclares_a_squeezed_tensor, cure: unfused}
+    - operators: [pd_op.reshape, pd_op.unsqueeze]
+      after: [pd_op.transpose, pd_op.multiply]
+      when: misdeclares_a_reshaped_tensor
+      cure: unfused
 
 - code: predictor-fusion-differs
   severity: warning
@@ -222,6 +231,25 @@
   rules:
     - {among: fusable_outside_float32, when: fuses_with_its_only_user, cure: as_an_intermediate}
 
+- code: predictor-keeps-weights
+  severity: warning
+  runtimes: *onednn
+  silent: true
+  cause: >-
+    The default CPU predictor keeps this layer's weights from the first request, although the model computes them from
+    its inputs.
+  remedy: *no-onednn
+  rules:
+    - operators: [pd_op.conv2d, pd_op.depthwise_conv2d, pd_op.conv2d_transpose, pd_op.conv3d]
+      dtypes: *f32
+      when: has_varying_filters
+      cure: in_float64
+    - operators: [pd_op.add]
+      after: [pd_op.matmul]
+      dtypes: *f32
+      when: ends_a_linear_layer_with_varying_weights
+      cure: unfused
+
 # Constant folding and kept memory, which need no oneDNN.
 
 - code: predictor-loop-hangs
@@ -230,7 +258,7 @@
   cause: The predictor folds this loop's counter into a constant, so the loop never ends.
   remedy: &no-folding Call `config.delete_pass("constant_folding_pass")`.
   rules:
-    - {among: written_in_place, when: is_a_folded_counter, cure: unfoldable_result}
+    - {among: written_in_place, when: is_a_folded_counter, cure: unfolded_result}
 
 - code: predictor-keeps-state
   severity: warning
@@ -239,7 +267,7 @@
   cause: The predictor keeps a tensor that the model writes into, so one request sees what the last one left there.
   remedy: Make a new predictor for each request, or run the model with the executor.
   rules:
-    - {among: written_in_place, when: is_a_folded_buffer, cure: unfoldable_result}
+    - {among: written_in_place, when: is_a_folded_buffer, cure: unfolded_result}
     - {operators: [pd_op.index_put], when: is_fetched, cure: as_an_intermediate}
 
 - code: predictor-constant-condition
@@ -249,9 +277,43 @@
   remedy: *no-folding
   symptoms: [of regions must be equal to 2]
   rules:
-    - {operators: [pd_op.if], when: has_a_constant_condition, cure: unfoldable_condition}
+    - {operators: [pd_op.if], when: has_a_constant_condition, cure: unfolded_operand}
+
+- code: predictor-folding-fails
+  severity: warning
+  runtimes: *predictors
+  cause: The predictor cannot load the model, because it fails to compute this operator on weights in advance.
+  remedy: *no-folding
+  symptoms: [Tensor holds no memory]
+  rules:
+    - operators:
+        [pd_op.fake_quantize_dequantize_moving_average_abs_max, pd_op.fake_quantize_moving_average_abs_max,
+         pd_op.fake_quantize_range_abs_max, pd_op.fake_channel_wise_quantize_abs_max, pd_op.moving_average_abs_max_scale,
+         pd_op.quantize_linear, pd_op.dequantize_linear, pd_op.batch_norm, pd_op.batch_norm_, pd_op.layer_norm,
+         pd_op.unique, pd_op.qr]
+      when: is_folded_with_an_unwritten_result
+      cure: unfolded_operand
 
 # A cure for these would change the model's outputs, weights or name.
+
+- code: dequantiser-quantises
+  severity: warning
+  runtimes: &everywhere [predictor, predictor-no-onednn, executor]
+  cause: >-
+    Paddle 3 runs `dequantize_linear` with the kernel of `quantize_linear`, so the outputs of a model that was quantised
+    after training mean nothing. The predictor fails to load it, or drops the operator.
+  remedy: Convert the model with `--to 2.6`, where the operator is right. For Paddle 3, convert that result again.
+  rules:
+    - {operators: [pd_op.dequantize_linear], when: dequantises}
+
+- code: predictor-open-parameter
+  severity: warning
+  runtimes: *predictors
+  cause: The predictor cannot load a parameter that declares a size of -1.
+  remedy: Convert the legacy model with its weights beside it, which give the size. Or run it with the executor.
+  symptoms: [The meta data must be valid when call the mutable data function]
+  rules:
+    - {when: has_a_parameter_of_an_open_size}
 
 - code: predictor-complex-output
   severity: warning
@@ -352,6 +414,17 @@
       when: takes_an_empty_tensor
       mended_in: "3.1.1"
     - {operators: *empty_from_3_1_1, among: sized_by_a_selection, when: minds_an_empty_selection, mended_in: "3.1.1"}
+
+- code: empty-result-lost
+  severity: warning
+  runtimes: *everywhere
+  releases: ["3.1.0", "3.3.1"]
+  cause: >-
+    From 3.1.0, a branch or a loop that gives an empty tensor, as when the model selects nothing, gives an earlier value
+    or none.
+  remedy: Use 3.0.0, or make sure that the tensor is never empty.
+  rules:
+    - {operators: [cf.yield], when: yields_an_empty_tensor, cure: with_memory}
 
 - code: empty-input-changes
   severity: info

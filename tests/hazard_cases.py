@@ -1,4 +1,4 @@
-"""The models under hazards/: for each hazard, some that fail and some near misses. Paddle 3.0.0 saved them."""
+"""The models under hazards/: for each hazard, some that fail and some near misses. Paddle 3.0.0 saved nearly all."""
 
 from tests.support import TESTS
 
@@ -12,6 +12,7 @@ HAZARD_CASES = {
     "kernel-fails": ("predictor-kernel-fails", "3.3.1"),
     "kernel-differs": ("predictor-kernel-differs", "3.3.1"),
     "nothing-selected": ("predictor-nothing-selected", "3.3.1"),
+    "lost-result": ("empty-result-lost", "3.3.1"),
     "rounded-halves": ("predictor-rounds-to-even", "3.0.0"),
     "dropped-nan": ("predictor-drops-nan", "3.3.1"),
     "channels-last": ("predictor-channels-last", "3.3.1"),
@@ -21,6 +22,8 @@ HAZARD_CASES = {
     "fusion-differs": ("predictor-fusion-differs", "3.3.1"),
     "other-dtype": ("predictor-fuses-other-dtype", "3.3.1"),
     "kept-state": ("predictor-keeps-state", "3.3.1"),
+    "kept-weights": ("predictor-keeps-weights", "3.3.1"),
+    "folding-fails": ("predictor-folding-fails", "3.3.1"),
     "constant-condition": ("predictor-constant-condition", "3.3.1"),
     "complex-output": ("predictor-complex-output", "3.3.1"),
     "complex-input": ("predictor-complex-input", "3.3.1"),

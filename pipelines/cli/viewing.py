@@ -19,7 +19,7 @@ from pipelines.fleet.programs import Folder, name_in
 from pipelines.fleet.weights import model_files
 from pipelines.report.text import counted
 from pipelines.storage import Storage, describe, paths
-from pirlib import ConfigError, FormatError, TensorType
+from pirlib import ConfigError, FormatError, ModelFiles, TensorType
 from pirlib.model.reading import Reading, UntranslatableError, read_to_view
 from pirlib.patch.catalog import catalog_from
 from pirlib.serde.sniff import FileKind
@@ -73,8 +73,13 @@ def _chosen(programs: Sequence[str], others: Sequence[str] = ()) -> str:
 
 
 def _load(file: str) -> Reading:
+    storage = Storage()
+    path = paths.normalised(file)
     with _reading(file):
-        return read_to_view(Storage().read(paths.normalised(file)), file, shipped_releases())
+        files = (
+            model_files(storage, single_model(storage, path))[0] if storage.is_file(path) else ModelFiles(file, None)
+        )
+        return read_to_view(storage.read(path), files, shipped_releases())
 
 
 def inspect(arguments: Namespace) -> int:

@@ -98,7 +98,7 @@ class Prover(NamedTuple):
 
 def _read(subject: Subject) -> Reading:
     try:
-        return read(subject.data, subject.model.name, shipped_releases())
+        return read(subject.data, pirlib.ModelFiles(subject.model.name, None), shipped_releases())
     except UntranslatableError as error:
         blocker = error.legacy.findings[0]
         raise UnprovedError(Code.UNPROVED_OPERATOR, f"{blocker.operator or 'the program'}: {blocker.message}") from None

@@ -8,6 +8,7 @@ knowledge of the cure, and does not rely on value ids, which Paddle renumbers wh
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator, Mapping
+from itertools import filterfalse, islice
 
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operand, Operation, Value
@@ -15,6 +16,7 @@ from pirlib.ir.shortcuts import with_attribute_named
 from pirlib.ir.types import Type
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.matching import require
 from pirlib.rewriting.site import Site
 from pirlib.targets.release import Release
 
@@ -41,7 +43,10 @@ class CureSite(Site):
         self._position: int | None = None
 
     def wrap_operand(self, index: int, wrap: Callable[[Tensor], Tensor]) -> None:
-        self._operands[index] = wrap(self.input(index)).operand
+        value = self.editor.graph.value(self.op.operands[index])
+        require(value, f"operand {index} is left out")
+        assert value
+        self._operands[index] = wrap(Tensor(self, value.id, value.type)).operand
 
     def wrap_result(self, index: int, new_type: Type, wrap: Callable[[Tensor], Tensor]) -> None:
         """The last operator that `wrap` builds takes over the old result, so that no user needs a change."""
@@ -65,6 +70,11 @@ class CureSite(Site):
 
     def _common_attributes(self) -> Mapping[str, Attribute]:
         return {_CURE: self._cure, **super()._common_attributes()}
+
+
+def cure_that_added(op: Operation) -> str | None:
+    mark = op.attributes.get(_CURE)
+    return None if mark is None else str(mark.value)
 
 
 def undo_cures(editor: Editor) -> Cured:
@@ -99,6 +109,10 @@ def undo_cures(editor: Editor) -> Cured:
     for result in (result for op in feeding for result in op.results):
         users = [user for user in graph.users(result) if user not in added]
         cured |= {(user, added[wrapper]) for user in users for wrapper in wrappers(result, feeding)}
+    # One that only reads stands before the operation that it cures.
+    for op in (op for op in feeding if not any(map(graph.users, op.results))):
+        following = islice(graph.block(op).ops, graph.position(op), None)
+        cured.update((owner, added[op]) for owner in islice(filterfalse(added.__contains__, following), 1))
 
     for op in {op for op, _ in cured}:
         editor.rewire(op)

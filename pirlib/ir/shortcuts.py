@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
@@ -75,6 +76,18 @@ def not_giving(dtype: DataType, ops: Iterable[Operation]) -> list[Operation]:
     spelled = _spelled(dtype.type_tag or "")
     # `in` would first try the bytes as a number, which costs more than the search.
     return [op for op in ops if (results := op.results) and (b"" + results[0].raw_type).find(spelled) < 0]
+
+
+def with_an_open_size(ops: Iterable[Operation]) -> list[Operation]:
+    """Return the operations whose first result declares a size of -1."""
+    return [op for op in ops if (results := op.results) and (b"" + results[0].raw_type).find(b"-1") >= 0]
+
+
+def with_a_rank_above(rank: int, program: Program) -> list[Operation]:
+    """Return the operations whose first result is a tensor with more axes."""
+    shape = re.compile(rb"\[-?\d+(,-?\d+){%d}" % rank)
+    ops = [op for block in program.blocks() for op in block.ops]
+    return [op for op in ops if (results := op.results) and shape.search(results[0].raw_type)]
 
 
 def is_compact_parameter(op: Operation) -> bool:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, FormatError, Problem, folded
 from pirlib.ir.nodes import Program
-from pirlib.ir.types import TensorType
+from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.legacy.blockers import Blocker, require
 from pirlib.legacy.scope import declared_type
 from pirlib.legacy.table import table_of
 from pirlib.legacy.translator import Translator
 from pirlib.rewriting.builder import Builder
 from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
+from pirlib.serde.weights import Parameter
 from pirlib.targets.releases import Releases
 from pirlib.targets.target import LEGACY_RELEASE
 
@@ -31,7 +33,11 @@ class Translation(NamedTuple):
     blockers: list[Finding]
 
 
-def translate(data: bytes, releases: Releases) -> Translation:
+StoredTypes = Callable[[list[Parameter]], Mapping[str, TensorType]]
+"""Says what the weights hold for each parameter, as far as they can be read."""
+
+
+def translate(data: bytes, releases: Releases, stored_types: StoredTypes = lambda _: {}) -> Translation:
     """Raise `FormatError` if `data` is not a sound legacy program for inference."""
     legacy = read_export(data)
     top = legacy.blocks[0]
@@ -39,7 +45,7 @@ def translate(data: bytes, releases: Releases) -> Translation:
     if (legacy.version or 0) >= _AFTER_3_0:
         message = f"Paddle 3.1 or later saved it with PIR off, but its operators are read as in {releases.oldest}"
         translator.report(Problem(Code.RESULTS_DIFFER, message).finding())
-    _declare_weights(translator)
+    _declare_weights(translator, _actual_types(translator, stored_types))
     for index in _in_column_order(top, "feed"):
         translator.attempt(top, index, partial(_feed, translator))
     translator.translate_block(top)
@@ -64,11 +70,27 @@ def read_export(data: bytes) -> LegacyProgram:
     return program
 
 
-def _declare_weights(translator: Translator) -> None:
+def _actual_types(translator: Translator, stored_types: StoredTypes) -> dict[str, TensorType]:
+    """Paddle 2 goes by what the weights hold, and Paddle 3 by the declaration. So ask them where that may differ."""
+    variables = translator.scope.stored.values()
+    open_sized = [variable.name for variable in variables if DYNAMIC in variable.type.shape]
+    if not open_sized and not any(op.type == "dequantize_linear" for b in translator.program.blocks for op in b.ops):
+        return {}
+    parameters = translator.program.parameters()
+    quantised = [parameter.name for parameter in parameters if parameter.may_be_int8]
+    stored = stored_types(parameters)
+    if quantised and not stored:
+        message = f"only the weights can tell whether {quantised[0]} is stored as int8; it is taken as declared"
+        translator.report(Problem(Code.RESULTS_DIFFER, message).finding())
+    return {name: stored[name] for name in (*open_sized, *quantised) if name in stored}
+
+
+def _declare_weights(translator: Translator, actual: Mapping[str, TensorType]) -> None:
     """Also those that nothing reads: Paddle matches the records of the weights file to them by position."""
     for variable in translator.scope.stored.values():
         try:
-            translator.scope.values[variable] = translator.builder.parameter(variable.name, declared_type(variable))
+            type = actual.get(variable.name) or declared_type(variable)
+            translator.scope.values[variable] = translator.builder.parameter(variable.name, type)
         except Blocker as blocker:
             translator.report(blocker.problem.finding())
 

@@ -20,6 +20,7 @@ from pirlib.diagnostics.findings import (
     merged,
     worded,
 )
+from pirlib.hazards.registry import CURES
 from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
 from pirlib.model.files import ModelFiles, check_weights_file
@@ -89,7 +90,7 @@ def _loaded_and_audited(
     own_patches: PatchChain | None,
 ) -> Outcome:
     try:
-        model = load(data, files and files.program_name, catalog, claimed)
+        model = load(data, files, catalog, claimed)
     except UntranslatableError as error:
         return with_uniform_matrix(untranslated(error.legacy), targets)
     outcome = _audit(model, targets, files, own_patches)
@@ -191,6 +192,8 @@ def _obstacles(model: Model, trial: Trial, target: Target) -> Iterator[Finding]:
     else:
         if target.is_consumer and trial.adaptation.spent_cures:
             yield _obstacle("the file holds operators that an earlier conversion added for Paddle", "may lack them")
+        elif withdrawn := sorted({name for _, name in trial.adaptation.spent_cures} - CURES.keys()):
+            yield _obstacle(f"the file holds the cure {withdrawn[0]}, which can itself break a model")
         yield from _obstacles_in(target.release, model, trial)
 
 

@@ -35,7 +35,7 @@ class _Request(NamedTuple):
     must_be_exact: bool
 
     def load(self) -> Model:
-        return load(self.data, self.files and self.files.program_name, self.catalog, self.claimed_source)
+        return load(self.data, self.files, self.catalog, self.claimed_source)
 
 
 class _Draft(NamedTuple):

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem
+from pirlib.ir.types import TensorType
 from pirlib.serde import weights
 from pirlib.verifier.survey import Survey
 
@@ -38,6 +39,19 @@ def check_weights_file(survey: Survey, files: ModelFiles | None) -> CheckedWeigh
     if files.open_weights is None and files.open_parameter is None:  # One parameter shows that weights are missing.
         holders = list(islice((op for op in holders if weights.stored_name(op) is not None), 1))
     return check_parameters(weights.stored_parameters(holders), files)
+
+
+def stored_types(parameters: list[weights.Parameter], files: ModelFiles | None) -> dict[str, TensorType]:
+    """Return what the weights hold for each parameter, or nothing if they are missing or do not fit."""
+    checked = check_parameters(parameters, files)
+    if files is None or checked.findings:
+        return {}
+    opened = map(files.open_parameter, checked.to_join) if files.open_parameter else ()
+    types: list[TensorType] = []
+    for file in [files.open_weights()] if files.open_weights else filter(None, opened):
+        with file as stream:
+            types += weights.stored_types(stream)
+    return {parameter.name: type for parameter, type in zip(parameters, types, strict=True)}
 
 
 def check_parameters(parameters: list[weights.Parameter], files: ModelFiles | None) -> CheckedWeights:

@@ -8,12 +8,10 @@ from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import Finding, Problem
-from pirlib.ir.types import TensorType
 from pirlib.model.files import CheckedWeights, ModelFiles, check_parameters
 from pirlib.model.outcome import Origin
 from pirlib.model.reading import Legacy, is_legacy
 from pirlib.serde.legacy_program import LegacyProgram
-from pirlib.serde.weights import Parameter
 from pirlib.targets.releases import Releases
 from pirlib.targets.target import Target
 
@@ -45,7 +43,9 @@ def at_home(data: bytes, files: ModelFiles | None, releases: Releases, target: T
         for type in sorted(types - table.keys())
     ]
     legacy = Legacy(program.version or 0, [])
-    return AtHome(Origin(None, legacy.releases, legacy.version), findings, _check_weights(program, files).findings)
+    return AtHome(
+        Origin(None, legacy.releases, legacy.version), findings, check_parameters(program.parameters(), files).findings
+    )
 
 
 def encode(program: LegacyProgram) -> bytes:
@@ -61,10 +61,4 @@ def verify_written(data: bytes, files: ModelFiles | None, releases: Releases) ->
     program = read_export(data)
     if fault := next(faults_of(program, table_of(releases.folder)), None):
         return CheckedWeights([Problem(Code.INTERNAL_ERROR, f"the translation is wrong: {fault}").finding()], [])
-    return _check_weights(program, files)
-
-
-def _check_weights(program: LegacyProgram, files: ModelFiles | None) -> CheckedWeights:
-    stored = program.stored_variables()
-    parameters = [Parameter(v.name, TensorType.of(v.type.dtype, v.type.shape)) for v in stored if v.type.dtype]
-    return check_parameters(parameters, files)
+    return check_parameters(program.parameters(), files)

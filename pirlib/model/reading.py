@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, PirError, Problem
 from pirlib.ir.nodes import Program
+from pirlib.model.files import ModelFiles, stored_types
 from pirlib.serde import codec
 from pirlib.serde.repairs import read_repaired
 from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff
@@ -53,19 +54,19 @@ def is_legacy(data: bytes, file_name: str | None) -> bool:
     return kind is FileKind.LEGACY or (is_named_so and kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON))
 
 
-def read(data: bytes, file_name: str | None, releases: Releases) -> Reading:
+def read(data: bytes, files: ModelFiles | None, releases: Releases) -> Reading:
     """Raise `FormatError` if `data` is no program, and `UntranslatableError` if it cannot become one."""
-    if not is_legacy(data, file_name):
+    if not is_legacy(data, files and files.program_name):
         return Reading(*read_repaired(data))
     from pirlib.legacy import translate  # Most runs need none of its rules.
 
-    translation = translate(data, releases)
+    translation = translate(data, releases, lambda parameters: stored_types(parameters, files))
     if translation.program is None:
         raise UntranslatableError(Legacy(translation.version or 0, translation.blockers))
     legacy = Legacy(translation.version or 0, translation.findings)
     return Reading(translation.program, [Problem(Code.LEGACY_MODEL, _NOT_OPENED)], legacy)
 
 
-def read_to_view(data: bytes, file_name: str | None, releases: Releases) -> Reading:
+def read_to_view(data: bytes, files: ModelFiles, releases: Releases) -> Reading:
     """Like `read`, but a PIR program keeps its defects: the viewer is to see the file as it is."""
-    return read(data, file_name, releases) if is_legacy(data, file_name) else Reading(codec.loads(data), [])
+    return read(data, files, releases) if is_legacy(data, files.program_name) else Reading(codec.loads(data), [])

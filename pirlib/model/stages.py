@@ -17,6 +17,7 @@ from pirlib.hazards.marks import Cured, undo_cures
 from pirlib.hazards.rules import rules_for
 from pirlib.hazards.threats import Lookout, Threat
 from pirlib.ir.nodes import Operation
+from pirlib.model.files import ModelFiles
 from pirlib.model.newer_paddle import Novelties, take_in
 from pirlib.model.outcome import Origin
 from pirlib.model.provenance import Provenance, find_source, translated
@@ -82,9 +83,9 @@ class Adaptation(NamedTuple):
         return of_predictor or any(threat.is_a_risk for threat in self.threats)
 
 
-def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: Release | None) -> Model:
+def load(data: bytes, files: ModelFiles | None, catalog: Catalog, claimed_source: Release | None) -> Model:
     """Raise `FormatError` if `data` is no program, and `UntranslatableError` if it cannot become one."""
-    program, defects, legacy = read(data, file_name, catalog.releases)
+    program, defects, legacy = read(data, files, catalog.releases)
     editor = Editor(program)
     had_cures = undo_cures(editor)
     novelties = take_in(editor, catalog.releases)
@@ -93,7 +94,7 @@ def load(data: bytes, file_name: str | None, catalog: Catalog, claimed_source: R
     editor.commit()
     # A translation has a known source, and is written under a name of its own.
     provenance = translated(editor, catalog) if legacy else find_source(editor, catalog, claimed_source)
-    lookout = Lookout(editor, None if legacy else file_name)
+    lookout = Lookout(editor, files.program_name if files and not legacy else None)
     return Model(catalog, editor, lookout, defects, had_cures, provenance, legacy, novelties)
 
 

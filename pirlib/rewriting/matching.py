@@ -8,7 +8,7 @@ from typing import Any
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
-from pirlib.ir.types import Shape
+from pirlib.ir.types import Shape, TensorType, VectorType
 from pirlib.rewriting.constants import known_numbers, list_members
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.targets.release import Release
@@ -61,6 +61,14 @@ class Match:
 
     def dtype(self, use: Value | Operand) -> DataType | None:
         return tensor.dtype if (tensor := self.editor.tensor_type(use)) else None
+
+    def kernel_dtype(self) -> DataType | None:
+        """Return the dtype of the first operand, or of its first member if it is a list."""
+        value = self.editor.graph.value(self.op.operands[0]) if self.op.operands else None
+        type = value and value.type
+        if isinstance(type, VectorType) and type.members:
+            type = type.members[0]
+        return type.dtype if isinstance(type, TensorType) else None
 
     def spatial(self, shape: Shape) -> Shape:
         """Drop the batch and the channels. Files can say NCHW or NHWC at every rank."""
@@ -116,6 +124,11 @@ class Match:
         """Return the operand's producer if it has one of these names."""
         producer = self.editor.graph.producer(self.op.operands[operand])
         return self.at(producer) if producer and producer.name in names else None
+
+    def only_user(self, *names: str) -> Match | None:
+        """Return the user of the first result if it has one of these names, and there is no other."""
+        users = self.editor.graph.users(self.op.results[0]) if self.op.results else []
+        return self.at(users[0]) if len(users) == 1 and users[0].name in names else None
 
     def fusable(self, operand: int, *names: str) -> Match | None:
         """Return the operand's producer if it has one of these names, the same block, and no other user."""

@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import Shape
+from pirlib.ir.types import Shape, TensorType
+from pirlib.serde.weights import Parameter
 
 DTYPES_BY_CODE = {dtype.weights_code: dtype for dtype in DataType if dtype.weights_code is not None and dtype.type_tag}
 BOOKKEEPING = ("op_callstack", "op_device", "op_namescope", "op_role", "op_role_var", "with_quant_attr")
@@ -125,6 +126,16 @@ class LegacyProgram(Struct, frozen=True, gc=False):
     blocks: list[LegacyBlock]
     version: int | None
     """2004002 is Paddle 2.4.2. A build from source writes 0, and the oldest releases write nothing."""
+
+    def parameters(self) -> list[Parameter]:
+        """Return what the weights must hold, in the order of their records."""
+        ops = (op for block in self.blocks for op in block.ops if op.type == "dequantize_linear")
+        quantised = {name for op in ops for name in op.inputs.get("X", ())}
+        return [
+            Parameter(v.name, TensorType.of(v.type.dtype, v.type.shape), v.name in quantised)
+            for v in self.stored_variables()
+            if v.type.dtype
+        ]
 
     def stored_variables(self) -> list[Variable]:
         """Return those that have a record in the weights, in the order of the records."""

@@ -35,6 +35,8 @@ HOLDERS = (dialects.PARAMETER, "pd_op.data")
 class Parameter(NamedTuple):
     name: str
     type: Type
+    may_be_int8: bool = False
+    """Paddle 2.6 quantises a weight without changing its declaration."""
 
 
 def stored_parameters(ops: Iterable[Operation]) -> list[Parameter]:
@@ -66,7 +68,7 @@ def check_weights(stream: IO[bytes], parameters: Sequence[Parameter]) -> Problem
     if head.startswith(_PICKLE_STARTS):
         return Problem(Code.WEIGHTS_MISMATCH, "the weights file is a training checkpoint (.pdparams) that was renamed")
     offset = 0
-    for name, declared in parameters:
+    for name, declared, may_be_int8 in parameters:
         try:
             stream.seek(offset)
             stored, data_size = _read_header(stream, size)
@@ -76,7 +78,7 @@ def check_weights(stream: IO[bytes], parameters: Sequence[Parameter]) -> Problem
         except FormatError as error:
             return Problem(Code.WEIGHTS_MISMATCH, f"the weights are damaged at byte {offset}, in {name}: {error}")
         else:
-            if isinstance(declared, TensorType) and not _fits(stored, declared):
+            if isinstance(declared, TensorType) and not _fits(stored, declared, may_be_int8):
                 return Problem(
                     Code.WEIGHTS_MISMATCH, f"parameter {name} is a {declared}, but the weights hold {stored}"
                 )
@@ -110,8 +112,18 @@ def check_separate_weights(
     return next(iter(errors or problems), None)
 
 
-def _fits(stored: TensorType, declared: TensorType) -> bool:
-    if stored.element != declared.element:
+def stored_types(stream: IO[bytes]) -> Iterator[TensorType]:
+    """Yield the type of each record, in a file that `check_weights` has passed."""
+    size = stream.seek(0, os.SEEK_END)
+    offset = 0
+    while stream.seek(offset) < size:
+        stored, data_size = _read_header(stream, size)
+        offset = stream.tell() + data_size
+        yield stored
+
+
+def _fits(stored: TensorType, declared: TensorType, may_be_int8: bool) -> bool:
+    if stored.element != declared.element and not (may_be_int8 and stored.dtype is DataType.INT8):
         return False
     if stored.shape == declared.shape or {stored.shape, declared.shape} == {(), (1,)}:
         return True  # Weights from before 0-D tensors hold a scalar as [1].

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.proving.comparing import agrees, described_difference
+from pipelines.proving.comparing import agrees, described_difference, is_alike
 from pipelines.real_paddle.child import PaddleError
 from pipelines.real_paddle.engines import engine_named, runtime_of
 from pipelines.real_paddle.interpreters import Interpreters
@@ -61,7 +61,15 @@ def _verified(child, path):
         child.ask("verify", SECONDS_PER_MODEL, program=str(path))
 
 
-def _served(child, path, runtime, **options):
+def _agrees_in_depth(got, want):
+    """Rounding adds up in a deep network, so the tolerance is relative to an output's largest value."""
+    if want.dtype != np.float32 or not is_alike(got, want):
+        return agrees(got, want)
+    largest = np.abs(want[np.isfinite(want)]).max(initial=0)
+    return np.allclose(got, want, 1e-4, max(1e-5, 1e-4 * largest), equal_nan=True)
+
+
+def _served(child, path, runtime, agrees=agrees, **options):
     with np.load(path.with_name("io.npz")) as io:
         feed = {name.removeprefix("in_"): io[name] for name in io.files if name.startswith("in_")}
         wanted = [io[f"out_{index}"] for index in range(len(io.files) - len(feed))]
@@ -84,6 +92,7 @@ _CHECKS = {
     "text": lambda child, path: child.ask("text", program=str(path)),
     "run": partial(_served, runtime="executor"),
     "predict": partial(_served, runtime="predictor"),
+    "predict-deep": partial(_served, runtime="predictor", agrees=_agrees_in_depth),
     "predict-with-workarounds": partial(
         _served, runtime="predictor-no-onednn", without_passes=["constant_folding_pass"]
     ),

@@ -48,7 +48,8 @@ def test_the_rules_match_what_fails(release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_workarounds_help(release):
-    programs = [path for folder, paths in cases(release).items() if folder not in INCURABLE for path in paths]
+    helpless = INCURABLE | {"lost-result"}  # The executor loses it too.
+    programs = [path for folder, paths in cases(release).items() if folder not in helpless for path in paths]
     assert set(in_paddle(release, "predict-with-workarounds", programs).values()) == {"ok"}
 
 

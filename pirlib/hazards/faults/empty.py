@@ -2,52 +2,66 @@
 
 from __future__ import annotations
 
-from pirlib.hazards.onednn import ACTIVATIONS, ARITHMETIC
-from pirlib.hazards.registry import condition, group
+from pirlib.hazards.emptiness import readers_of_empty_tensors, values_that_may_be_empty
+from pirlib.hazards.marks import CureSite
+from pirlib.hazards.onednn import MAKE_BLOCKS, is_onednn_operator, runs_on_onednn, tiled_once
+from pirlib.hazards.registry import condition, cure, group
+from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
-from pirlib.ir.types import DYNAMIC
+from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.formulas import concatenated, sizes_of
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
-
-_SELECTIONS = ("pd_op.multiclass_nms3", "pd_op.matrix_nms", "pd_op.nms", "pd_op.masked_select", "pd_op.nonzero")
-_DISTINCT_VALUES = ("pd_op.unique", "pd_op.unique_consecutive")
-_LIGHT = frozenset(ACTIVATIONS + ARITHMETIC) | {
-    f"pd_op.{name}" for name in ("scale", "exp", "reshape", "squeeze", "transpose", "slice", "softmax")
-}
-_PASS_IT_ON = frozenset(f"pd_op.{name}" for name in ("cast", "gather", "gather_nd", "index_select", "unsqueeze"))
-
-
-@group
-def after_a_selection(editor: Editor, _release: Release) -> list[Operation]:
-    """The post-processing of what a model has selected, which may be nothing.
-
-    Layers that go on computing with it, as in a two-stage detector, would be too slow in float64.
-    """
-    pending = [op for name in _SELECTIONS for op in editor.find(name)]
-    seen = set(pending)
-    for op in pending:
-        result = editor.tensor_type(op.results[0]) if op.results else None
-        if result and DYNAMIC in result.shape:
-            users = [user for user in editor.graph.users(op.results[0]) if user not in seen]
-            seen.update(users)
-            pending += [user for user in users if user.name in _LIGHT or user.name in _PASS_IT_ON]
-    return [op for op in pending if op.name in _LIGHT]
 
 
 @group
 def sized_by_a_selection(editor: Editor, _release: Release) -> list[Operation]:
-    """Whatever reads a tensor that is empty if the model selects nothing: open sizes are taken to pass that on."""
-    pending = [op for name in (*_SELECTIONS, *_DISTINCT_VALUES) for op in editor.find(name)]
-    readers: dict[Operation, None] = {}
-    for op in pending:
-        for result in op.results:
-            tensor = editor.tensor_type(result)
-            if tensor is None or DYNAMIC in tensor.shape:
-                users = [user for user in editor.graph.users(result) if user not in readers]
-                readers.update(dict.fromkeys(users))
-                pending += users
-    return list(readers)
+    return readers_of_empty_tensors(editor)
+
+
+@condition
+def has_no_onednn_kernel_for_it(reader: Match) -> bool:
+    """The few operators that take an empty tensor were measured."""
+    if not is_onednn_operator(reader.op.name) or reader.kernel_dtype() is not DataType.FLOAT32:
+        return False
+    match reader.op.name.removeprefix("pd_op."):
+        case "cast" | "expand" | "shape":
+            return False
+        case "matmul":
+            return _may_sum_over_nothing(reader)
+        case _:
+            return reader.op.name not in MAKE_BLOCKS
+
+
+def _may_sum_over_nothing(matmul: Match) -> bool:
+    shape = matmul.input_shape(0)
+    return len(shape) < 2 or shape[-2 if matmul["transpose_x"] else -1] in (0, DYNAMIC)
+
+
+@condition
+def is_a_convolution(reader: Match) -> bool:
+    return reader.op.name in MAKE_BLOCKS and runs_on_onednn(reader.op, reader)
+
+
+@cure
+def with_a_spare_row(site: CureSite) -> None:
+    """A convolution would be slow in float64. oneDNN can add a row to no rows, and `strided_slice` is not oneDNN's."""
+
+    def padded(x: Tensor) -> Tensor:
+        # Paddle can misdeclare a size, so they are taken at run time.
+        sizes = concatenated([site.integers([1]), sizes_of(x, range(1, x.rank))])
+        zero = site.constant(0, x.dtype)
+        row = site.emit("full_with_tensor", [zero, sizes], x.dtype, (1, *x.shape[1:]), dtype=x.dtype)
+        return concatenated([x, row])
+
+    def trimmed(y: Tensor) -> Tensor:
+        return y.then("strided_slice", *(site.integers([bound]) for bound in (0, -1, 1)), axes=[0])
+
+    result = site.output_type()
+    site.wrap_operand(0, padded)
+    site.wrap_result(0, TensorType.of(result.dtype, (DYNAMIC, *result.shape[1:])), trimmed)
 
 
 @condition
@@ -69,3 +83,24 @@ def takes_an_empty_tensor(reader: Match) -> bool:
     tensors = [use for use, slot in zip(reader.op.operands, slots, strict=True) if slot.type == "tensor"]
     listed = reader.made_by(0, "builtin.combine")
     return any(0 in reader.shape(use) for use in (listed.op.operands if listed else tensors))
+
+
+def _empty_operands(terminator: Match) -> list[int]:
+    empty = values_that_may_be_empty(terminator.editor)
+    return [index for index, use in enumerate(terminator.op.operands) if use.id in empty and terminator.dtype(use)]
+
+
+@condition
+def yields_an_empty_tensor(terminator: Match) -> bool:
+    return any(not terminator.made_by(index, "pd_op.assign_out_") for index in _empty_operands(terminator))
+
+
+@cure
+def with_memory(site: CureSite) -> None:
+    """Paddle takes a tensor without memory for one that was never computed. Copied over another, it has some."""
+
+    def copied_over_another(x: Tensor) -> Tensor:
+        return x.then("assign_out_", tiled_once(site.constant(0, x.dtype, (1,))))
+
+    for index in _empty_operands(site):
+        site.wrap_operand(index, copied_over_another)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pirlib.hazards.registry import condition, group, model_condition
 from pirlib.ir import dialects
 from pirlib.ir.nodes import Operation
+from pirlib.ir.shortcuts import with_an_open_size
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
@@ -46,3 +47,8 @@ def skips_an_addition(fetch: Match) -> bool:
     scales = [op for op in fetch.editor.graph.users(fetch.op.operands[0]) if op.name == "pd_op.scale"]
     additions = filter(None, map(fetch.at, scales))
     return any(scale["bias"] and not scale.is_used(0) and scale.constant_behind(1) == 1 for scale in additions)
+
+
+@model_condition
+def has_a_parameter_of_an_open_size(editor: Editor, _file_name: str | None) -> bool:
+    return bool(with_an_open_size(editor.find(dialects.PARAMETER)))

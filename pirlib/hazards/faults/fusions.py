@@ -1,4 +1,4 @@
-"""Patterns that the predictor fuses wrongly. Anything between their operators keeps them apart."""
+"""Patterns that the predictor fuses wrongly. A second reader of a value keeps its operators apart."""
 
 from __future__ import annotations
 
@@ -10,26 +10,27 @@ from pirlib.hazards.onednn import (
     MAKE_BLOCKS,
     ends_a_linear_layer,
     is_convolved,
+    is_fused_product,
     is_linear_layer,
     is_parameter,
     is_residual_convolution,
 )
 from pirlib.hazards.registry import condition, cure
-from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, Shape
 from pirlib.rewriting.matching import Match
 
 _MAX_FUSED_BRANCHES = 6
-_CHECK_SHAPES = (*ARITHMETIC, "builtin.combine", "pd_op.while", "cf.yield")
-_INFER_SHAPES_AGAIN = (*ACTIVATIONS, "pd_op.matmul", "pd_op.scale")
+_COMPARE_TYPES = ("builtin.combine", "pd_op.while", "cf.yield")
+_RESHAPES = ("pd_op.reshape", "pd_op.unsqueeze")
+_INFER_SHAPES_AGAIN = (*ARITHMETIC, *MAKE_BLOCKS, "pd_op.matmul", "pd_op.batch_norm_", "pd_op.scale", "pd_op.softplus")
 
 
 @cure
 def unfused(site: CureSite) -> None:
-    """`scale` by 1 stays on oneDNN, so it costs no change of layout."""
-    no_bias = Attribute(AttrKind.F32, 0.0)  # The fusions read it as a float32, and crash on a wider one.
-    site.wrap_operand(0, lambda x: x.then("scale", site.constant(1, DataType.FLOAT32, (1,), on_cpu=True), bias=no_bias))
+    """No fusion takes in a value that has a second reader. This one is dead, so the predictor then drops it."""
+    x = site.input(0)
+    site.emit("shape64", [x], DataType.INT64, (x.rank,))
 
 
 def _concatenated(activation: Match) -> list[tuple[Match, int]]:
@@ -54,10 +55,12 @@ def fuses_into_convolution(leaky: Match) -> bool:
 
 @condition
 def fuses_into_matmul(leaky: Match) -> bool:
-    """A matmul and an add, unless they are a linear layer, which another pass takes first."""
+    """Into one that was fused before: with what is around it, or with an add, unless the two are a linear layer."""
     if not (add := leaky.fusable(0, "pd_op.add")):
+        return is_fused_product(leaky, 0)
+    if ends_a_linear_layer(add):
         return False
-    return bool(add.fusable(1, "pd_op.matmul") or (add.fusable(0, "pd_op.matmul") and not is_linear_layer(leaky, 0)))
+    return any(add.fusable(index, "pd_op.matmul") or is_fused_product(add, index) for index in (0, 1))
 
 
 @condition
@@ -148,18 +151,43 @@ def _conflict(one: Shape, other: Shape) -> bool:
 
 @condition
 def misdeclares_a_squeezed_tensor(transpose: Match) -> bool:
-    """The fused operator declares the rank from before the squeeze, which fails where a later pass checks it."""
+    """The fused operator declares the rank from before the squeeze. Nearly all other fusions come after this one."""
     if not (squeeze := transpose.fusable(0, "pd_op.squeeze")):
         return False
     if len(squeeze.integers_behind(1) or ()) > len(squeeze.input_shape(0)) - len(transpose.input_shape(0)):
         return True  # It also insists that each axis has size 1.
-    pending = [transpose.op]
-    for op in pending:
-        for user in transpose.editor.graph.users(op.results[0]):
-            match = transpose.at(user)
-            is_bias = bool(match and user.name == "pd_op.add" and ends_a_linear_layer(match))
-            if user.name in _CHECK_SHAPES and not is_bias:
-                return True
-            if match and user not in pending and (is_bias or user.name in _INFER_SHAPES_AGAIN):
-                pending.append(user)
+    readers = transpose.editor.graph.users(transpose.op.results[0])
+    return any(reader.name in _INFER_SHAPES_AGAIN for reader in readers) or _has_its_type_checked(transpose)
+
+
+@condition
+def misdeclares_a_reshaped_tensor(reshape: Match) -> bool:
+    """The fused operator declares the shape from before the reshape or unsqueeze."""
+    return _is_fused_reshape(reshape) and _has_its_type_checked(reshape)
+
+
+def _is_fused_reshape(reshape: Match) -> bool:
+    numbers = reshape.integers_behind(1)
+    if reshape.op.name == "pd_op.unsqueeze":
+        return numbers is not None and bool(reshape.fusable(0, "pd_op.transpose", "pd_op.multiply"))
+    return numbers is not None and 0 not in numbers and bool(reshape.fusable(0, "pd_op.transpose"))
+
+
+def _has_its_type_checked(match: Match) -> bool:
+    """By an operator that holds a copy of the type, or by the fusion of a reader with a reshape, which comes last."""
+    for reader in filter(None, map(match.at, match.editor.graph.users(match.op.results[0]))):
+        if reader.op.name in _COMPARE_TYPES:
+            return True
+        last = _end_of_linear_layer(reader) or reader
+        reshape = last.only_user(*_RESHAPES)
+        if reshape and (last is not reader or _is_fused_reshape(reshape)):
+            return True
     return False
+
+
+def _end_of_linear_layer(matmul: Match) -> Match | None:
+    add = matmul.only_user("pd_op.add")
+    if not add or not ends_a_linear_layer(add):
+        return None
+    activated = add.only_user(*ACTIVATIONS) or add
+    return activated.only_user("pd_op.scale") or activated

@@ -25,9 +25,9 @@ def _scales(resize: Match) -> list[float]:
 
 
 @condition
-def spreads_one_pixel(resize: Match) -> bool:
-    """As after global pooling. oneDNN returns garbage."""
-    return all(before == 1 for before, _ in _sizes(resize))
+def may_spread_one_pixel(resize: Match) -> bool:
+    """As after global pooling, or at the top of a pyramid on a small image. oneDNN crashes or returns garbage."""
+    return all(before in (1, DYNAMIC) for before, _ in _sizes(resize))
 
 
 @condition
@@ -46,7 +46,8 @@ def may_sample_off_pixel_centres(resize: Match) -> bool:
     sizes = _sizes(resize)
     if resize["align_corners"] or resize["align_mode"] == 1:
         return not all(before > 0 and before in (1, after) for before, after in sizes)
-    if _is_given(resize, _SCALE_TENSOR) or any(before != 1 and after == 1 for before, after in sizes):
+    ends = (1,) if _scales(resize) else (1, DYNAMIC)
+    if _is_given(resize, _SCALE_TENSOR) or any(before != 1 and after in ends for before, after in sizes):
         return True
     # The executor steps by 1 / scale, and oneDNN by the ratio of the sizes.
     scaled = zip(sizes, _scales(resize), strict=False)

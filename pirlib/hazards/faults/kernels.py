@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 from pirlib.hazards.marks import CureSite
-from pirlib.hazards.registry import condition, cure, local_condition
+from pirlib.hazards.onednn import may_come_from_onednn, runs_on_onednn
+from pirlib.hazards.registry import condition, cure, group, local_condition
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.ir.nodes import Operand, Operation
+from pirlib.ir.shortcuts import with_a_rank_above
+from pirlib.ir.types import DYNAMIC, TensorType, Type, VectorType
+from pirlib.rewriting.aliasing import writes_unseen
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.matching import Match
+from pirlib.rewriting.constants import list_members
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.effects import overwritten
+from pirlib.rewriting.matching import Match, require
+from pirlib.targets.release import Release
 
+_MAX_CONVERTED_RANK = 6
 _HARMLESS_THRESHOLD = 10
 """Beyond it, softplus and the identity agree within the tolerance."""
 
@@ -16,14 +25,34 @@ _HARMLESS_THRESHOLD = 10
 @cure
 def in_float64(site: CureSite) -> None:
     """oneDNN has no float64 kernels, so Paddle runs this one operator as the executor does."""
-    narrow = site.input(0).dtype
-    for index, slot in enumerate(site.release.signatures[site.op.name].inputs):
+    narrow = site.kernel_dtype()
+    signature = site.release.signatures[site.op.name]
+    require(narrow and DataType.FLOAT64 in signature.cpu, "it has no float64 kernel")
+    require(not overwritten(site.op) or writes_unseen(site.op, site.editor.graph), "it works in place")
+    assert narrow
+
+    def widened(type: Type) -> Type:
+        if isinstance(type, VectorType):
+            return VectorType(tuple(map(widened, type.members)))
+        if isinstance(type, TensorType) and type.dtype is narrow:
+            return TensorType.of(DataType.FLOAT64, type.shape)
+        return type
+
+    def cast(x: Tensor, dtype: DataType) -> Tensor:
+        if isinstance(x.type, VectorType):
+            return site.combine([member.cast(dtype) for member in site.split(x)])
+        return x.cast(dtype)
+
+    for index, (operand, slot) in enumerate(zip(site.op.operands, signature.inputs, strict=True)):
+        value = site.editor.graph.value(operand)
         # A scale tensor is float32 whatever it scales.
-        if slot.type == "tensor" and slot.name != "scale_tensor" and site.dtype(site.op.operands[index]) is narrow:
-            site.wrap_operand(index, lambda x: x.cast(DataType.FLOAT64))
+        is_data = slot.type in ("tensor", "tensor[]") and slot.name != "scale_tensor"
+        if value and is_data and widened(value.type) != value.type:
+            site.wrap_operand(index, lambda x: cast(x, DataType.FLOAT64))
+    states_its_dtype = "dtype" in site.op.attributes and site["dtype"] is not DataType.UNDEFINED
     for index, result in enumerate(site.op.results):
-        if site.dtype(result) is narrow:
-            site.wrap_result(index, TensorType.of(DataType.FLOAT64, site.shape(result)), lambda y: y.cast(narrow))
+        if not states_its_dtype and widened(result.type) != result.type:
+            site.wrap_result(index, widened(result.type), lambda y: cast(y, narrow))
 
 
 @local_condition
@@ -66,8 +95,11 @@ def may_start_a_window_outside(pool: Match) -> bool:
 
 
 @condition
-def crops(pad: Match) -> bool:
-    return any(width < 0 for width in pad.integers_behind(1) or ())
+def may_crop(pad: Match) -> bool:
+    if pad["mode"] != "constant":  # Only that mode is oneDNN's.
+        return False
+    widths = list_members(pad.op.operands[1], pad.editor.graph)
+    return widths is None or any(isinstance(width, Operand) or width < 0 for width in widths)
 
 
 @condition
@@ -77,11 +109,16 @@ def takes_a_scalar(match: Match) -> bool:
 
 @condition
 def may_slice_beyond_the_tensor(slice: Match) -> bool:
-    """oneDNN does not clamp a start before the first element, and has no empty tensors."""
+    """oneDNN does not clamp a start that lies outside the tensor. An index that does is an error anywhere."""
     shape = slice.input_shape(0)
-    sizes = [shape[axis] for axis in slice["axes"] if -len(shape) <= axis < len(shape)]
-    starts = zip(slice.integers_behind(1) or (), sizes, strict=False)
-    return 0 in slice.shape(slice.op.results[0]) or any(-start > max(size, 1) for start, size in starts)
+    axes = slice["axes"]
+    starts = list_members(slice.op.operands[1], slice.editor.graph) or [None] * len(axes)
+    for axis, start in zip(axes, starts, strict=False):
+        if axis not in slice["decrease_axis"] and -len(shape) <= axis < len(shape):
+            is_inside = isinstance(start, int) and abs(start) <= max(shape[axis], 1)
+            if not is_inside:
+                return True
+    return 0 in slice.shape(slice.op.results[0])
 
 
 @local_condition
@@ -117,10 +154,10 @@ def infers_an_inner_section(split: Match) -> bool:
 
 
 @condition
-def infers_a_section_before_a_computed_one(split: Match) -> bool:
-    stack = split.made_by(1, "pd_op.stack")
-    sections = stack.made_by(0, "builtin.combine") if stack else split.made_by(1, "builtin.combine")
-    return sections is not None and any(sections.constant_behind(i) == -1 for i in range(len(sections.op.operands) - 1))
+def may_infer_a_computed_section(split: Match) -> bool:
+    """The other sections, or the axis, are known only at run time."""
+    sections = list_members(split.op.operands[1], split.editor.graph)
+    return (sections is None or -1 in sections[:-1]) and not infers_an_inner_section(split)
 
 
 @cure
@@ -151,3 +188,28 @@ def names_a_short_layout(prelu: Match) -> bool:
 def transposes_a_vector(matmul: Match) -> bool:
     """The executor ignores the flag."""
     return any(matmul[f"transpose_{name}"] and len(matmul.input_shape(index)) == 1 for index, name in enumerate("xy"))
+
+
+@local_condition
+def dequantises(match: Match) -> bool:
+    return not match["only_observer"]
+
+
+@group
+def with_more_than_six_axes(editor: Editor, _release: Release) -> list[Operation]:
+    """Those that give such a tensor, and those that read one."""
+    ops = with_a_rank_above(_MAX_CONVERTED_RANK, editor.program)
+    return list(dict.fromkeys([*ops, *(user for op in ops for user in editor.graph.users(op.results[0]))]))
+
+
+@condition
+def has_its_layout_converted(match: Match) -> bool:
+    """oneDNN computes with any number of axes, but Paddle cannot hand such a tensor to it, or take one back."""
+    if not runs_on_onednn(match.op, match) or match.op.name == "pd_op.cast":
+        return False
+    wide = [use for use in match.op.operands if len(match.shape(use)) > _MAX_CONVERTED_RANK]
+    if not all(may_come_from_onednn(use, match) for use in wide):
+        return True
+    result = match.op.results[0]
+    readers = match.editor.graph.users(result) if len(match.shape(result)) > _MAX_CONVERTED_RANK else []
+    return any(reader.name == "pd_op.cast" or not runs_on_onednn(reader, match) for reader in readers)

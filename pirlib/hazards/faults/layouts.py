@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pirlib.hazards.dependence import is_folded
 from pirlib.hazards.marks import CureSite
 from pirlib.hazards.onednn import (
     MAKE_BLOCKS,
@@ -11,6 +12,7 @@ from pirlib.hazards.onednn import (
     may_be_blocked,
     may_come_from_onednn,
     plain_copy,
+    runs_on_onednn,
 )
 from pirlib.hazards.registry import condition, cure, group, local_condition
 from pirlib.ir.attributes import Attribute, AttrKind
@@ -107,3 +109,16 @@ def yields_a_onednn_tensor(terminator: Match) -> bool:
 def in_plain_layout(site: CureSite) -> None:
     for index in _onednn_operands(site):
         site.wrap_operand(index, plain_copy)
+
+
+@condition
+def is_refilled_on_onednn(producer: Match) -> bool:
+    """`assign_value_` reads no tensor, so no conversion is put before it, and its result keeps the mark of oneDNN."""
+    graph = producer.editor.graph
+    is_refilled = any(user.name == "pd_op.assign_value_" for user in graph.users(producer.op.results[0]))
+    return is_refilled and runs_on_onednn(producer.op, producer) and not is_folded(producer.op, graph)
+
+
+@cure
+def with_a_plain_result(site: CureSite) -> None:
+    site.wrap_result(0, site.output_type(), plain_copy)

@@ -6,45 +6,52 @@ Its `inplace_pass` takes the converted value for a new one, and lets the reader'
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from pirlib.hazards.marks import CureSite
 from pirlib.hazards.onednn import is_onednn_operator, may_come_from_onednn, plain_copy, runs_on_onednn
 from pirlib.hazards.registry import condition, cure, group
-from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
+from pirlib.ir.shortcuts import reading
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.effects import written_operand
+from pirlib.rewriting.effects import overwritten, written_operand
 from pirlib.rewriting.matching import Match
 from pirlib.targets.release import Release
 
 _SHARING = ("pd_op.share_data", "pd_op.share_data_")
+_HAND_MEMORY_ON = (*_SHARING, "pd_op.while", "cf.yield")
+_VIEWS = ("pd_op.unsqueeze", "pd_op.squeeze", "pd_op.reshape", "pd_op.flatten")
 _READ_THE_SHAPE_ONLY = ("pd_op.shape", "pd_op.shape64", "pd_op.full_like", "pd_op.numel")
 _LONGEST_FUSION = 5
 """A convolution, its bias, a batch norm, a residual and an activation."""
 
 
 @group
-def with_an_in_place_twin(editor: Editor, release: Release) -> Iterator[Operation]:
-    for name, ops in editor.index.items():
-        if f"{name}_" in release.signatures and not is_onednn_operator(name):
-            yield from (op for op in ops if op.operands)
+def with_an_in_place_twin(editor: Editor, release: Release) -> list[Operation]:
+    """Those that oneDNN has can be plain too, if they read what oneDNN gave in another dtype."""
+    names = [name for name in editor.index if _has_an_in_place_twin(name, release)]
+    plain = [op for name in names if not is_onednn_operator(name) for op in editor.index[name] if op.operands]
+    others = (op for name in names if is_onednn_operator(name) for op in editor.index[name])
+    return plain + reading(others, [*editor.find("pd_op.cast"), *editor.find("pd_op.shape")])
+
+
+def _has_an_in_place_twin(name: str, release: Release) -> bool:
+    return f"{name}_" in release.signatures and name != "pd_op.transpose"
 
 
 @condition
 def overwrites_a_live_operand(reader: Match) -> bool:
     operand = reader.op.operands[written_operand(reader.op)]
     shape = reader.shape(operand)
-    if reader.dtype(operand) is not DataType.FLOAT32:
+    dtype = reader.dtype(operand)
+    if not dtype or dtype is not reader.dtype(reader.op.results[0]) or runs_on_onednn(reader.op, reader):
         return False
-    if reader.op.name != "pd_op.unsqueeze" and (shape == (DYNAMIC,) or DYNAMIC in shape[1:]):
+    if reader.op.name not in _VIEWS and (shape == (DYNAMIC,) or DYNAMIC in shape[1:]):
         return False  # The pass works in place only if it can count the elements.
     passed = [reader.op]
     if sharer := reader.made_by(written_operand(reader.op), *_SHARING):
         passed.append(sharer.op)
         operand = sharer.op.operands[0]
-    if not may_come_from_onednn(operand, reader):
+    if not may_come_from_onednn(operand, reader) or not _leads_to_a_write(reader):
         return False
     editor = reader.editor
     if (producer := editor.graph.producer(operand)) and reader.repeats_without(producer):
@@ -53,6 +60,19 @@ def overwrites_a_live_operand(reader: Match) -> bool:
     users = (user for same in editor.repeats.of(operand) for user in editor.graph.users_backwards(same))
     others = (user for user in users if user not in passed and user.name not in _READ_THE_SHAPE_ONLY)
     return not all(reader.is_done_before(_latest_fusion_of(other, reader)) for other in others)
+
+
+def _leads_to_a_write(reader: Match) -> bool:
+    """A view in place changes no values. It hands the memory on, so it depends on who gets that."""
+    pending = [reader.op]
+    for op in pending:
+        if op.name not in _VIEWS:
+            return True
+        for user in reader.editor.graph.users(op.results[0]):
+            is_plain_twin = _has_an_in_place_twin(user.name, reader.release) and not runs_on_onednn(user, reader)
+            if is_plain_twin or overwritten(user) or user.name in _HAND_MEMORY_ON:
+                pending.append(user)
+    return False
 
 
 def _latest_fusion_of(op: Operation, near: Match) -> Operation:
