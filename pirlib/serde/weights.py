@@ -125,8 +125,8 @@ def stored_types(stream: IO[bytes]) -> Iterator[TensorType]:
 def _fits(stored: TensorType, declared: TensorType, may_be_int8: bool) -> bool:
     if stored.element != declared.element and not (may_be_int8 and stored.dtype is DataType.INT8):
         return False
-    if stored.shape == declared.shape or {stored.shape, declared.shape} == {(), (1,)}:
-        return True  # Weights from before 0-D tensors hold a scalar as [1].
+    if stored.shape in (declared.shape, (1, *declared.shape)) or (stored.shape, declared.shape) == ((), (1,)):
+        return True  # Weights from before 0-D tensors hold a scalar as [1], and a quantiser stores its scales as a row.
     return len(stored.shape) == len(declared.shape) and all(
         want < 0 or have == want for have, want in zip(stored.shape, declared.shape, strict=True)
     )

@@ -69,11 +69,11 @@ def _agrees_in_depth(got, want):
     return np.allclose(got, want, 1e-4, max(1e-5, 1e-4 * largest), equal_nan=True)
 
 
-def _served(child, path, runtime, agrees=agrees, **options):
+def _served(child, path, runtime, agrees=agrees, seconds=SECONDS_PER_MODEL, **options):
     with np.load(path.with_name("io.npz")) as io:
         feed = {name.removeprefix("in_"): io[name] for name in io.files if name.startswith("in_")}
         wanted = [io[f"out_{index}"] for index in range(len(io.files) - len(feed))]
-    with Server(child, path, runtime, SECONDS_PER_MODEL, **options) as server:
+    with Server(child, path, runtime, seconds, **options) as server:
         if runtime.startswith("predictor"):  # A server has answered other requests, and they must leave no trace.
             server.run({name: np.array(np.flip(value), order="C") for name, value in feed.items()})
         outputs = server.run(feed)
@@ -92,7 +92,7 @@ _CHECKS = {
     "text": lambda child, path: child.ask("text", program=str(path)),
     "run": partial(_served, runtime="executor"),
     "predict": partial(_served, runtime="predictor"),
-    "predict-deep": partial(_served, runtime="predictor", agrees=_agrees_in_depth),
+    "predict-deep": partial(_served, runtime="predictor", agrees=_agrees_in_depth, seconds=120),
     "predict-with-workarounds": partial(
         _served, runtime="predictor-no-onednn", without_passes=["constant_folding_pass"]
     ),

@@ -63,7 +63,8 @@ PLACES = {
     "with_a_plain_result": lambda match: _gives_a_tensor(match) and match.dtype(match.op.results[0]) is pirlib.DataType.FLOAT32,
     "with_channels_first": lambda match: _named_by_a_rule("with_channels_first")(match) and match["data_format"].endswith("HWC"),
     "spelled_out_sections": lambda match: match.op.name == "pd_op.split" and match.integers_behind(1) and match.constant_behind(2) is not None,
-    **{cure: _named_by_a_rule(cure) for cure in ("with_plain_factors", "in_plain_layout", "with_memory")},
+    "with_plain_factors": lambda match: match.op.name == "pd_op.matmul",
+    **dict.fromkeys(("in_plain_layout", "with_memory"), lambda match: match.op.name == "cf.yield"),
     "with_a_spare_row": lambda match: match.op.name in ("pd_op.conv2d", "pd_op.depthwise_conv2d", "pd_op.conv2d_transpose", "pd_op.conv3d"),
 }  # fmt: skip
 

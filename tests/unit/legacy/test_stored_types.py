@@ -1,10 +1,13 @@
 """Paddle 2 goes by what the weights hold, and Paddle 3 by what the program declares."""
 
+import io
+import struct
 from functools import partial
 
 import pytest
 
 import pirlib
+from pirlib.serde.weights import Parameter, check_weights
 from tests.support import ODD_FILES, codes
 
 INT8 = ODD_FILES / "int8-weights-declared-float"
@@ -40,3 +43,11 @@ def test_without_the_weights_the_doubt_is_reported():
     assert not converted(INT8, with_weights=False, exact=False).exact
     outcome = converted(OPEN, with_weights=False)
     assert (outcome.at_risk, codes(outcome.diagnostics, "warning")) == (True, ["predictor-open-parameter"])
+
+
+@pytest.mark.parametrize(("declared", "fits"), [((4,), True), ((1, 4), True), ((4, 1), False), ((2, 2), False)])
+def test_scales_may_be_stored_as_a_row(declared, fits):
+    descriptor = bytes([8, 5, 16, 1, 16, 4])
+    record = struct.pack("<IQIi", 0, 0, 0, len(descriptor)) + descriptor + bytes(16)
+    parameter = Parameter("scale", pirlib.TensorType.of(pirlib.DataType.FLOAT32, declared))
+    assert (check_weights(io.BytesIO(record), [parameter]) is None) == fits
