@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import filterfalse, islice
 
+from pirlib.ir.attribute_list import LAYER
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.shortcuts import with_attribute_named
@@ -55,7 +56,10 @@ class CureSite(Site):
         inner = Tensor(self, self.editor.fresh_id(), new_type)
         wrap(inner)
         self.ops[-1].results = [self._results[index]]
-        self.ops[-1].attributes[_RESTORES] = Attribute(AttrKind.BOOL, True)
+        attributes = self.ops[-1].attributes
+        attributes[_RESTORES] = Attribute(AttrKind.BOOL, True)
+        if LAYER in attributes:  # Equal operators are recognised only if it comes last.
+            attributes[LAYER] = attributes.pop(LAYER)
         self._results[index] = Value.of(inner.id, new_type)
 
     def set_attribute(self, name: str, value: Attribute) -> None:

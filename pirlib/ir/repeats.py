@@ -42,7 +42,7 @@ class Repeats:
         yield Operand(first)
 
     def _number(self, op: Operation, call: Hashable) -> None:
-        attributes = without_layer(op.raw_attributes)
+        attributes = without_layer(op.raw_attributes).rstrip(b",]")  # An operator may have no layer at all.
         for index, result in enumerate(op.results):
             if (first := self._by_expression.setdefault((call, attributes, index), result.id)) != result.id:
                 self._first[result.id] = first

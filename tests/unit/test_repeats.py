@@ -23,3 +23,9 @@ def test_results_are_the_same_if_operator_attributes_and_operands_are():
     assert same_as(after_first) == [after_third.id, after_first.id]
     assert same_as(other_axis) == [other_axis.id]
     assert same_as(other_operand) == [other_operand.id]
+
+
+def test_an_operator_without_a_layer_repeats_one_with_a_layer():
+    axis, layer = Attribute(AttrKind.I32, 0), Attribute(AttrKind.STR, "/Block/")
+    ops = [op("pd_op.softmax", [1], [2], axis=axis), op("pd_op.softmax", [1], [3], axis=axis, struct_name=layer)]
+    assert [same.id for same in Repeats(program_of(source(1), *ops)).of(Operand(2))] == [3, 2]
