@@ -1,9 +1,10 @@
 """Value numbering, which the search for overwritten operands relies on."""
 
-from pirlib import DataType, Program, TensorType
+from pirlib import Attribute, AttrKind, DataType, Operand, Program, TensorType
 from pirlib.ir.repeats import Repeats
 from pirlib.rewriting.builder import Builder
 from pirlib.targets.releases import shipped_releases
+from tests.support import op, program_of, source
 
 
 def test_results_are_the_same_if_operator_attributes_and_operands_are():

@@ -82,7 +82,18 @@ def takes_an_empty_tensor(reader: Match) -> bool:
     slots = reader.release.signatures[reader.op.name].inputs
     tensors = [use for use, slot in zip(reader.op.operands, slots, strict=True) if slot.type == "tensor"]
     listed = reader.made_by(0, "builtin.combine")
-    return any(0 in reader.shape(use) for use in (listed.op.operands if listed else tensors))
+    empty = [use for use in (listed.op.operands if listed else tensors) if 0 in reader.shape(use)]
+    if reader.op.name == "pd_op.concat" and 0 not in reader.shape(reader.op.results[0]):
+        return False  # An empty part beside others is skipped in every release.
+    if empty and _misdeclares_a_length(reader):
+        return any(use.id in values_that_may_be_empty(reader.editor) for use in empty)
+    return bool(empty)
+
+
+def _misdeclares_a_length(near: Match) -> bool:
+    """Paddle computes with the -1 of an open size in a deconvolution, can arrive at 0, and hands that on."""
+    deconvolutions = filter(None, map(near.at, near.editor.find("pd_op.conv2d_transpose")))
+    return any(DYNAMIC in each.spatial(each.input_shape(0)) for each in deconvolutions)
 
 
 def _empty_operands(terminator: Match) -> list[int]:
