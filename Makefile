@@ -13,7 +13,7 @@ install = $(BIN)/pip install -q -e '$(1)' && $(BIN)/python -m compileall -q patc
 install: .venv/.installed
 
 demo: install
-	$(BIN)/pirfleet convert tests/corpus/3.0.0 out/demo --to 3.3.1 --report out/demo-report
+	$(BIN)/pirfleet convert tests/corpus/3.0.0 out/demo --include 'model_*' --to 3.3.1 --report out/demo-report
 	$(BIN)/pirfleet convert tests/demo out/demo-legacy --to 3.3.1 --report out/demo-legacy-report
 
 test: .venv/.installed-test

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.report.records import SCHEMA_FILE
-from pirlib import Code
+from pirlib import Code, Result
 from pirlib.authoring.comparisons import uncompared
 from pirlib.hazards.rules import Hazard, known_hazards
 from pirlib.lowering.registry import DECOMPOSITIONS
@@ -25,6 +25,10 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def codes() -> str:
     rows = [(f"`{code}`", code.severity, code.cause, code.remedy) for code in Code]
     return table(("Code", "Severity", "Cause", "Remedy"), rows)
+
+
+def results() -> str:
+    return table(("Result", "In words", "The model"), [(f"`{one}`", one.label, one.meaning) for one in Result])
 
 
 def hazards() -> str:
@@ -73,7 +77,8 @@ def decompositions() -> str:
 
 
 def regenerated(text: str) -> str:
-    tables = {table.__name__: table for table in (codes, decompositions, fields, hazards, operators, uncompared)}
+    makers = (codes, decompositions, fields, hazards, operators, results, uncompared)
+    tables = {make.__name__: make for make in makers}
     return re.sub(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", lambda m: m[1] + tables[m[2]]() + m[3], text)
 
 

@@ -17,7 +17,7 @@ def main(models: str, output: str) -> None:
             pipeline
             | FindModels(models)
             | beam.Filter(lambda model: model.file_version != 4)
-            | ConvertModels(f"{output}/models", to="3.3.1", exact=True)
+            | ConvertModels(f"{output}/models", to="3.3.1")
         )
         _ = records | WriteReport(f"{output}/report")
         _ = (

@@ -5,6 +5,5 @@ input: ../tests/corpus/3.0.0
 include: ["model_*"]
 output: ../out/upgraded
 target: "3.3.1"
-exact: true
 patches: patches
 report: ../out/reports/{date}

@@ -5,6 +5,7 @@
 #   runtimes    only in these; without it, wherever the model runs
 #   releases    the first and last release in which it happens; without it, all
 #   silent      the model runs, and gives wrong values
+#   in_the_original  the export itself is at fault, so the target gives its outputs, and the model is not at risk
 #   remedy      what helps a model that is not cured
 #   symptoms    fragments of Paddle's error, for `pirfleet explain`
 # Each of its rules:
@@ -374,6 +375,7 @@
 
 - code: dropped-addition
   severity: warning
+  in_the_original: true
   cause: The export returns an input where the source code added a constant to it; Paddle's exporter drops that addition.
   remedy: Export again, returning `paddle.assign(x + c)`.
   rules:

@@ -8,9 +8,9 @@ from pipelines.jobs.job import Job
 from pipelines.jobs.job_file import load_job
 from pipelines.jobs.one_proof import prove
 from pipelines.jobs.running import run
-from pipelines.report.policy import Waiver
 from pipelines.report.proof import Proof
 from pipelines.report.records import Record, read_records
 from pipelines.report.summary import Summary
+from pipelines.report.waivers import Waiver
 
 __all__ = ["Job", "Proof", "Record", "RunError", "Summary", "Waiver", "load_job", "prove", "read_records", "run"]

@@ -29,7 +29,8 @@ from pipelines.graph.working import METRICS_NAMESPACE as METRICS_NAMESPACE
 from pipelines.graph.working import work
 from pipelines.real_paddle.interpreters import Named
 from pipelines.report.commands import Invocation
-from pipelines.report.policy import Waiver, check_fail_on
+from pipelines.report.policy import check_fail_on
+from pipelines.report.waivers import Waiver, check_code
 from pipelines.report.writer import ReportWriter
 from pipelines.storage import paths
 from pipelines.work import preflight
@@ -109,7 +110,9 @@ class _OnEachModel(beam.PTransform):
         self._patches = preflight.read_patches(options)
 
     def display_data(self) -> dict[str, Any]:
-        return {name: str(value) for name, value in dataclasses.asdict(self._options).items() if value}
+        return {
+            name: str(value) for name, value in dataclasses.asdict(self._options).items() if value or name == "exact"
+        }
 
     def expand(self, models: Any) -> Any:
         runner = Runner.of(models.pipeline)
@@ -150,7 +153,10 @@ class ConvertModels(_OnEachModel):
         to: str | None = None,
         runtime: str = DEFAULT_RUNTIME,
         source: str | None = None,
-        exact: bool = False,
+        exact: bool = True,
+        allow: Sequence[str] = (),
+        waivers: Sequence[Waiver] = (),
+        today: date | None = None,
         only_needed: bool = False,
         dry_run: bool = False,
         patches: _Path | None = None,
@@ -168,6 +174,9 @@ class ConvertModels(_OnEachModel):
             runtime=runtime,
             source=source,
             exact=exact,
+            allow=allow,
+            waivers=waivers,
+            today=today,
             only_needed=only_needed,
             dry_run=dry_run,
             patches=os.fspath(patches) if patches else None,
@@ -190,6 +199,10 @@ class AuditModels(_OnEachModel):
         to: str | Sequence[str] = (),
         runtime: str = DEFAULT_RUNTIME,
         source: str | None = None,
+        exact: bool = True,
+        allow: Sequence[str] = (),
+        waivers: Sequence[Waiver] = (),
+        today: date | None = None,
         patches: _Path | None = None,
         catalog: _Path | None = None,
         max_program_mb: float = DEFAULT_MAX_PROGRAM_MB,
@@ -200,6 +213,10 @@ class AuditModels(_OnEachModel):
             target=to,
             runtime=runtime,
             source=source,
+            exact=exact,
+            allow=allow,
+            waivers=waivers,
+            today=today,
             patches=os.fspath(patches) if patches else None,
             catalog=os.fspath(catalog) if catalog else None,
             max_program_mb=max_program_mb,
@@ -211,7 +228,8 @@ class AuditModels(_OnEachModel):
 class WriteReport(beam.PTransform):
     """Write the report folder from `Record`s, and give its one `Summary`. A repeated record counts once.
 
-    Waivers expire by `today`, which by default is the day on which the pipeline runs.
+    Waivers expire by `today`, which by default is the day on which the pipeline runs. Those given here only excuse
+    findings; to have a model written by a waiver, give that to `ConvertModels`.
     """
 
     def __init__(
@@ -220,11 +238,15 @@ class WriteReport(beam.PTransform):
         *,
         baseline: _Path | None = None,
         fail_on: str = "error",
+        allow: Sequence[str] = (),
         waivers: Sequence[Waiver] = (),
         today: date | None = None,
     ) -> None:
         super().__init__()
         check_fail_on(fail_on)
+        self._allow = as_tuple(allow)
+        for code in self._allow:
+            check_code(code)
         self._folder = paths.normalised(report)
         self._baseline = paths.normalised(baseline) if baseline else None
         self._fail_on = fail_on
@@ -250,6 +272,7 @@ class WriteReport(beam.PTransform):
             has_baseline=self._baseline is not None,
             fail_on=self._fail_on,
             waivers=self._waivers,
+            allow=self._allow,
             is_whole_fleet=all(job.is_whole for job in jobs),
             invocation=_invocation(jobs, nearest(Searched, records), self._folder),
             patch_entries=[entry for job in jobs for entry in job.patch_entries],

@@ -1,3 +1,3 @@
 """The version of pirfleet. setup.py reads it from here, since reading it from the package's metadata is slow."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -17,11 +17,12 @@ class ModelRow(NamedTuple):
     exact: bool
     file_version: Optional[int]  # noqa: UP045 - Beam's schema inference needs this spelling.
     codes: Sequence[str]
+    result: str
 
 
 def _row(record: Record) -> ModelRow:
     codes = list(dict.fromkeys(str(d.code) for d in record.diagnostics))
-    return ModelRow(record.path, str(record.status), record.exact, record.file_version, codes)
+    return ModelRow(record.path, str(record.status), record.exact, record.file_version, codes, str(record.result))
 
 
 class _WholeJob(beam.PTransform):

@@ -5,6 +5,7 @@ The names in `__all__` are the whole public interface; the modules behind them m
 
 from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import ConfigError, Diagnostic, FormatError, PatchError, PirError
+from pirlib.diagnostics.results import Result
 from pirlib.ir.attributes import Attribute, AttrKind, Place
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation, Program, Region, Value
@@ -21,6 +22,6 @@ from pirlib.verifier import verify
 __all__ = [
     "AttrKind", "Attribute", "Block", "Cell", "Change", "Code", "ConfigError", "DataType", "Diagnostic",
     "FormatError", "ModelFiles", "Operand", "Operation", "Outcome", "PatchError", "PirError", "Place", "Program",
-    "Region", "Severity", "Status", "TensorType", "Type", "Value", "VectorType", "Verdict",
+    "Region", "Result", "Severity", "Status", "TensorType", "Type", "Value", "VectorType", "Verdict",
     "apply_patches", "audit", "convert", "dumps", "loads", "verify",
 ]  # fmt: skip

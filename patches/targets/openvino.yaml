@@ -217,7 +217,7 @@ limits:
     fault: gets boxes that are counted by image wrong
   - operators: [matrix_nms]
     fault: orders boxes of equal score in its own way
-    otherwise: results-differ
+    otherwise: tie-order-changes
   - operators: [roi_align]
     when: takes_several_images
     fault: takes only a batch of one
@@ -295,6 +295,7 @@ limits:
     rewrite: in_float32
     otherwise: precision-lost
   - dtypes: [float16, bfloat16]
+    when: does_more_than_widen_a_weight
     fault: computes half precision in float32
     rewrite: in_float32
     otherwise: results-differ

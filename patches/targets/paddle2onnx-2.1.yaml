@@ -326,6 +326,12 @@ limits:
     when: has_a_fractional_exponent
     fault: keeps the fraction of the exponent, which Paddle drops for integers
   - operators: [topk, argsort]
+    dtypes: [float32, float64]
+    when: gives_indices
+    fault: orders equal floats in its own way
+    otherwise: tie-order-changes
+  - operators: [topk, argsort]
+    dtypes: [uint8, int8, int16, int32, int64, float16, bfloat16]
     when: gives_indices
     fault: orders equal elements in its own way
     otherwise: results-differ

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,9 @@ from pipelines.work.options import DEFAULT_MAX_PROGRAM_MB, DEFAULT_RUNTIME
 from pirlib.targets.releases import SHIPPED
 from pirlib.targets.target import Runtime
 
-_EXIT_STATUS = "Exit status: 0 no findings; 1 findings; 2 bad usage, job or patch, or no program found; 3 unfinished."
+_EXIT_STATUS = (
+    "Exit status: 0 deploy; 1 some model fails; 2 bad usage, job or patch, or no program found; 3 unfinished."
+)
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -39,7 +41,6 @@ def _parser() -> ArgumentParser:
         action="append",
         help="a release, series or consumer: 3.3.1, 2.6, openvino (default: newest)",
     )
-    convert.add_argument("--exact", action="store_true", help="refuse models whose outputs may differ")
     convert.add_argument("--only-needed", action="store_true", help="copy a model that runs as it is, byte for byte")
     convert.add_argument("--dry-run", action="store_true", help="write the report, but no model")
     convert.add_argument("--verify-with", metavar="PYTHON", help="also ask the verifier of this interpreter's Paddle")
@@ -87,11 +88,15 @@ def _job_flags(verb: ArgumentParser) -> None:
     runtimes = [runtime.value for runtime in Runtime]
     flag("--runtime", choices=runtimes, help=f"how Paddle will run the models (default: {DEFAULT_RUNTIME})")
     flag("--from", dest="source", metavar="RELEASE", help="the release that saved the files that leave it in doubt")
+    flag("--exact", action=BooleanOptionalAction, help="refuse models whose outputs may differ (the default)")
+    flag("--allow", metavar="CODE", action="append", help="accept this finding in all models; may be repeated")
     flag("--patches", metavar="DIR", help="your own N.yaml patches, on top of the shipped ones")
     flag("--catalog", metavar="DIR", help="the signatures and patch of a fork, made with `pirfleet patch`")
     flag("--report", metavar="DIR", help=f"where the report goes (default: {DEFAULT_REPORT})")
-    flag("--baseline", metavar="DIR", help="an earlier report: show what changed, and fail only on what is new")
-    flag("--fail-on", choices=FAIL_ON, help="the least severity that gives exit status 1 (default: error)")
+    flag("--baseline", metavar="DIR", help="an earlier report: show what changed; an audit fails only on what is new")
+    flag(
+        "--fail-on", choices=FAIL_ON, help="also fail on any finding of this severity, or `never` fail (default: error)"
+    )
     flag("--models", metavar="FILE", help="take only the programs that this file lists, one a line, from INPUT")
     flag("--include", metavar="PATTERN", action="append", help="take only these paths; may be repeated")
     flag("--exclude", metavar="PATTERN", action="append", help="leave these paths out; may be repeated")

@@ -19,7 +19,7 @@ from pipelines.report.summary import EXAMPLES, Summary
 from pipelines.report.text import counted, printable
 from pipelines.storage import paths
 from pirlib import PirError, Severity
-from pirlib.diagnostics.codes import OUTPUTS_MAY_DIFFER
+from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER
 
 _MAX_FINDINGS = 5
 _QUIET_SECONDS = 0.5
@@ -64,11 +64,12 @@ def say_columns(rows: Sequence[Sequence[str]]) -> None:
 
 
 def show_summary(summary: Summary, job: Job) -> None:
-    say_columns(_conversion_rows(summary) if summary.mode == "convert" else summary.table())
+    say_columns(summary.table())
     if inexact := _inexact_models(summary):
         say("", "Not exact:" if len(summary.targets) == 1 else "Not exact in at least one target:")
         say_columns(inexact)
-    findings = [f for f in summary.findings if f.severity is not Severity.INFO and f.waived < f.models]
+    findings = [f for f in summary.findings if f.failing or (f.severity is not Severity.INFO and f.waived < f.models)]
+    findings.sort(key=lambda f: not f.failing)
     for f in findings[:_MAX_FINDINGS]:
         others = f" and {f.models - 1:,} more" if f.models > 1 else ""
         message = f"{f.operator}: {f.message}" if f.operator else f.message
@@ -76,20 +77,11 @@ def show_summary(summary: Summary, job: Job) -> None:
     say("")
     if len(findings) > _MAX_FINDINGS:
         say(f"The report has {counted(len(findings) - _MAX_FINDINGS, 'more kind')} of finding.")
-    if summary.mode == "audit":
+    if summary.runtime:
         say(f"Runtime: {summary.runtime}.")
     if summary.baseline is not None:
         say("Since the baseline: " + ", ".join(f"{len(p):,} {m.label}" for m, p in summary.baseline.items()) + ".")
     say(*summary.notes(), f"{summary.headline()}. Report: {paths.join(job.report, PAGE_FILE)}")
-
-
-def _conversion_rows(summary: Summary) -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = [("target", *summary.targets)]
-    counts = summary.statuses | {"not exact": summary.inexact, "at risk": summary.at_risk} | summary.proof_counts()
-    rows += [(label, f"{count:,}") for label, count in counts.items() if count]
-    if summary.runtime:
-        rows.append(("runtime", summary.runtime))
-    return rows
 
 
 def _inexact_models(summary: Summary) -> list[tuple[str, ...]]:

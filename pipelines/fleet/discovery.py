@@ -209,8 +209,16 @@ class Search(NamedTuple):
             else:
                 usable.append(entry)
         contents.models, contents.others = with_own_files(models, usable)
+        contents.models = [self._asked_for_alone(model, folder, contents) for model in contents.models]
         contents.missing = sorted(set(folder.named).difference(entry.name for entry in entries))
         return contents
+
+    def _asked_for_alone(self, model: FoundModel, folder: Folder, contents: _Contents) -> FoundModel:
+        if has_unnamed_weights(model):
+            is_excluded = any(left.reason is Reason.EXCLUDED for left in contents.left)
+        else:
+            is_excluded = self.selection.excludes(paths.stem(model.path) + WEIGHTS_SUFFIX)
+        return model._replace(may_lack_weights=True) if folder.is_shallow or is_excluded else model
 
     def _entries(self, folder: Folder) -> list[Entry]:
         list_folder = self.storage.entries_if_any if folder.named else self.storage.entries

@@ -27,8 +27,12 @@ class FoundModel(NamedTuple):
     """The other files that are deployed with it, the weights among them, named from its folder."""
     problem: Problem | None = None
     """Why it cannot be read."""
-    translations: tuple[str, ...] = ()
-    """The names for its translations to another format. There are none if a file of the input has such a name."""
+    may_lack_weights: bool = False
+    """The job asked for the program alone: it is the input, or the patterns exclude its weights."""
+    rival_weights: str | None = None
+    """A second file that could be its weights."""
+    stale: tuple[str, ...] = ()
+    """The names of its stale translations, which must not reach the output."""
 
     @property
     def folder(self) -> str:
@@ -62,6 +66,8 @@ class Reason(StrEnum):
     """It belongs to a model that was not written."""
     STRAY = "stray"
     """It is no file that could be copied: a dead link, a pipe, or a key such as `a//b`."""
+    STALE = "stale"
+    """It is a translation, and its original has changed since it was made."""
     OUTPUT = "output"
     """A link leads from the input into the output."""
 

@@ -83,9 +83,7 @@ def find_programs(storage: Storage, folder: Folder, files: Sequence[Entry], sele
         return _examined(storage, model, expected=expected, possible=possible)
 
     candidates = [entry for entry in files if entry.name in named or _may_be_program(entry.name)]
-    models = [model for model in map_requests(examine, candidates, folder.root) if model]
-    taken = {entry.name.lower() for entry in files}
-    return [_with_translation(model, taken) for model in models]
+    return [model for model in map_requests(examine, candidates, folder.root) if model]
 
 
 def is_named_as_a_program(name: str) -> bool:
@@ -114,13 +112,6 @@ def has_unnamed_weights(model: FoundModel) -> bool:
     return model.name in (SEPARATE_PARAMETERS, LEGACY_FOLDER_PROGRAM) and not model.weights
 
 
-def _with_translation(model: FoundModel, taken: Collection[str]) -> FoundModel:
-    """A 1.x folder takes both names or neither: its joined weights would be those of the other file too."""
-    other = Format.JSON if may_be_legacy(model) else Format.PDMODEL
-    names = [name_in(format, model.name) for format in (Format if model.name == LEGACY_FOLDER_PROGRAM else [other])]
-    return model if any(name.lower() in taken for name in names) else model._replace(translations=tuple(names))
-
-
 def with_own_files(models: Sequence[FoundModel], files: Sequence[Entry]) -> tuple[list[FoundModel], list[Entry]]:
     """Give each program its export, and those of the other `files` that have its stem. Return the rest, too."""
     weights = _weights_by_stem(files)
@@ -134,7 +125,10 @@ def with_own_files(models: Sequence[FoundModel], files: Sequence[Entry]) -> tupl
     for model, export in zip(models, exports, strict=True):
         stem = paths.stem(model.name)
         companions = owned[stem] if export in stems else owned[stem] + owned[export]
-        completed.append(model._replace(export=export, weights=weights.get(stem), companions=tuple(companions)))
+        rivals = (e.name for e in owned[stem] if e.name.lower() == f"{stem}{WEIGHTS_SUFFIX}".lower())
+        rival = next((name for name in rivals if name != weights.get(stem)), None)
+        model = model._replace(export=export, companions=tuple(companions))
+        completed.append(model._replace(weights=weights.get(stem), rival_weights=rival))
     return completed, owned[None]
 
 
@@ -156,6 +150,8 @@ def _weights_by_stem(files: Iterable[Entry]) -> dict[str, str]:
 
 def _export_of(model: FoundModel, stems: Collection[str], weights: Mapping[str, str]) -> str:
     """`jit.save` writes further methods as `model.<method>.json`, with weights of their own or `model.pdiparams`."""
+    if model.name == LEGACY_FOLDER_PROGRAM and LEGACY_FOLDER_STEM in stems:
+        return LEGACY_FOLDER_STEM
     stem = paths.stem(model.name)
     base = paths.stem(stem)
     is_program = model.name.endswith(".json") and (model.kind is FileKind.PROGRAM or stem in weights)

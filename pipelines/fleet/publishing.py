@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pipelines.fleet.destination import Destination
 from pipelines.fleet.found import FoundModel, LooseFile
-from pipelines.fleet.programs import PROGRAM_SUFFIXES, WEIGHTS_SUFFIX
+from pipelines.fleet.programs import PROGRAM_SUFFIXES, WEIGHTS_SUFFIX, name_in
 from pipelines.fleet.transaction import Write, commit
 from pipelines.storage import Source, Storage, paths
 from pipelines.storage.local import set_mode
@@ -53,7 +53,7 @@ class Publisher(NamedTuple):
         """Ask the output, once, about every file that matters to these models. Keys are paths in the output."""
         wanted: set[str] = set()
         for model in models:
-            names = [model.name, *model.translations, usual_weights(model)]
+            names = [model.name, name_in(self.destination.format, model.name), *model.stale, usual_weights(model)]
             names += [entry.name for entry in model.companions]
             wanted.update(self.destination.path(model, name) for name in names)
         for model, programs, needs, joined in shipments:
@@ -75,7 +75,7 @@ class Publisher(NamedTuple):
             self.destination.refuse_links(folder)
         changed = [write for write in files.values() if not self._is_there(write, present)]
         models = [shipment.model for shipment in shipments]
-        removals = self._superseded(models[0].root, changed, files, present)
+        removals = self._superseded(shipments, changed, files, present)
         objection = self._objection(changed, {*files, *removals}, present)
         if objection := objection or self._lost_weights(shipments, changed, present):
             return Published(Problem(Code.WEIGHTS_KEPT, objection))
@@ -140,15 +140,18 @@ class Publisher(NamedTuple):
         return write.replaces and self.storage.holds(self._earlier(write.path, present), write.content)
 
     def _superseded(
-        self, root: str, changed: list[Write], files: Collection[str], present: Collection[str]
+        self, shipments: Sequence[Shipment], changed: list[Write], files: Collection[str], present: Collection[str]
     ) -> list[str]:
-        """Name the programs that read weights which now change, and that the input no longer has in that format."""
-        readers = {reader for write in changed for reader in _readers(write.path) if reader in present}.difference(
-            files
-        )
-        if not readers or self.destination.new_name:
+        """Name stale translations, and the programs that read weights which now change and are gone from the input.
+
+        A file that is only copied takes the place of none.
+        """
+        if self.destination.new_name or not any(shipment.programs for shipment in shipments):
             return []
-        return sorted(readers.difference(self.storage.look_up(root, readers)))
+        readers = {reader for write in changed for reader in _readers(write.path)}.intersection(present) - {*files}
+        gone = readers.difference(self.storage.look_up(shipments[0].model.root, readers)) if readers else set()
+        stale = {self.destination.path(model, name) for model, *_ in shipments for name in model.stale}
+        return sorted(gone.union(stale.intersection(present)).difference(files))
 
     def _objection(self, changed: list[Write], files: Collection[str], present: Mapping[str, Entry]) -> str | None:
         for write in changed:

@@ -15,7 +15,7 @@ from pipelines.fleet.found import FoundModel, LooseFile
 from pipelines.graph.packing import ONE_KEY, PackAndCount, bin_of, by_path, counted, packed, unpack
 from pipelines.report.records import Record
 from pipelines.work.pool import Pool
-from pipelines.work.tasks import Result, Task
+from pipelines.work.tasks import Output, Task
 from pipelines.work.units import Unit, unit_key, units_of
 
 METRICS_NAMESPACE = "pirfleet"
@@ -69,7 +69,7 @@ class RunTask(beam.DoFn):
     def finish_bundle(self) -> None:
         self._task.rest()
 
-    def _results(self, units: Iterator[Unit]) -> Iterator[Result]:
+    def _results(self, units: Iterator[Unit]) -> Iterator[Output]:
         if self._workers == 1:
             for unit in units:
                 yield from self._task(unit)

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, timedelta
 from pipelines.fleet.destination import refuse_overlap
 from pipelines.report.baseline import LATEST
 from pipelines.report.folder import refuse_report_in_place_of
-from pipelines.report.policy import Waiver, check_fail_on
+from pipelines.report.policy import check_fail_on
 from pipelines.storage import paths
 from pipelines.work.options import Options, as_tuple
 from pirlib import ConfigError
@@ -34,26 +34,19 @@ class Job(Options):
     include_hidden: bool = False
     baseline: str | None = None
     fail_on: str = "error"
-    waivers: Sequence[Waiver] = ()
     beam: Sequence[str] = ()
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
     def __post_init__(self) -> None:
         dated = [name for name in PATH_FIELDS if self._settle_path(name)]
         self._settle("_dated", dated)  # No field, so that a job can still be rebuilt from its fields.
-        for name in ("include", "exclude", "waivers", "beam"):
+        for name in ("include", "exclude", "beam"):
             self._settle(name, as_tuple(getattr(self, name)))
         super().__post_init__()
         check_fail_on(self.fail_on)
         refuse_report_in_place_of(self.input, self.report)
         if self.output:
             refuse_overlap(self.input, self.output)
-
-    @property
-    def releases(self) -> tuple[str, ...]:
-        """The releases that the targets are or read, oldest first."""
-        oldest_first = sorted(self.targets, key=lambda target: (not target.is_legacy, target.release))
-        return tuple(dict.fromkeys(target.release_name for target in oldest_first))
 
     def _settle_path(self, name: str) -> bool:
         """Say whether it held a date."""

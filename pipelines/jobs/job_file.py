@@ -10,7 +10,8 @@ from typing import Any
 
 from pipelines.jobs.job import PATH_FIELDS, Job
 from pipelines.real_paddle.interpreters import by_engine
-from pipelines.report.policy import FAIL_ON, Waiver
+from pipelines.report.policy import FAIL_ON
+from pipelines.report.waivers import Waiver, check_code
 from pipelines.storage import paths
 from pipelines.work.options import CONVERT_ONLY, MODES
 from pirlib.patch.catalog import catalog_from
@@ -67,12 +68,18 @@ def _readers(folder: str, releases: Releases) -> dict[str, _Reader]:
         "paddle": lambda node: _interpreters(node, folder, releases),
         "fail_on": lambda node: node.choice("fail_on", FAIL_ON),
         "waivers": lambda node: [_waiver(item) for item in node.items()],
+        "allow": lambda node: [_code(item) for item in node.one_or_more()],
         "beam": _beam_arguments,
     }
 
 
 def _target(node: Located, releases: Releases) -> str:
     releases.target(node.text())
+    return node.text()
+
+
+def _code(node: Located) -> str:
+    check_code(node.text())
     return node.text()
 
 

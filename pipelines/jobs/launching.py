@@ -8,6 +8,7 @@ import os
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr
+from datetime import date
 from io import StringIO
 from typing import Any
 
@@ -55,8 +56,8 @@ class Launcher:
             start = pipeline | "ListedModels" >> beam.Create(map(os.fsencode, entries), reshuffle=False)
         exclude = (*job.exclude, *patterns_for(job.report, job.input))
         models = start | FindModels(job.input, include=job.include, exclude=exclude, include_hidden=job.include_hidden)
-        records = models | GroupByVersion() | self._work()
         today = None if self.runner.makes_template else job.today
+        records = models | GroupByVersion() | self._work(today)
         _ = records | WriteReport(
             job.report, baseline=job.baseline, fail_on=job.fail_on, waivers=job.waivers, today=today
         )
@@ -76,14 +77,14 @@ class Launcher:
         if self.runner.executes and (state := _wait_for(result)) != "DONE":
             raise RunError(f"the runner ended the job in state {state}")
 
-    def _work(self) -> Any:
+    def _work(self, today: date | None) -> Any:
         job = self._job
-        names = ["runtime", "source", "patches", "catalog", "max_program_mb"]
+        names = ["runtime", "source", "exact", "allow", "waivers", "patches", "catalog", "max_program_mb"]
         names += CONVERT_ONLY if job.mode == "convert" else ()
         # Beam's own multi-process mode opens ports and hangs when a worker dies, so a pool stands in for it.
         workers = job.workers or self.runner.options.get("direct_num_workers") or cores()
         transform: Any = ConvertModels if job.mode == "convert" else AuditModels
-        return transform(to=job.target, workers=workers, **{name: getattr(job, name) for name in names})
+        return transform(to=job.target, workers=workers, today=today, **{name: getattr(job, name) for name in names})
 
     def _pipeline(self, scratch: str) -> Any:
         if self.runner.is_embedded:

@@ -76,7 +76,7 @@ def _named(storage: Storage, path: str, source: str | None, wants_legacy: bool |
     outcome = pirlib.audit(data, source=source, runtime="executor")
     if outcome.legacy_version is not None:
         return _Named(data, model, [LEGACY_RELEASE])
-    if not outcome.source_releases or outcome.status is Status.SKIPPED:
+    if not outcome.source_releases or outcome.status is Status.BLOCKED:
         raise ConfigError(f"{path} cannot be run: {outcome.diagnostics[0].message}. {outcome.diagnostics[0].remedy}")
     return _Named(data, model, outcome.source_releases)
 

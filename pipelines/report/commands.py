@@ -18,9 +18,9 @@ _OF_BOTH_MODES = {
     "patches": "--patches",
     "catalog": "--catalog",
     "max_program_mb": "--max-program-mb",
+    "allow": "--allow",
 }
 _OF_A_CONVERSION = {
-    "exact": "--exact",
     "only_needed": "--only-needed",
     "verify_with": "--verify-with",
     "prove": "--prove",
@@ -62,6 +62,7 @@ class Invocation(NamedTuple):
         excluded = [pattern for pattern in self.selection.exclude if pattern not in self.of_the_report]
         shared = ["--to", target, *self._flags(_OF_BOTH_MODES), *_flag("--exclude", excluded)]
         shared += _flag("--include-hidden", self.selection.include_hidden)
+        shared += _flag("--no-exact", self.options.get("exact") is False)
         convert = ["convert", self.input, output, *shared, *self._flags(_OF_A_CONVERSION)]
         proving = ["--dry-run"] if self.options.get("prove") else ["--prove", "--dry-run"]
         if not self.options.get("output"):  # An audit speaks of the untouched file.

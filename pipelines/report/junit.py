@@ -12,7 +12,7 @@ from typing import IO
 from pipelines.report.policy import Judged
 from pipelines.report.text import printable
 from pipelines.version import VERSION
-from pirlib import Status
+from pirlib import Result, Status
 
 
 class JUnit(ExitStack):
@@ -33,7 +33,8 @@ class JUnit(ExitStack):
         else:
             shown = judged.failing or judged.record.diagnostics
             details = "\n".join(f"{_text(str(d))}\n  {_text(d.remedy)}" for d in shown)
-            case += f'><{kind} type="{_text(shown[0].code)}" message="{_text(shown[0].message)}">'
+            message = f"{judged.record.result.label}: {shown[0].message}"
+            case += f'><{kind} type="{_text(shown[0].code)}" message="{_text(message)}">'
             case += f"{details}</{kind}></testcase>\n"
         self._cases.write(case.encode())
 
@@ -51,10 +52,11 @@ class JUnit(ExitStack):
 
 
 def _kind(judged: Judged) -> str | None:
-    status = judged.record.status
+    """A model passes only if it is ready, or if the run was a survey."""
+    record = judged.record
     if judged.failing:
-        return "error" if status is Status.ERROR else "failure"
-    return "skipped" if status is Status.SKIPPED else None
+        return "error" if record.status is Status.ERROR else "failure"
+    return None if record.result is Result.READY or record.survey else "skipped"
 
 
 def _text(text: str) -> str:

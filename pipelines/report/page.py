@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from pipelines.report.commands import Invocation
-from pipelines.report.outlook import DELIVERIES, Outlook, audit_answer, conversion_answer, outlooks_of
 from pipelines.report.page_data import PageData, script_safe
 from pipelines.report.policy import Judged
 from pipelines.report.records import as_unicode
 from pipelines.report.standing import Movement
-from pipelines.report.summary import PROOF_LABELS, Summary
+from pipelines.report.summary import PROOF_LABELS, Summary, readiness
 from pipelines.report.text import printable
 from pipelines.storage import paths
+from pirlib import Result
 from pirlib.targets.target import Runtime
 
 if TYPE_CHECKING:
@@ -38,28 +37,23 @@ class Page(ExitStack):
         super().__init__()
         self._invocation = invocation
         self._data = self.enter_context(PageData())
-        self._counts: defaultdict[str, Counter[Outlook]] = defaultdict(Counter)
         self._input_name = invocation and as_unicode(paths.name_of(invocation.input))
         self._is_one_file = False
 
     def add(self, judged: Judged) -> None:
-        record = judged.record
-        cells = list(zip(record.cells(), outlooks_of(record), strict=True))
-        self._data.add(judged, cells)
-        if record.path == self._input_name:
+        self._data.add(judged)
+        if judged.record.path == self._input_name:
             self._is_one_file = True
-        for cell, outlook in cells:
-            self._counts[cell.target or cell.release][outlook] += 1
 
     def write(self, stream: IO[bytes], summary: Summary) -> None:
         self._data.add_absent(summary)
-        targets = [self._target(name, summary) for name in summary.targets]
+        targets = [_target(name, summary) for name in summary.targets]
         labels = _labels(summary)
         html = _template().render(
             summary=summary,
             targets=targets,
             labels=labels,
-            outlooks=[outlook for outlook in Outlook if any(outlook in target["counts"] for target in targets)],
+            results=[result for result in Result if any(result in target["counts"] for target in targets)],
             runtime_meaning=_RUNTIMES.get(summary.runtime or ""),
             consumers=[name for name in summary.targets if name not in summary.releases],
             words=script_safe({"labels": labels, "targets": targets, "dryRun": summary.dry_run}).decode(),
@@ -72,20 +66,6 @@ class Page(ExitStack):
         stream.write(before.encode())
         self._data.write(stream)
         stream.write(after.encode())
-
-    def _target(self, name: str, summary: Summary) -> dict[str, Any]:
-        title = summary.title_of(name)
-        counted = self._counts[name]
-        is_conversion = summary.mode == "convert"
-        counts = {
-            outlook: counted[outlook]
-            for outlook in Outlook
-            if counted[outlook] or (is_conversion and outlook in DELIVERIES)
-        }
-        answer = (
-            conversion_answer(title, counts, dry_run=summary.dry_run) if is_conversion else audit_answer(title, counts)
-        )
-        return {"name": name, "title": title, "counts": counts, "answer": answer}
 
     def _job(self, summary: Summary) -> dict[str, Any] | None:
         """All of the page that depends on where the job ran."""
@@ -100,22 +80,27 @@ class Page(ExitStack):
         }
 
 
+def _target(name: str, summary: Summary) -> dict[str, Any]:
+    title = summary.title_of(name)
+    counts = summary.targets[name].results
+    ready, rest = readiness(counts, title)
+    answer = {"answer": f"{ready}.", "rest": rest and f"The rest: {rest}."}
+    return {"name": name, "title": title, "counts": counts, **answer}
+
+
 def _labels(summary: Summary) -> dict[str, str]:
     """Word the filters, in the order of their menu. Bars, tiles, rows and screen readers all take these words."""
     is_conversion = summary.mode == "convert"
-    # A conversion's own outlooks come first.
-    outlooks = sorted(Outlook, key=lambda outlook: outlook not in DELIVERIES) if is_conversion else list(Outlook)
     return {
-        **{outlook.value: outlook.label for outlook in outlooks},
-        "inexact": "not exact",
-        "failing": "with failing findings" if summary.baseline is None else "with new failing findings",
+        **{result.value: result.label for result in Result},
+        "inexact": "with outputs that may differ",
+        "failing": "failing the run",
         **{movement.value: movement.label for movement in Movement},
         "legacy": "legacy",
         "translated": "translated" if is_conversion else "translatable",
         "untranslated": "not translated" if is_conversion else "not translatable",
         "cured": "cured" if is_conversion else "curable",
         **{f"proof_{result}": label for result, label in PROOF_LABELS.items()},
-        "unproved": "not proved",
     }
 
 

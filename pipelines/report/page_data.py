@@ -10,14 +10,13 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from pipelines.report.advice import cause_of_hazard, cures_of, remedy_of
-from pipelines.report.outlook import Outlook, has_bad_weights
+from pipelines.report.cures import cause_of_hazard, cures_of
 from pipelines.report.policy import Judged
 from pipelines.report.records import Record
 from pipelines.report.standing import Movement
 from pipelines.report.summary import Summary
 from pipelines.report.text import printable
-from pirlib import Cell, Code, Diagnostic, Verdict
+from pirlib import Code, Diagnostic, Verdict
 
 _REMEMBERED = 10_000
 
@@ -72,19 +71,16 @@ class PageData(ExitStack):
         self._columns = {name: _Column(self.enter_context(TemporaryFile())) for name in names}  # noqa: SIM115
         self._text = self._columns["texts"].number
 
-    def add(self, judged: Judged, cells: list[tuple[Cell, Outlook]]) -> None:
+    def add(self, judged: Judged) -> None:
         record = judged.record
         text = self._text
-        marks = tuple(
-            (cell.target or cell.release, outlook, cell.exact, cell.verdict is Verdict.CONVERTIBLE)
-            for cell, outlook in cells
-        )
+        marks = tuple((c.target, c.result, c.exact, c.verdict is Verdict.CONVERTIBLE) for c in record.cells())
         profile = _Profile(
             record.status,
             _flags(judged),
             tuple(record.source_releases),
             self._columns["cells"].number(marks),
-            tuple(self._finding(d, remedy_of(d, record), d.code in record.waived) for d in record.diagnostics),
+            tuple(self._finding(d, d.code in record.waived) for d in record.diagnostics),
             tuple((text(c.code), text(cause_of_hazard(c.code)), text(c.operator), c.targets) for c in cures_of(record)),
             tuple(map(text, _changes(record))),
             tuple(map(text, record.proof.lines())) if record.proof else (),
@@ -98,7 +94,7 @@ class PageData(ExitStack):
         if summary.stale_outputs:
             code = Code.STALE_OUTPUT
             message = "the output still holds this model, which is gone from the input"
-            finding = self._finding(Diagnostic(code.value, code.severity, message, code.remedy), code.remedy, False)
+            finding = self._finding(Diagnostic(code.value, code.severity, message, code.remedy), False)
             for path in summary.stale_outputs:
                 self._row(path, _Profile("absent", findings=(finding,)))
 
@@ -108,9 +104,9 @@ class PageData(ExitStack):
             column.write(stream)
         stream.write(b"}")
 
-    def _finding(self, d: Diagnostic, remedy: str, is_waived: bool) -> int:
-        texts = map(self._text, (d.operator or "", d.layer or "", d.message, remedy))
-        return self._columns["findings"].number((d.code, d.severity, *texts, d.count, d.releases, is_waived))
+    def _finding(self, d: Diagnostic, is_waived: bool) -> int:
+        texts = map(self._text, (d.operator or "", d.layer or "", d.message, d.remedy))
+        return self._columns["findings"].number((d.code, d.severity, *texts, d.count, d.releases, is_waived, d.result))
 
     def _row(self, path: str, profile: _Profile) -> None:
         self._columns["paths"].append(path)
@@ -118,15 +114,9 @@ class PageData(ExitStack):
 
 
 def _flags(judged: Judged) -> tuple[str, ...]:
-    """Name what holds in every target, by the keys of the page's filters. In an audit, an outlook has the last two."""
+    """Name what holds in every target, by the keys of the page's filters."""
     record = judged.record
-    is_conversion = record.target_release is not None
-    flags = {
-        "failing": bool(judged.failing),
-        "legacy": record.legacy_version is not None,
-        "needs_weights": is_conversion and has_bad_weights(record),
-        "at_risk": is_conversion and record.at_risk,
-    }
+    flags = {"failing": bool(judged.failing), "legacy": record.legacy_version is not None}
     names = [name for name, holds in flags.items() if holds]
     if judged.movement:
         names.append(judged.movement)

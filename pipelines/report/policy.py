@@ -1,41 +1,20 @@
-"""Which findings fail a run: those that are grave enough, not waived, and not already in the baseline."""
+"""Which findings fail a run, and how each could be accepted."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Mapping
 
 from msgspec import Struct, structs
 
-from pipelines.fleet.patterns import Patterns
 from pipelines.report.records import Record
-from pipelines.report.standing import Comparison, Movement, Standing
-from pipelines.storage import paths
-from pirlib import ConfigError, Diagnostic, Severity, Status
+from pipelines.report.standing import Movement, Standing
+from pipelines.report.waivers import Waived
+from pirlib import Code, ConfigError, Diagnostic, Result, Severity, Status
 from pirlib.diagnostics.findings import unknown_name
-from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
-from pirlib.views.explanations import explanations
+from pirlib.model.outcome import can_be_copied
 
 NEVER = "never"
 FAIL_ON = (*(severity.value for severity in Severity), NEVER)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Waiver:
-    """Accept the findings with this code, on the paths that match, up to and including a day."""
-
-    code: str
-    path: str = "*"
-    reason: str
-    expires: date
-
-    def __post_init__(self) -> None:
-        if self.code not in explanations():
-            raise ConfigError(unknown_name("code", self.code, explanations()))
-        if not self.reason.strip():
-            raise ConfigError("a waiver needs a reason; say why the finding is accepted")
 
 
 class Judged(Struct, frozen=True, gc=False):
@@ -50,34 +29,43 @@ def check_fail_on(fail_on: str) -> None:
 
 
 class Policy:
-    def __init__(
-        self, fail_on: str, waivers: Sequence[Waiver], today: date, baseline: Mapping[str, Standing] | None
-    ) -> None:
+    def __init__(self, fail_on: str, waived: Waived, baseline: Mapping[str, Standing] | None) -> None:
         self._fails = fail_on != NEVER
         self._threshold = Severity(fail_on) if self._fails else Severity.ERROR
+        self._waived = waived
         self._baseline = baseline
-        self._is_baseline_early = any(standing.is_early for standing in (baseline or {}).values())
-        waived_paths = defaultdict(list)
-        for waiver in waivers:
-            if today <= waiver.expires:
-                waived_paths[waiver.code].append(waiver.path)
-        self._waived = {code: Patterns(patterns) for code, patterns in waived_paths.items()}
 
     def judge(self, record: Record) -> Judged:
-        codes = dict.fromkeys(d.code for d in record.diagnostics if d.code in self._waived)
-        if waived := [code for code in codes if self._waived[code].match(record.path)]:
-            record = structs.replace(record, waived=waived)
-        new = [d for d in record.diagnostics if d.severity.reaches(self._threshold) and d.code not in record.waived]
-        if self._baseline is None:
-            movement = None
-        elif record.path not in self._baseline:
-            movement = Movement.ADDED
-            if self._is_baseline_early and paths.name_of(record.path) == LEGACY_FOLDER_PROGRAM:
-                new = []
-        else:
-            comparison = Comparison(self._baseline[record.path], record)
-            new = [d for d in new if comparison.is_new(d, self._threshold)]
-            movement = comparison.movement(self._threshold, has_new_findings=bool(new))
+        record = self._waived.noted_in(record)
+        is_strict = not record.survey
+        failing = [d for d in record.unwaived() if d.severity.reaches(self._threshold) or (is_strict and d.result)]
+        movement = None if self._baseline is None else Movement.ADDED
+        if before := (self._baseline or {}).get(record.path):
+            worsening = before.worsening(record)
+            new = [d for d in record.diagnostics if d in worsening or (d in failing and before.is_new(d, record))]
+            is_fixed = before.is_fixed(record, self._threshold)
+            movement = Movement.NEWLY_BROKEN if new else Movement.FIXED if is_fixed else None
+            if not record.is_conversion:  # What a conversion leaves undone is missing from its output, new or not.
+                failing = new
         if record.status is Status.ERROR:  # Work that was not done always fails: nothing is known about the model.
             return Judged(record, record.diagnostics, movement)
-        return Judged(record, new if self._fails else [], movement)
+        if not self._fails:
+            return Judged(record, [], movement)
+        advised = {d: structs.replace(d, remedy=f"{d.remedy} {_way_to_accept(d, record)}") for d in failing}
+        record = structs.replace(record, diagnostics=[advised.get(d, d) for d in record.diagnostics])
+        return Judged(record, list(advised.values()), movement)
+
+
+def _way_to_accept(d: Diagnostic, record: Record) -> str:
+    allow = f"`--allow {d.code}`"
+    if d.result is Result.NOT_EXACT:
+        return f"To accept the difference, give `--no-exact` or {allow}."
+    if d.code in (Code.PROOF_DIFFERS, Code.MEASURED_DIFFERENCE):
+        return f"To write the model all the same, give `--allow {Code.MEASURED_DIFFERENCE}`."
+    if d.result is Result.AT_RISK and record.runtime:
+        return f"To accept the risk, give {allow}; or name the `--runtime` that you serve with."
+    if not record.is_conversion or d.severity is not Severity.ERROR:
+        return f"To accept this, give {allow}."
+    if record.status is Status.BLOCKED and can_be_copied(record.legacy_version, record.diagnostics):
+        return f"To copy the file as it is, give {allow}."
+    return f"To do without the model, give {allow}."

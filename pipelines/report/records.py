@@ -14,10 +14,11 @@ from typing import IO
 import msgspec
 from msgspec import Struct, structs
 
+from pipelines.report.migration import migrated
 from pipelines.report.proof import Proof
 from pipelines.storage import Storage, files_among, paths
 from pipelines.version import VERSION
-from pirlib import Cell, Change, ConfigError, Diagnostic, Outcome, Status, Verdict
+from pirlib import Cell, Change, ConfigError, Diagnostic, Outcome, Result, Status, Verdict
 
 SCHEMA_FILE = Path(__file__).with_name("record.avsc")
 RECORDS_PATTERN = "records*.avro"
@@ -53,6 +54,8 @@ class Record(Struct, frozen=True, gc=False):
     verified_with: str | None = None
     proof: Proof | None = None
     patch_entries: list[str] = []
+    result: Result = Result.UNKNOWN
+    survey: bool = False
 
     @staticmethod
     def of(path: str, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None) -> Record:
@@ -74,6 +77,7 @@ class Record(Struct, frozen=True, gc=False):
             at_risk=outcome.at_risk,
             legacy_version=outcome.legacy_version,
             patch_entries=outcome.patch_entries,
+            result=outcome.result,
         )
 
     def version_label(self) -> str:
@@ -81,13 +85,27 @@ class Record(Struct, frozen=True, gc=False):
             return "legacy"
         return "none" if self.file_version is None else str(self.file_version)
 
+    @property
+    def is_conversion(self) -> bool:
+        return self.target is not None
+
+    def unwaived(self) -> list[Diagnostic]:
+        return [d for d in self.diagnostics if d.code not in self.waived]
+
     def cells(self) -> list[Cell]:
         """Return the matrix; a conversion counts as a matrix of its one target."""
-        if self.target_release is None:
+        if self.target is None or self.target_release is None:
             return self.matrix
-        verdict = _VERDICTS_BY_STATUS.get(self.status, Verdict.UNKNOWN)
-        codes = tuple(d.code for d in self.diagnostics)
-        return [Cell(self.target_release, verdict, self.exact, codes, self.target or self.target_release, self.at_risk)]
+        cell = Cell(
+            release=self.target_release,
+            verdict=_VERDICTS_BY_STATUS.get(self.status, Verdict.UNKNOWN),
+            exact=self.exact,
+            codes=tuple(d.code for d in self.diagnostics),
+            target=self.target,
+            at_risk=self.at_risk,
+            result=self.result,
+        )
+        return [cell]
 
 
 def as_unicode(text: str) -> str:
@@ -122,14 +140,8 @@ def read_shard(storage: Storage, path: str) -> Iterator[Record]:
 
     with storage.open(path) as stream:
         try:
-            yield from (_with_targets(msgspec.convert(row, Record)) for row in fastavro.reader(stream))
+            yield from (msgspec.convert(migrated(row), Record) for row in fastavro.reader(stream))
         except OSError:
             raise
         except Exception as error:  # fastavro has no one error for a damaged file.
             raise ConfigError(f"{path} is damaged, or not a pirfleet report ({error}); use another") from error
-
-
-def _with_targets(record: Record) -> Record:
-    """Early reports name only releases."""
-    matrix = [cell if cell.target else structs.replace(cell, target=cell.release) for cell in record.matrix]
-    return structs.replace(record, target=record.target or record.target_release, matrix=matrix)

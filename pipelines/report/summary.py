@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from pipelines.fleet.found import Reason
-from pipelines.report.outlook import BAD_WEIGHTS, Outlook, audit_answer
-from pipelines.report.policy import Waiver
 from pipelines.report.proof import ProofResult
 from pipelines.report.standing import Movement
 from pipelines.report.text import counted
-from pirlib import Severity
+from pipelines.report.waivers import Waiver
+from pirlib import Code, Result, Severity
 
 EXAMPLES = 5
 
@@ -33,23 +32,8 @@ class TargetTotals(ReleaseTotals):
     """Of `as_is`, those whose weights are missing or damaged."""
     needs_both: int = 0
     """The same of `convertible`."""
-
-    def by_outlook(self) -> dict[Outlook, int]:
-        """Count each model once, weights and all, as the page does."""
-        return {
-            Outlook.AS_IS: self.as_is - self.needs_weights,
-            Outlook.CONVERTIBLE: self.convertible - self.needs_both,
-            Outlook.NEEDS_WEIGHTS: self.needs_weights,
-            Outlook.NEEDS_BOTH: self.needs_both,
-            Outlook.AT_RISK: self.at_risk,
-            Outlook.BLOCKED: self.blocked,
-            Outlook.UNKNOWN: self.unknown,
-        }
-
-    def labelled(self) -> dict[str, int]:
-        counts = self.by_outlook()
-        counts[Outlook.NEEDS_WEIGHTS] += counts.pop(Outlook.NEEDS_BOTH)  # A terminal has no room for both.
-        return {outlook.label: count for outlook, count in counts.items()} | {"not exact": self.inexact}
+    results: dict[Result, int] = {}
+    """Each model once. All that is shown to people counts these; the fields above are for programs."""
 
 
 class Finding(Struct):
@@ -62,6 +46,7 @@ class Finding(Struct):
     remedy: str
     models: int = 0
     waived: int = 0
+    failing: int = 0
     releases: list[str] = []
     examples: list[str] = []
 
@@ -83,9 +68,11 @@ class Summary(Struct, kw_only=True):
     runtime: str | None = None
     exit_status: int = 0
     models: int = 0
+    results: dict[Result, int] = {}
     failing: int = 0
     inexact: int = 0
     at_risk: int = 0
+    outputs_move: int = 0
     proofs: dict[ProofResult, int] | None = None
     statuses: dict[str, int] = {}
     file_versions: dict[str, int] = {}
@@ -100,16 +87,13 @@ class Summary(Struct, kw_only=True):
     expired_waivers: list[Waiver] = []
     unmatched_patches: list[str] = []
 
-    def __post_init__(self) -> None:
-        if not self.targets:  # Early reports name only releases.
-            self.targets = {name: TargetTotals(**structs.asdict(totals)) for name, totals in self.releases.items()}
-
     def headline(self) -> str:
-        failing = f"{self.failing:,}" if self.failing else "none"
-        findings = "failing findings" if self.baseline is None else "new failing findings"
-        at_risk = f", {self.at_risk:,} at risk" if self.at_risk else ""
+        """Say how many models are ready in all targets, why the others are not, and how many fail the run."""
+        titles = list(map(self.title_of, self.targets))
+        ready, rest = readiness(self.results, titles[0] if len(titles) == 1 else f"all {len(titles)} targets")
         proved = f", {self.proofs[ProofResult.SAME]:,} proved" if self.proofs else ""
-        return f"{counted(self.models, 'model')}{proved}, {failing} with {findings}{at_risk}"
+        verdict = f"{self.failing:,} fail" if self.failing > 1 else f"{self.failing or 'None'} fails"
+        return f"{ready}{proved}{rest and '; '}{rest}. {verdict} the run" if self.models else "No model was found"
 
     def proof_counts(self) -> dict[str, int]:
         """Label the results of `--prove`. Without it there are none."""
@@ -118,33 +102,23 @@ class Summary(Struct, kw_only=True):
     def title_of(self, target: str) -> str:
         return f"Paddle {target}" if target in self.releases else target
 
-    def answer(self) -> str:
-        """Say in one sentence how the models fare on the last target, which is the newest release or a consumer."""
-        if not self.targets:
-            return "No model was found."
-        name, totals = list(self.targets.items())[-1]
-        return audit_answer(self.title_of(name), totals.by_outlook())
-
     def table(self) -> list[list[str]]:
-        """A row for each target, below a row of heads. Weights get a column only if some model needs them."""
-        totals = [totals.labelled() for totals in self.targets.values()]
-        heads = list(TargetTotals().labelled())
-        if not any(counts[Outlook.NEEDS_WEIGHTS.label] for counts in totals):
-            heads.remove(Outlook.NEEDS_WEIGHTS.label)
-        rows = [
-            [name, *(f"{counts[head]:,}" for head in heads)] for name, counts in zip(self.targets, totals, strict=True)
-        ]
-        return [["target", *heads], *rows]
+        """A row for each target, below a row of heads. A result gets a column only if some model has it."""
+        counts = {name: totals.results for name, totals in self.targets.items()}
+        shown = [result for result in Result if result is Result.READY or any(result in row for row in counts.values())]
+        rows = [[name, *(f"{row.get(result, 0):,}" for result in shown)] for name, row in counts.items()]
+        return [["target", *(result.label for result in shown)], *rows]
 
     def notes(self) -> Iterator[str]:
         if self.dry_run:
             yield "This was a dry run: no model was written."
         if self.baseline_note:
             yield self.baseline_note
-        spoiled = sum(f.models for f in self.findings if f.code in BAD_WEIGHTS)
-        if spoiled and self.mode == "audit":
-            models = counted(spoiled, "model")
-            yield f"Missing or damaged weights keep {models} from running, whatever the verdict on the program."
+        if self.outputs_move:
+            yield (
+                f"Served outputs will move for {counted(self.outputs_move, 'model')}, which the old predictor got "
+                f"wrong ({Code.OUTPUTS_MOVE}). Renew any threshold or reference that was tuned to them."
+            )
         if hidden := self.hidden_folders:
             yield f"Hidden folders were left out ({_some(hidden, len(hidden))}); --include-hidden takes them in."
         for reason, left in self.left_behind.items():
@@ -159,6 +133,13 @@ class Summary(Struct, kw_only=True):
             yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
 
 
+def readiness(results: Mapping[Result, int], target: str) -> tuple[str, str]:
+    """Say how many are ready, and what the others are."""
+    ready = f"{results.get(Result.READY, 0):,} of {counted(sum(results.values()), 'model')} ready for {target}"
+    others = [f"{results[one]:,} {one.label}" for one in Result if one is not Result.READY and results.get(one)]
+    return ready, ", ".join(others)
+
+
 PROOF_LABELS = {
     ProofResult.SAME: "proved",
     ProofResult.DIFFERS: "shown to differ",
@@ -169,6 +150,7 @@ _BECAUSE = {
     Reason.EXCLUDED: "as excluded",
     Reason.REFUSED: "with the models that were not written",
     Reason.STRAY: "as links that lead nowhere or back, or as no ordinary files",
+    Reason.STALE: "as translations of originals that have changed",
     Reason.OUTPUT: "because a link leads into the output",
 }
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from msgspec import structs
 
 from pipelines.fleet.found import LeftBehind, Reason
-from pipelines.report.outlook import WITHOUT_WEIGHTS, has_bad_weights
 from pipelines.report.policy import Judged
 from pipelines.report.proof import ProofResult
 from pipelines.report.records import as_unicode
-from pipelines.report.standing import Movement, shown_as
+from pipelines.report.standing import Movement
 from pipelines.report.summary import EXAMPLES, Finding, Paths, ReleaseTotals, Summary, TargetTotals
 from pipelines.version import VERSION
-from pirlib import Code, Severity, Verdict
+from pirlib import Cell, Code, Result, Severity, Verdict
 
 _MAX_LEFT_BEHIND = 1000
 """How many paths are listed for each reason. All are counted."""
@@ -29,10 +29,9 @@ class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     versions: Counter[str] = field(default_factory=Counter)
     proofs: Counter[ProofResult] = field(default_factory=Counter)
-    cells: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By target and a field of `TargetTotals`."""
-    releases: dict[str, str] = field(default_factory=dict)
-    """By target."""
+    results: Counter[Result] = field(default_factory=Counter)
+    cells: Counter[Cell] = field(default_factory=Counter)
+    """Without their codes."""
     runtimes: set[str] = field(default_factory=set)
     patch_entries: set[str] = field(default_factory=set)
     findings: dict[tuple[str, str | None], Finding] = field(default_factory=dict)
@@ -51,10 +50,13 @@ class Tally:
             self.counts["failing"] += 1
         if not record.exact:
             self.counts["inexact"] += 1
-        if record.target_release:
+        if record.is_conversion:
             self.counts["conversions"] += 1
-        if any(shown_as(cell) != cell.verdict for cell in cells):
+        if any(cell.result is Result.AT_RISK for cell in cells):
             self.counts["at_risk"] += 1
+        if any(d.code == Code.OUTPUTS_MOVE for d in record.diagnostics):
+            self.counts["outputs_move"] += 1
+        self.results[record.result] += 1
         self.statuses[str(record.status)] += 1
         self.versions[record.version_label()] += 1
         if record.proof:
@@ -62,15 +64,7 @@ class Tally:
         self.patch_entries.update(record.patch_entries)
         if record.runtime:
             self.runtimes.add(record.runtime)
-        lacks_weights = has_bad_weights(record)
-        for cell in cells:
-            target = cell.target or cell.release
-            self.releases[target] = cell.release
-            self.cells[target, shown_as(cell)] += 1
-            if lacks_weights and (needy := WITHOUT_WEIGHTS.get(shown_as(cell))):
-                self.cells[target, needy] += 1
-            if not cell.exact and cell.verdict in (Verdict.AS_IS, Verdict.CONVERTIBLE):
-                self.cells[target, "inexact"] += 1
+        self.cells.update(structs.replace(cell, codes=()) for cell in cells)
         if judged.movement:
             self.moved[judged.movement].append(record.path)
         self._add_findings(judged)
@@ -91,7 +85,7 @@ class Tally:
         self.versions.update(other.versions)
         self.proofs.update(other.proofs)
         self.cells.update(other.cells)
-        self.releases |= other.releases
+        self.results.update(other.results)
         self.runtimes |= other.runtimes
         self.patch_entries |= other.patch_entries
         self.hidden += other.hidden
@@ -107,19 +101,18 @@ class Tally:
 
     def summary(self, *, has_baseline: bool) -> Summary:
         models, failing = self.counts["models"], self.counts["failing"]
-        targets = {
-            target: TargetTotals(**{name: self.cells[target, name] for name in TargetTotals.__struct_fields__})
-            for target in self.releases
-        }
+        targets = {target: self._totals_in(target) for target in self._releases}
         return Summary(
             pirfleet_version=VERSION,
             mode="convert" if self.counts["conversions"] else "audit",
             runtime=", ".join(sorted(self.runtimes)) or None,
             exit_status=_exit_status(models, failing),
             models=models,
+            results=_in_order(self.results),
             failing=failing,
             inexact=self.counts["inexact"],
             at_risk=self.counts["at_risk"],
+            outputs_move=self.counts["outputs_move"],
             proofs={result: self.proofs[result] for result in ProofResult} if self.proofs else None,
             statuses=dict(sorted(self.statuses.items())),
             file_versions=dict(sorted(self.versions.items())),
@@ -146,20 +139,37 @@ class Tally:
                 finding.models += 1
                 if d.code in record.waived:
                     finding.waived += 1
+                if failing := next((f for f in judged.failing if (f.code, f.operator) == key), None):
+                    finding.remedy = min(finding.remedy, failing.remedy) if finding.failing else failing.remedy
+                    finding.failing += 1
                 if len(finding.examples) < EXAMPLES:
                     finding.examples.append(record.path)
+
+    @property
+    def _releases(self) -> dict[str, str]:
+        """By target."""
+        return {cell.target: cell.release for cell in self.cells}
+
+    def _totals_in(self, target: str) -> TargetTotals:
+        results: Counter[Result] = Counter()
+        fields: Counter[str] = Counter()
+        for cell, count in self.cells.items():
+            if cell.target == target:
+                results[cell.result] += count
+                fields.update(dict.fromkeys(_fields_that_count(cell), count))
+        return TargetTotals(**fields, results=_in_order(results))
 
     def _by_release(self, targets: dict[str, TargetTotals]) -> dict[str, ReleaseTotals]:
         """A consumer stands for the release that it reads, unless that was asked for too."""
         totals = {}
-        for target, release in self.releases.items():
+        for target, release in self._releases.items():
             if target == release or release not in targets:
                 totals[release] = ReleaseTotals(*(getattr(targets[target], f) for f in ReleaseTotals.__struct_fields__))
         return totals
 
     def _ranked_findings(self) -> list[Finding]:
-        findings = self.findings.values()
-        ranked = [structs.replace(f, releases=[t for t in self.releases if t in f.releases]) for f in findings]
+        targets = self._releases
+        ranked = [structs.replace(f, releases=[t for t in targets if t in f.releases]) for f in self.findings.values()]
         if self.stale:
             code = Code.STALE_OUTPUT
             message = "the output still holds this model, which is gone from the input"
@@ -173,11 +183,30 @@ class Tally:
         )
 
 
+def _in_order(results: Counter[Result]) -> dict[Result, int]:
+    return {result: results[result] for result in Result if results[result]}
+
+
+def _fields_that_count(cell: Cell) -> Iterator[str]:
+    """Name those of `TargetTotals`."""
+    if cell.verdict not in (Verdict.AS_IS, Verdict.CONVERTIBLE):
+        yield cell.verdict.value
+        return
+    yield "at_risk" if cell.at_risk else cell.verdict.value
+    if cell.result is Result.NEEDS_WEIGHTS:
+        yield "needs_weights" if cell.verdict is Verdict.AS_IS else "needs_both"
+    if not cell.exact:
+        yield "inexact"
+
+
 def _merged(one: Finding, other: Finding) -> Finding:
+    first = min(one, other, key=lambda finding: finding.examples)
     return structs.replace(
-        min(one, other, key=lambda finding: finding.examples),
+        first,
         models=one.models + other.models,
         waived=one.waived + other.waived,
+        failing=one.failing + other.failing,
+        remedy=min((each.remedy for each in (one, other) if each.failing), default=first.remedy),
         releases=list(dict.fromkeys(one.releases + other.releases)),
         examples=sorted(one.examples + other.examples)[:EXAMPLES],
     )

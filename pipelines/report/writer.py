@@ -24,11 +24,12 @@ from pipelines.report.folder import JUNIT_FILE, MARKDOWN_FILE, PAGE_FILE, Report
 from pipelines.report.junit import JUnit
 from pipelines.report.markdown import render_markdown
 from pipelines.report.page import Page
-from pipelines.report.policy import Judged, Policy, Waiver
+from pipelines.report.policy import Judged, Policy
 from pipelines.report.records import Record, as_unicode, write_records
 from pipelines.report.standing import Movement, Standing
 from pipelines.report.summary import Summary
 from pipelines.report.tally import Tally
+from pipelines.report.waivers import Waived, Waiver
 from pipelines.storage import STAGING, Content, Storage, paths, with_retries
 from pipelines.storage.local import prune
 from pipelines.storage.store import File
@@ -54,6 +55,7 @@ class ReportWriter(NamedTuple):
     has_baseline: bool = False
     fail_on: str = "error"
     waivers: Sequence[Waiver] = ()
+    allow: Sequence[str] = ()
     patch_entries: Sequence[str] = ()
     """Those of the user's patches. The summary lists the ones that no record names."""
     is_whole_fleet: bool = True
@@ -78,7 +80,7 @@ class ReportWriter(NamedTuple):
                     left.add(item)
                 case StaleModel():
                     stale.add(as_unicode(item.path))
-        policy = Policy(self.fail_on, self.waivers, today, baseline if self.has_baseline else None)
+        policy = Policy(self.fail_on, Waived(self.waivers, self.allow, today), baseline if self.has_baseline else None)
         judged = [policy.judge(record) for record in _in_order_once(records)]
         for one in judged:
             tally.add(one)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import structs
 
@@ -36,6 +36,7 @@ def proved(
     interpreters: Interpreters,
     selections: Sequence[Selection],
     catalog: Catalog | None,
+    waived: Collection[str],
 ) -> Examined:
     from pipelines.proving.prover import Prover, Subject  # Imports NumPy, which takes longer than one model does.
 
@@ -50,13 +51,14 @@ def proved(
     )
     if problem and proof.result is ProofResult.DIFFERS and not outcome.exact:
         problem = Problem(Code.MEASURED_DIFFERENCE, problem.message)
-    return _with_finding(examined._replace(proof=proof), problem)
+    is_accepted = proof.result is ProofResult.DIFFERS and Code.MEASURED_DIFFERENCE in waived
+    return _with_finding(examined._replace(proof=proof), problem, is_accepted=is_accepted)
 
 
-def _with_finding(examined: Examined, problem: Problem | None) -> Examined:
+def _with_finding(examined: Examined, problem: Problem | None, *, is_accepted: bool = False) -> Examined:
     if problem is None:
         return examined
-    if problem.code.severity is Severity.ERROR:
+    if problem.code.severity is Severity.ERROR and not is_accepted:
         return examined.blocked(problem)
     diagnostics = merged([*examined.outcome.diagnostics, problem.diagnostic()])
     return examined._replace(outcome=structs.replace(examined.outcome, diagnostics=diagnostics))

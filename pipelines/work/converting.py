@@ -13,21 +13,24 @@ from pipelines.fleet.destination import Destination
 from pipelines.fleet.discovery import listed_again
 from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile, Reason
 from pipelines.fleet.patterns import Selection
+from pipelines.fleet.programs import name_in
 from pipelines.fleet.publishing import InputChangedError, Published, Publisher, Shipment, usual_weights
 from pipelines.real_paddle.interpreters import Interpreters
-from pipelines.report.records import Record
+from pipelines.report.records import Record, as_unicode
 from pipelines.storage import STAGING, aliases, paths
 from pipelines.storage.local import prune
 from pipelines.storage.store import Entry, Kind
 from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
 from pipelines.work.options import own_catalog
 from pipelines.work.shipments import is_accepted, shipment_of, unless_it_overwrites
-from pipelines.work.tasks import Examined, Result, Task, guarded, records_of
+from pipelines.work.tasks import Examined, Output, Task, guarded
 from pipelines.work.units import Copy, Export, Unit
-from pirlib import Code, Diagnostic, ModelFiles, Outcome, Severity, Status, Verdict
+from pirlib import Code, Diagnostic, ModelFiles, Outcome, Severity, Status
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.conversion import addressed
+from pirlib.model.outcome import copied_if_waived
 from pirlib.patch.chain import PatchChain
+from pirlib.targets.target import Target
 
 _ATTEMPTS_ON_A_CHANGING_INPUT = 3
 
@@ -50,12 +53,12 @@ class ConvertTask(Task):
     def rest(self) -> None:
         prune(paths.join(self.destination.root, STAGING))
 
-    def failed(self, unit: Unit, problem: Problem) -> list[Result]:
+    def failed(self, unit: Unit, problem: Problem) -> list[Output]:
         if isinstance(unit, Copy):
             return self._not_copied(unit.files[0], Status.ERROR, problem)
-        return self._results(unit, [self._error(model, problem) for model in unit.models])
+        return self._results(unit, self._failed(unit, problem))
 
-    def _work(self, unit: Unit) -> list[Result]:
+    def _work(self, unit: Unit) -> list[Output]:
         if isinstance(unit, Copy):
             return self._copy(unit.files)
         if all(map(self._is_an_earlier_result, unit.models)):
@@ -72,11 +75,12 @@ class ConvertTask(Task):
         return self.failed(unit, problem)
 
     def _convert_and_publish(self, models: list[FoundModel]) -> list[Examined]:
-        examined = _whole_or_none([self._checked(self._for_its_place(self._examine(model))) for model in models])
+        asked = [self._examine(forms, self.options.targets) for forms in self._forms(models)]
+        examined = _whole_or_none([self._checked(self._for_its_place(one)) for one in asked])
         if all(model.problem for model in models):
             return examined
         shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
-        present = self._publisher.present(models, shipments)
+        present = self._publisher.present([one.model for one in examined], shipments)
         objection, removed = self._publisher.publish(shipments, present) if shipments else Published()
         if objection:
             examined = [one.blocked(objection) if is_accepted(one) else one for one in examined]
@@ -96,67 +100,35 @@ class ConvertTask(Task):
         if self.options.verify_with:
             examined = verified(examined, self.options.verify_with, target)
         if self.options.prove:
-            examined = proved(
-                examined, target, self.storage, self.interpreters, self.selections, own_catalog(self.options)
-            )
+            catalog = own_catalog(self.options)
+            waived = self._waived.codes_for(as_unicode(examined.model.path))
+            examined = proved(examined, target, self.storage, self.interpreters, self.selections, catalog, waived)
         return examined
 
     def _for_its_place(self, examined: Examined) -> Examined:
         name = self.destination.new_name
         if name and examined.outcome.status is Status.SKIPPED:
             message = f"it could only be copied, and the copy would not be what the name {name} promises"
-            refusal = Diagnostic(Code.NOT_A_PROGRAM, Severity.ERROR, message, "Name a folder as the output.")
-            diagnostics = [refusal, *examined.outcome.diagnostics]
-            return examined._replace(
-                outcome=structs.replace(examined.outcome, status=Status.BLOCKED, diagnostics=diagnostics)
-            )
+            return examined.blocked(Problem(Code.NOT_A_PROGRAM, message), "Name a folder as the output.")
         return unless_it_overwrites(examined, self.destination)
 
-    def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome:
+    def _ask_pirlib(self, data: bytes, files: ModelFiles, model: FoundModel, targets: list[Target]) -> Outcome:
         options = self.options
-        outcome = pirlib.convert(
+        return pirlib.convert(
             data,
             to=self.target,
             source=options.source,
             exact=options.exact,
+            allow=self._waived.codes_for(as_unicode(model.path)),
+            only_needed=options.only_needed,
             patches=self.patches,
             files=files,
             runtime=options.runtime,
             catalog=own_catalog(options),
         )
-        if options.only_needed and outcome.status is Status.CONVERTED and not self._is_patched(outcome):
-            return self._original_if_it_runs(data, files, outcome)
-        return outcome
 
-    def _is_patched(self, outcome: Outcome) -> bool:
-        """A user's patch is wanted even where the model would run without it."""
-        return any(self.patches and change.release in self.patches.names for change in outcome.changes)
-
-    def _original_if_it_runs(self, data: bytes, files: ModelFiles, converted: Outcome) -> Outcome:
-        options = self.options
-        audit = pirlib.audit(
-            data,
-            to=[self.target],
-            source=options.source,
-            files=files,
-            runtime=options.runtime,
-            catalog=own_catalog(options),
-        )
-        (cell,) = audit.matrix
-        if cell.verdict is not Verdict.AS_IS:
-            return converted
-        return structs.replace(
-            converted,
-            status=Status.UNCHANGED,
-            data=data,
-            changes=[],
-            exact=cell.exact,
-            at_risk=cell.at_risk,
-            diagnostics=[structs.replace(d, releases=()) for d in audit.diagnostics],
-        )
-
-    def _addressed(self, outcome: Outcome) -> Outcome:
-        return addressed(outcome, self.options.targets[0])
+    def _addressed(self, outcome: Outcome, model: FoundModel, targets: list[Target]) -> Outcome:
+        return addressed(copied_if_waived(outcome, self._waived.codes_for(as_unicode(model.path))), targets[0])
 
     def _clash(self, export: Export) -> Problem | None:
         model = export.models[0]
@@ -183,13 +155,15 @@ class ConvertTask(Task):
 
     def _with_leftovers(self, examined: Examined, present: dict[str, Entry]) -> Examined:
         model, outcome = examined.model, examined.outcome
+        translation = name_in(self.destination.format, model.name)
+        companions = [entry.name for entry in model.companions] if is_accepted(examined) else []
 
         def is_there(name: str) -> bool:
             return self.destination.path(model, name) in present
 
         if not is_accepted(examined) and is_there(model.name):
             what = "this model as an earlier run wrote it"
-        elif outcome.data is None and any(map(is_there, model.translations)):
+        elif outcome.data is None and translation not in (model.name, *companions) and is_there(translation):
             what = "an earlier translation of this model"
         elif not model.weights and not outcome.weight_files and is_there(usual_weights(model)):
             what = "weights from an earlier run"
@@ -198,12 +172,18 @@ class ConvertTask(Task):
         stale = Problem(Code.STALE_OUTPUT, f"the output still holds {what}").diagnostic()
         return examined._replace(outcome=structs.replace(outcome, diagnostics=[*outcome.diagnostics, stale]))
 
-    def _results(self, export: Export, examined: list[Examined]) -> list[Result]:
+    def _results(self, export: Export, examined: list[Examined]) -> list[Output]:
         if self.options.prove:
             examined = [one._replace(proof=one.proof or NOTHING_TO_RUN) for one in examined]
         shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
         refused = [one.model for one in examined if not is_accepted(one) and one.model.entry.name]
-        results: list[Result] = [*records_of(export, examined), *self._left_behind(refused, shipments, Reason.REFUSED)]
+        results: list[Output] = [
+            *self._records(export, examined),
+            *self._left_behind(refused, shipments, Reason.REFUSED),
+        ]
+        for model, *_ in shipments:
+            written = name_in(self.destination.format, model.name)
+            results += [LeftBehind(paths.join(model.folder, n), Reason.STALE) for n in model.stale if n != written]
         if shipments and not self.destination.new_name:  # What `_without_the_output` took from them.
             accepted = {shipment.model.path for shipment in shipments}
             originals = [model for model in export.models if model.path in accepted]
@@ -217,7 +197,7 @@ class ConvertTask(Task):
                 if entry.name not in shipped:
                     yield LeftBehind(paths.join(model.folder, entry.name), reason)
 
-    def _copy(self, files: list[LooseFile]) -> list[Result]:
+    def _copy(self, files: list[LooseFile]) -> list[Output]:
         first, *others = files
         if self.destination.holds(first.entry.real_path):
             return [LeftBehind(first.path, Reason.OUTPUT)]
@@ -235,9 +215,9 @@ class ConvertTask(Task):
             return one.entry.kind is other.entry.kind
         return self.storage.holds(one.file, other.file)
 
-    def _not_copied(self, loose: LooseFile, status: Status, problem: Problem) -> list[Result]:
-        outcome = self._addressed(Outcome(status=status, diagnostics=[problem.diagnostic()]))
-        return [Record.of(loose.path, outcome)]
+    def _not_copied(self, loose: LooseFile, status: Status, problem: Problem) -> list[Output]:
+        outcome = addressed(Outcome(status=status, diagnostics=[problem.diagnostic()]), self.options.targets[0])
+        return [self._waived.noted_in(Record.of(loose.path, outcome))]
 
 
 def _whole_or_none(examined: list[Examined]) -> list[Examined]:
@@ -251,7 +231,7 @@ def _whole_or_none(examined: list[Examined]) -> list[Examined]:
 
 
 def _with_removal(examined: Examined, path: str) -> Examined:
-    message = f"the output's earlier {path} read the weights that are now replaced, and goes with them"
+    message = f"the output's earlier {path} belongs to what is now replaced, and goes with it"
     note = Diagnostic(
         Code.STALE_OUTPUT, Severity.INFO, message, "None is needed, unless a server still names that file."
     )

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal
 
 from pipelines.real_paddle.interpreters import Named, by_engine
+from pipelines.report.waivers import Waiver, check_code
 from pipelines.storage import paths
 from pirlib import ConfigError
 from pirlib.diagnostics.findings import unknown_name
@@ -18,7 +20,7 @@ from pirlib.targets.target import Runtime, Target
 MODES = ("convert", "audit")
 DEFAULT_RUNTIME = Runtime.PREDICTOR.value
 DEFAULT_MAX_PROGRAM_MB = 512
-CONVERT_ONLY = ("output", "exact", "only_needed", "dry_run", "verify_with", "prove", "paddle")
+CONVERT_ONLY = ("output", "only_needed", "dry_run", "verify_with", "prove", "paddle")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +32,11 @@ class Options:
     target: str | Sequence[str] = ()
     runtime: str = DEFAULT_RUNTIME
     source: str | None = None
-    exact: bool = False
+    exact: bool = True
+    allow: Sequence[str] = ()
+    waivers: Sequence[Waiver] = ()
+    today: date | None = None
+    """The day by which waivers expire; by default, that on which the work is done."""
     only_needed: bool = False
     dry_run: bool = False
     patches: str | None = None
@@ -42,7 +48,10 @@ class Options:
     workers: int | None = None
 
     def __post_init__(self) -> None:
-        self._settle("target", as_tuple(self.target))
+        for name in ("target", "allow", "waivers"):
+            self._settle(name, as_tuple(getattr(self, name)))
+        for code in self.allow:
+            check_code(code)
         for name in ("output", "patches", "catalog"):
             if (path := getattr(self, name)) is not None:
                 self._settle(name, paths.normalised(path))

@@ -17,7 +17,7 @@ from contextlib import suppress
 from itertools import islice
 from multiprocessing.connection import Connection
 
-from pipelines.work.tasks import Result, Task
+from pipelines.work.tasks import Output, Task
 from pipelines.work.units import Unit
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
@@ -40,10 +40,10 @@ class Pool:
     def __init__(self, task: Task, workers: int) -> None:
         self._task = task
         self._workers = min(workers, _MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else workers
-        self._pending: deque[tuple[list[Unit], Future[list[Result]]]] = deque()
+        self._pending: deque[tuple[list[Unit], Future[list[Output]]]] = deque()
         self._start()
 
-    def map(self, units: Iterable[Unit]) -> Iterator[Result]:
+    def map(self, units: Iterable[Unit]) -> Iterator[Output]:
         remaining = iter(units)
         submitted = 0
         # Batches start small, so that a few large models still spread over all workers.
@@ -74,15 +74,15 @@ class Pool:
         self._start()
         self._executor.submit(_work, []).result()  # Workers that cannot even start end the run.
 
-    def _submit(self, batch: list[Unit]) -> Future[list[Result]]:
+    def _submit(self, batch: list[Unit]) -> Future[list[Output]]:
         try:
             return self._executor.submit(_work, batch)
         except BrokenProcessPool as error:
-            failed: Future[list[Result]] = Future()
+            failed: Future[list[Output]] = Future()
             failed.set_exception(error)
             return failed
 
-    def _oldest(self) -> list[Result]:
+    def _oldest(self) -> list[Output]:
         with suppress(BrokenProcessPool):
             results = self._pending[0][1].result()
             self._pending.popleft()
@@ -92,7 +92,7 @@ class Pool:
         self._restart()
         return [result for unit in unfinished for result in self._alone(unit)]
 
-    def _alone(self, unit: Unit) -> list[Result]:
+    def _alone(self, unit: Unit) -> list[Output]:
         """With nothing else running, a second death can only be this unit's."""
         try:
             return self._submit([unit]).result()
@@ -118,7 +118,7 @@ def _exit_when_cut(lifeline: Connection) -> None:
     os._exit(1)
 
 
-def _work(units: list[Unit]) -> list[Result]:
+def _work(units: list[Unit]) -> list[Output]:
     results = []
     for unit in units:
         results += _task(unit)

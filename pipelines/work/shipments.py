@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from msgspec import structs
-
 from pipelines.fleet.destination import Destination
 from pipelines.fleet.programs import WEIGHTS_SUFFIX, name_in
 from pipelines.fleet.publishing import Shipment, usual_weights
 from pipelines.storage import paths
 from pipelines.work.tasks import Examined
-from pirlib import Code, Diagnostic, Severity, Status
+from pirlib import Code, Status
+from pirlib.diagnostics.findings import Problem
+from pirlib.diagnostics.results import NO_WEIGHTS
 from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 from pirlib.serde.sniff import FileKind
 from pirlib.targets.target import Format
-
-_NO_WEIGHTS = (Code.WEIGHTS_MISSING, Code.WEIGHTS_LFS_POINTER)
 
 
 def is_accepted(examined: Examined) -> bool:
@@ -29,7 +27,7 @@ def shipment_of(examined: Examined, destination: Destination) -> Shipment:
     name = name_in(destination.format, model.name) if _goes_beside(examined, destination) else model.name
     weights = usual_weights(model) if paths.stem(name) == paths.stem(model.name) else paths.stem(name) + WEIGHTS_SUFFIX
     needs = set(examined.needs)
-    if any(d.code in _NO_WEIGHTS for d in outcome.diagnostics):
+    if any(d.code in NO_WEIGHTS for d in outcome.diagnostics):
         needs.add(weights)
     companions = {entry.name: entry for entry in model.companions}
     parts = [companions[part] for part in _weight_files(examined)]
@@ -37,46 +35,23 @@ def shipment_of(examined: Examined, destination: Destination) -> Shipment:
 
 
 def unless_it_overwrites(examined: Examined, destination: Destination) -> Examined:
-    """A model whose translation would take the name of another file of the input is only copied."""
-    model, outcome = examined.model, examined.outcome
+    """Block a model whose translation would take the name of another file of the input."""
+    model = examined.model
     if not _goes_beside(examined, destination):
         return examined
     translation = name_in(destination.format, model.name)
+    if translation == model.name and examined.outcome.legacy_version is not None:
+        message = "it is a legacy program under the name of a PIR one, so Paddle cannot open it"
+        remedy = f"Rename it back to {name_in(Format.PDMODEL, model.name)}, and run again."
+        return examined.blocked(Problem(Code.PATH_CLASH, message), remedy)
     weights = paths.stem(translation) + WEIGHTS_SUFFIX
-    has_other_weights = weights in [entry.name for entry in model.companions] and _weight_files(examined) not in (
-        [],
-        [weights],
-    )
-    is_misnamed = translation == model.name and outcome.legacy_version is None
-    if (translation in model.translations or is_misnamed) and not has_other_weights:
+    needed = [translation] if _weight_files(examined) in ([], [weights]) else [translation, weights]
+    taken = [entry.name for entry in model.companions if entry.name.lower() in map(str.lower, needed)]
+    if not taken:
         return examined
-    skipped = structs.replace(
-        outcome,
-        status=Status.SKIPPED,
-        exact=True,
-        at_risk=False,
-        data=None,
-        changes=[],
-        diagnostics=[
-            _misnamed(model.name) if translation == model.name and not is_misnamed else _place_taken(translation)
-        ],
-    )
-    return examined._replace(outcome=skipped)
-
-
-def _misnamed(name: str) -> Diagnostic:
-    message = "it is a legacy program under the name of a PIR one, so Paddle cannot open it, and it was not translated"
-    remedy = f"Rename it back to {name_in(Format.PDMODEL, name)}, and run again."
-    return Diagnostic(Code.LEGACY_MODEL, Severity.WARNING, message, remedy)
-
-
-def _place_taken(translation: str) -> Diagnostic:
-    message = f"it was not translated, because the input has other files for the place of {translation}"
-    remedy = (
-        "None is needed if those are the same model, and this run takes them. "
-        f"Otherwise give this one a folder of its own, or convert it alone: `pirfleet convert FILE OUT/{translation}`."
-    )
-    return Diagnostic(Code.LEGACY_MODEL, Severity.INFO, message, remedy)
+    remedy = f"Give the model a folder of its own, or convert it alone: `pirfleet convert FILE OUT/{translation}`."
+    clash = Problem(Code.PATH_CLASH, f"its translation needs the name of the input's {taken[0]}")
+    return examined.blocked(clash, remedy)
 
 
 def _goes_beside(examined: Examined, destination: Destination) -> bool:

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+import pirlib
 from pipelines.fleet.found import FoundModel
 from pipelines.storage import Storage, paths
 from pipelines.storage.store import Kind
 from pirlib import Code, ConfigError, Diagnostic, Outcome, Status
 from pirlib.diagnostics.findings import Problem
+from pirlib.diagnostics.results import NO_WEIGHTS
+from pirlib.model.outcome import as_remarks
 from pirlib.targets.target import Target
 from pirlib.yaml_source import parse_yaml
 
@@ -26,7 +29,20 @@ def with_surroundings(outcome: Outcome, model: FoundModel, storage: Storage, tar
     is_for_paddle_3 = outcome.status in _USABLE and any(target.is_on_the_line for target in targets)
     if is_for_paddle_3 and _lacks_model_name(model, storage):
         diagnostics.append(Problem(Code.CONFIG_WITHOUT_MODEL_NAME, f"{_CONFIG} has no Global.model_name").diagnostic())
-    return structs.replace(outcome, diagnostics=diagnostics)
+    if is_for_paddle_3 and _is_a_translation_without_config(outcome, model):
+        diagnostics.append(Problem(Code.CONFIG_MISSING, f"there is no {_CONFIG} beside the translation").diagnostic())
+    outcome = structs.replace(outcome, diagnostics=diagnostics)
+    return as_remarks(outcome, NO_WEIGHTS) if model.may_lack_weights else outcome
+
+
+def _is_a_translation_without_config(outcome: Outcome, model: FoundModel) -> bool:
+    """PaddleOCR 2 exports a model as `inference`, with one image as its input, named `x`."""
+    if outcome.legacy_version is None or outcome.data is None or paths.stem(model.name) != paths.stem(_CONFIG):
+        return False
+    if any(entry.name == _CONFIG for entry in model.companions):
+        return False
+    inputs = [op.attributes for op in pirlib.loads(outcome.data).block.ops if op.name == "pd_op.data"]
+    return [(each["name"].value, len(each["shape"].value)) for each in inputs] == [("x", 4)]
 
 
 def _naming_a_checkpoint(missing: Diagnostic, model: FoundModel) -> Diagnostic:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import traceback
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from msgspec import structs
@@ -20,19 +20,23 @@ from pipelines.fleet.weights import model_files
 from pipelines.real_paddle.child import UnavailableError
 from pipelines.report.proof import Proof
 from pipelines.report.records import Record
+from pipelines.report.waivers import Waived
 from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.work.options import Options, own_catalog
 from pipelines.work.surroundings import with_surroundings
+from pipelines.work.twins import Forms, by_stem, forms_of
 from pipelines.work.units import Export, Unit
 from pirlib import Code, ModelFiles, Outcome, Status
 from pirlib.diagnostics.findings import Problem
-from pirlib.model.auditing import with_uniform_matrix
+from pirlib.model.auditing import joined, with_uniform_matrix
 from pirlib.model.outcome import unusable
 from pirlib.patch.chain import PatchChain
+from pirlib.serde.origin import checksum
 from pirlib.serde.sniff import FileKind
+from pirlib.targets.target import Target
 
 T = TypeVar("T")
-Result = Record | LeftBehind
+Output = Record | LeftBehind
 
 
 class Examined(NamedTuple):
@@ -45,11 +49,10 @@ class Examined(NamedTuple):
     verified_with: str | None = None
     proof: Proof | None = None
 
-    def blocked(self, problem: Problem) -> Examined:
-        diagnostics = [problem.diagnostic(), *self.outcome.diagnostics]
-        outcome = structs.replace(
-            self.outcome, status=Status.BLOCKED, data=None, changes=[], at_risk=False, diagnostics=diagnostics
-        )
+    def blocked(self, problem: Problem, remedy: str | None = None) -> Examined:
+        refusal = structs.replace(problem.diagnostic(), remedy=remedy or problem.code.remedy)
+        diagnostics = [refusal, *self.outcome.diagnostics]
+        outcome = structs.replace(self.outcome, status=Status.BLOCKED, data=None, changes=[], diagnostics=diagnostics)
         return self._replace(outcome=outcome)
 
 
@@ -60,7 +63,7 @@ class Task(ABC):
     storage: Storage
     options: Options
 
-    def __call__(self, unit: Unit) -> list[Result]:
+    def __call__(self, unit: Unit) -> list[Output]:
         done = guarded(partial(self._work, unit))
         return self.failed(unit, done) if isinstance(done, Problem) else done
 
@@ -68,35 +71,73 @@ class Task(ABC):
         """Called when a bundle of units is done."""
 
     @abstractmethod
-    def failed(self, unit: Unit, problem: Problem) -> list[Result]:
+    def failed(self, unit: Unit, problem: Problem) -> list[Output]:
         """Give the results of a unit whose work broke off."""
 
     @abstractmethod
-    def _work(self, unit: Unit) -> list[Result]: ...
+    def _work(self, unit: Unit) -> list[Output]: ...
 
     @abstractmethod
-    def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome: ...
+    def _ask_pirlib(self, data: bytes, files: ModelFiles, model: FoundModel, targets: list[Target]) -> Outcome: ...
 
     @abstractmethod
-    def _addressed(self, outcome: Outcome) -> Outcome:
+    def _addressed(self, outcome: Outcome, model: FoundModel, targets: list[Target]) -> Outcome:
         """Complete the outcome of a file that pirlib never saw."""
 
-    def _examine(self, model: FoundModel) -> Examined:
-        if model.problem:
-            return self._error(model, model.problem)
-        examined = guarded(partial(self._read_and_ask, model))
-        return self._error(model, examined) if isinstance(examined, Problem) else examined
+    @cached_property
+    def _waived(self) -> Waived:
+        return Waived(self.options.waivers, self.options.allow, self.options.today)
 
-    def _error(self, model: FoundModel, problem: Problem) -> Examined:
-        return Examined(model, self._addressed(Outcome(status=Status.ERROR, diagnostics=[problem.diagnostic()])))
+    def _forms(self, models: list[FoundModel]) -> list[Forms]:
+        def read(model: FoundModel) -> bytes:
+            data = self._read(model)
+            return b"" if isinstance(data, Problem) else data
 
-    def _read_and_ask(self, model: FoundModel) -> Examined:
+        return [forms_of(group, read, self.storage) for group in by_stem(models)]
+
+    def _examine(self, forms: Forms, targets: list[Target]) -> Examined:
+        """The targets must all take the same one of the forms."""
+        model = forms.source(targets[0].format)
+        examined: Examined | Problem = model.problem or guarded(partial(self._read_and_ask, model, targets))
+        if isinstance(examined, Problem):
+            examined = self._error(model, examined, targets)
+        notes = [
+            Problem(Code.STALE_TRANSLATION, f"{old.name} was made from an earlier original") for old in forms.stale
+        ]
+        diagnostics = [*examined.outcome.diagnostics, *(note.diagnostic() for note in notes)]
+        outcome = structs.replace(examined.outcome, diagnostics=diagnostics)
+        return examined._replace(model=forms.with_the_others(model), outcome=outcome)
+
+    def _error(self, model: FoundModel, problem: Problem, targets: list[Target] | None = None) -> Examined:
+        outcome = Outcome(status=Status.ERROR, diagnostics=[problem.diagnostic()])
+        return Examined(model, self._addressed(outcome, model, targets or self.options.targets))
+
+    def _failed(self, export: Export, problem: Problem) -> list[Examined]:
+        format = self.options.targets[-1].format
+        sources = [(forms, forms.source(format)) for forms in map(Forms, by_stem(export.models))]
+        return [self._error(forms.with_the_others(source), problem) for forms, source in sources]
+
+    def _read_and_ask(self, model: FoundModel, targets: list[Target]) -> Examined:
         data = self._read(model)
+        if model.rival_weights:
+            data = Problem(Code.WEIGHTS_AMBIGUOUS, f"the weights could be {model.weights} or {model.rival_weights}")
         if isinstance(data, Problem):
-            return Examined(model, self._addressed(unusable(data)))
+            return Examined(model, self._addressed(unusable(data), model, targets))
         files, asked_for = model_files(self.storage, model)
-        outcome = with_surroundings(self._ask_pirlib(data, files), model, self.storage, self.options.targets)
-        return Examined(model, outcome, _sha256(data), frozenset(asked_for), data)
+        outcome = with_surroundings(self._ask_pirlib(data, files, model, targets), model, self.storage, targets)
+        return Examined(model, outcome, checksum(data), frozenset(asked_for), data)
+
+    def _records(self, export: Export, examined: list[Examined]) -> Iterator[Record]:
+        """Where two roots have one path, the records carry the whole path, so that neither hides the other."""
+        for one in examined:
+            model, outcome = one.model, one.outcome
+            if outcome.file_version is None:
+                outcome = structs.replace(outcome, file_version=model.file_version)
+            path = paths.join(model.root, model.path) if export.rival else model.path
+            record = Record.of(path, outcome, one.input_sha256, checksum(outcome.data) if outcome.data else None)
+            is_survey = self.options.mode == "audit" and not self.options.target
+            record = structs.replace(record, verified_with=one.verified_with, proof=one.proof, survey=is_survey)
+            yield from [self._waived.noted_in(record)] * export.copies[model.path]
 
     def _read(self, model: FoundModel) -> bytes | Problem:
         if model.kind not in (FileKind.PROGRAM, FileKind.OTHER_JSON) and not may_be_legacy(model):
@@ -116,42 +157,38 @@ class Task(ABC):
 class AuditTask(Task):
     patches: PatchChain | None = None
 
-    def failed(self, unit: Unit, problem: Problem) -> list[Result]:
-        return self._records(unit, partial(self._error, problem=problem))
+    def failed(self, unit: Unit, problem: Problem) -> list[Output]:
+        return list(self._records(unit, self._failed(unit, problem))) if isinstance(unit, Export) else []
 
-    def _work(self, unit: Unit) -> list[Result]:
-        return self._records(unit, self._examine)
+    def _work(self, unit: Unit) -> list[Output]:
+        if not isinstance(unit, Export):  # An audit copies nothing, so a loose file is no work.
+            return []
+        return list(self._records(unit, list(map(self._audit, self._forms(unit.models)))))
 
-    def _records(self, unit: Unit, examine: Callable[[FoundModel], Examined]) -> list[Result]:
-        """An audit copies nothing, so a loose file is no work."""
-        return list(records_of(unit, list(map(examine, unit.models)))) if isinstance(unit, Export) else []
+    def _audit(self, forms: Forms) -> Examined:
+        """Each target is asked about the form that it would get."""
+        targets = self.options.targets
+        by_source = defaultdict(list)
+        for target in targets:
+            by_source[forms.source(target.format).name].append(target)
+        parts = [self._examine(forms, group) for group in by_source.values()]
+        return parts[-1]._replace(outcome=joined([part.outcome for part in parts], targets))
 
-    def _ask_pirlib(self, data: bytes, files: ModelFiles) -> Outcome:
+    def _ask_pirlib(self, data: bytes, files: ModelFiles, model: FoundModel, targets: list[Target]) -> Outcome:
         options = self.options
         return pirlib.audit(
             data,
-            to=options.target,
+            to=[target.name for target in targets],
             source=options.source,
+            exact=options.exact,
             files=files,
             runtime=options.runtime,
             patches=self.patches,
             catalog=own_catalog(options),
         )
 
-    def _addressed(self, outcome: Outcome) -> Outcome:
-        outcome = with_uniform_matrix(outcome, self.options.targets)
-        return structs.replace(outcome, runtime=self.options.runtime)
-
-
-def records_of(export: Export, examined: list[Examined]) -> Iterator[Record]:
-    """Where two roots have one path, the records carry the whole path, so that neither hides the other."""
-    for one, copies in zip(examined, export.copies, strict=True):
-        model, outcome = one.model, one.outcome
-        if outcome.file_version is None:
-            outcome = structs.replace(outcome, file_version=model.file_version)
-        path = paths.join(model.root, model.path) if export.rival else model.path
-        record = Record.of(path, outcome, one.input_sha256, _sha256(outcome.data))
-        yield from [structs.replace(record, verified_with=one.verified_with, proof=one.proof)] * copies
+    def _addressed(self, outcome: Outcome, model: FoundModel, targets: list[Target]) -> Outcome:
+        return structs.replace(with_uniform_matrix(outcome, targets), runtime=self.options.runtime)
 
 
 def guarded(work: Callable[[], T]) -> T | Problem:
@@ -168,7 +205,3 @@ def guarded(work: Callable[[], T]) -> T | Problem:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
         return Problem(Code.INTERNAL_ERROR, f"{type(error).__name__} at {where}: {error}")
-
-
-def _sha256(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()

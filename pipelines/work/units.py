@@ -7,15 +7,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipelines.fleet.found import FoundModel, LooseFile
+from pipelines.fleet.programs import LEGACY_FOLDER_STEM
 from pipelines.storage import paths
+from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 
 
 class Export(NamedTuple):
     """Programs that share a stem, and so may share weights: the methods of a model, or its two formats."""
 
     models: list[FoundModel]
-    copies: list[int]
-    """How often each came in. It is worked on once."""
+    copies: dict[str, int]
+    """By path, how often each came in. It is worked on once."""
     rival: str | None = None
     """Another root that has an export under the same path."""
 
@@ -32,7 +34,7 @@ Unit = Export | Copy
 def unit_key(found: FoundModel | LooseFile) -> str:
     """All that could belong to one unit has one key."""
     folder, name = paths.split(found.path)
-    return paths.join(folder, name.partition(".")[0])
+    return paths.join(folder, LEGACY_FOLDER_STEM if name == LEGACY_FOLDER_PROGRAM else name.partition(".")[0])
 
 
 def units_of(found: Iterable[FoundModel | LooseFile]) -> Iterator[Unit]:
@@ -48,6 +50,6 @@ def units_of(found: Iterable[FoundModel | LooseFile]) -> Iterator[Unit]:
             distinct = {model.path: model for model in sorted(models, key=lambda model: model.path)}
             copies = Counter(model.path for model in models)
             rival = min(by_root.keys() - {root}, default=None)
-            yield Export(list(distinct.values()), [copies[path] for path in distinct], rival)
+            yield Export(list(distinct.values()), copies, rival)
     for files in loose.values():
         yield Copy([files[root] for root in sorted(files)])

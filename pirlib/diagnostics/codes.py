@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-from pirlib.diagnostics.known_errors import known_errors
-
 
 class Severity(StrEnum):
     ERROR = "error"
@@ -20,11 +18,11 @@ class Severity(StrEnum):
 
 _ERROR, _WARNING, _INFO = Severity
 
-_CONVERT = "Run `pirfleet convert INPUT OUTPUT --to RELEASE` for the release or consumer that loads the model."
+_CONVERT = "Run `pirfleet convert`, with `--to` the release or consumer that loads the model."
 _RESTORE = "Restore the file from its source, or export the model again."
 _STAY_NEWER = "Pick a target that the model can reach, or export it again with the target release."
 _DO_WITHOUT = "Export the model again without that layer, or serve it with Paddle 3."
-_COMPARE = "Measure the difference with `--prove`, best on your own inputs. `--exact` refuses such models."
+_COMPARE = "Measure the difference with `--prove`, best on your own inputs."
 _GIVE_INPUTS = "Save real inputs beside the program: `numpy.savez('<stem>.inputs.npz', <name>=array, ...)`."
 _GIT_LFS = "Run `git lfs pull` in the repository that it came from."
 _RUN_LEGACY = (
@@ -47,12 +45,6 @@ class Code(StrEnum):
         code.cause = cause
         code.remedy = remedy
         return code
-
-    @property
-    def symptoms(self) -> tuple[str, ...]:
-        """Fragments of the errors that Paddle gives for it, from `patches/errors.yaml`."""
-        errors = [error for error in known_errors() if any(cause.code == self for cause in error.causes)]
-        return tuple(text for error in errors for text in error.texts)
 
     # What a file is.
     EMPTY_FILE = "empty-file", _ERROR, "The program file is empty.", _RESTORE
@@ -78,7 +70,7 @@ class Code(StrEnum):
         _CONVERT,
     )  # fmt: skip
     ARCHIVED_MODEL = (
-        "archived-model", _WARNING,
+        "archived-model", _ERROR,
         "A model is still inside a .tar or .zip archive.",
         "Unpack the archive and run again.",
     )  # fmt: skip
@@ -87,6 +79,11 @@ class Code(StrEnum):
         "too-large", _ERROR,
         "The program file is over the size limit.",
         "If it really is a program, raise the limit with `--max-program-mb`.",
+    )  # fmt: skip
+    TOO_MANY_ENTRIES = (
+        "too-many-entries", _ERROR,
+        "A legacy program, or a translation to that format, has more blocks, variables and operators than we read.",
+        "Export the model in parts, or serve it with the Paddle that saved it.",
     )  # fmt: skip
     TOO_DEEP = "too-deep", _ERROR, "Regions, types or attributes are nested beyond the limit.", _RESTORE
 
@@ -98,26 +95,26 @@ class Code(StrEnum):
         "Restore the file from its source, and copy it as binary.",
     )  # fmt: skip
     MACOS_METADATA = (
-        "macos-metadata", _WARNING,
+        "macos-metadata", _ERROR,
         "The file is one of the `._` files in which macOS keeps notes about another.",
         "Delete it; the program is the file of the same name without `._`.",
     )  # fmt: skip
     TRAINING_PROGRAM = (
-        "training-program", _WARNING,
+        "training-program", _ERROR,
         "The legacy program fetches nothing: it belongs to a training checkpoint, not to an export.",
         "Load the checkpoint in the Paddle that saved it, and export it with `save_inference_model`.",
     )  # fmt: skip
     LEGACY_OPERATOR = (
-        "legacy-operator", _WARNING,
+        "legacy-operator", _ERROR,
         "A legacy operator has no translation: it is a custom one, or belongs to training, or Paddle 3 dropped it.",
         _RUN_LEGACY,
     )  # fmt: skip
     LEGACY_FORM = (
-        "legacy-form", _WARNING,
+        "legacy-form", _ERROR,
         "A legacy operator has an attribute, slot or variable that its translation does not cover.", _RUN_LEGACY,
     )  # fmt: skip
     LEGACY_LOD = (
-        "legacy-lod", _WARNING,
+        "legacy-lod", _ERROR,
         "A legacy program works on LoD tensors, whose rows are sequences of several lengths.", _RUN_LEGACY,
     )  # fmt: skip
     LEGACY_UNTESTED = (
@@ -292,8 +289,13 @@ class Code(StrEnum):
     )  # fmt: skip
     NOT_EXACT = (
         "not-exact", _ERROR,
-        "The outputs may differ in the target, and `--exact` was given.",
-        "Read the warnings beside this one; drop `--exact` to accept them.",
+        "The outputs may differ in the target, so the model was not written.",
+        "Read the warnings beside this one.",
+    )  # fmt: skip
+    TIE_ORDER_CHANGES = (
+        "tie-order-changes", _INFO,
+        "Where floats are exactly equal, the target may pick another of them, or give them in another order.",
+        "None is needed unless such values reach the operator, and their order matters.",
     )  # fmt: skip
     NEEDS_CONVERSION = (
         "needs-conversion", _WARNING,
@@ -331,6 +333,11 @@ class Code(StrEnum):
         "The weights file is damaged, or belongs to another program.",
         "Use the .pdiparams file that was saved together with this program. A checkpoint must be exported first.",
     )  # fmt: skip
+    WEIGHTS_AMBIGUOUS = (
+        "weights-ambiguous", _ERROR,
+        "Two files could be the model's weights.",
+        "Move the one that is not meant out of the model's folder, or leave it out with `--exclude`.",
+    )  # fmt: skip
     WEIGHTS_REORDERED = (
         "weights-reordered", _ERROR,
         "A patch changes the name order of the parameters, by which Paddle matches them to the weights.",
@@ -341,6 +348,13 @@ class Code(StrEnum):
         "config-without-model-name", _INFO,
         "PaddleOCR 3 and PaddleX need `Global.model_name` in the inference.yml beside a model, and this one lacks it.",
         "To serve the model there, add `Global: {model_name: NAME}`, with the official name of its architecture.",
+    )  # fmt: skip
+
+    CONFIG_MISSING = (
+        "config-missing", _INFO,
+        "PaddleOCR 3 and PaddleX load a model only with an inference.yml beside it, which no legacy export has.",
+        "For PaddleOCR 3, copy the inference.yml of the official model of this architecture. It must have "
+        "`Global.model_name`, the preprocessing, and for a recogniser your own characters.",
     )  # fmt: skip
 
     # Proofs.
@@ -355,9 +369,9 @@ class Code(StrEnum):
         "Check your own patches, and the warnings beside this one. If there are none, report this as a pirfleet bug.",
     )  # fmt: skip
     MEASURED_DIFFERENCE = (
-        "measured-difference", _WARNING,
+        "measured-difference", _ERROR,
         "The model was declared not exact, and its outputs do differ from the original's.",
-        "Decide whether you can accept the difference. `--exact` refuses such models.",
+        "Decide whether you can accept the difference.",
     )  # fmt: skip
     UNPROVED_NO_WEIGHTS = (
         "unproved-no-weights", _WARNING,
@@ -403,6 +417,11 @@ class Code(StrEnum):
         "paddle-rejected", _ERROR,
         "The Paddle named by `--verify-with` refused the converted program, or crashed on it.",
         "Check that the interpreter holds the target release. If it does, report this as a pirfleet bug.",
+    )  # fmt: skip
+    STALE_TRANSLATION = (
+        "stale-translation", _INFO,
+        "A translation lies beside an original that has changed since it was made. The original was taken.",
+        "Delete the old translation from the input.",
     )  # fmt: skip
     STALE_OUTPUT = (
         "stale-output", _WARNING,
@@ -452,14 +471,4 @@ class Code(StrEnum):
     INTERNAL_ERROR = "internal-error", _ERROR, "pirfleet met a bug of its own.", "Report it, with this message."
 
 
-OUTPUTS_MAY_DIFFER = frozenset(
-    {
-        Code.PRECISION_LOST,
-        Code.RESULTS_DIFFER,
-        Code.SIZE_MAY_DIFFER,
-        Code.UNKNOWN_ATTRIBUTE,
-        Code.LEGACY_UNTESTED,
-        Code.LEGACY_UNKNOWN_ATTRIBUTE,
-    }
-)
-"""The codes that make a conversion not exact."""
+MENDED_BY_CONVERTING: dict[str, str] = {code: _CONVERT for code in Code if code.remedy is _CONVERT}

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from msgspec import Struct, structs
 
-from pirlib.diagnostics.codes import OUTPUTS_MAY_DIFFER, Code, Severity
+from pirlib.diagnostics.codes import Code, Severity
+from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER, Result, result_for
 
 
 class Diagnostic(Struct, frozen=True, gc=False):
@@ -27,6 +28,10 @@ class Diagnostic(Struct, frozen=True, gc=False):
     count: int = 1
     releases: tuple[str, ...] = ()
     """In an audit, the targets that the finding holds for; empty when it holds for all."""
+    result: Result | None = None
+    """What it makes of the model; None for a remark that keeps no model from being ready."""
+    cure: str | None = None
+    """In an audit, the cure that a conversion would add."""
 
     def __str__(self) -> str:
         where = " in ".join(filter(None, (self.operator, self.layer)))
@@ -46,13 +51,27 @@ class Finding(Struct, frozen=True, gc=False):
     layer: str | None = None
     count: int = 1
     is_novel: bool = False
+    is_a_risk: bool = False
+    """Whether it is a fault of the runtime that stays in the model."""
+    cure: str | None = None
+
+    @property
+    def result(self) -> Result | None:
+        if self.cure:
+            return Result.NEEDS_CONVERSION
+        if self.is_a_risk:
+            return Result.AT_RISK
+        is_beyond_us = self.is_novel and self.severity is Severity.ERROR
+        return Result.UNKNOWN if is_beyond_us else result_for(self.code, self.severity)
 
     def worded(self, target: str, releases: tuple[str, ...] = ()) -> Diagnostic:
         """`target` is the subject of `of_target`: "Paddle 3.3.1", or "Paddle 3.0.0 to 3.2.2"."""
         clauses = [self.message, self.of_target and f"{target} {self.of_target}"]
         message = "; ".join(filter(None, clauses))
-        place = self.operator, self.pointer, self.layer
-        return Diagnostic(self.code, self.severity, message, self.remedy, *place, self.count, releases)
+        return Diagnostic(
+            self.code, self.severity, message, self.remedy, self.operator, self.pointer, self.layer, self.count,
+            releases, self.result, self.cure,
+        )  # fmt: skip
 
 
 class Problem(Struct, frozen=True, gc=False):

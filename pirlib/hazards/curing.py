@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pirlib.diagnostics.findings import FormatError
-from pirlib.hazards.marks import CureSite
+from pirlib.hazards.marks import CureSite, seal
 from pirlib.hazards.registry import CURES
 from pirlib.hazards.rules import Hazard, Rule
 from pirlib.hazards.threats import Lookout, Threat
@@ -50,6 +50,8 @@ def cure_all(lookout: Lookout, release: Release, rules: list[tuple[Hazard, Rule]
             return Treatment(cured, threats)
         editor.end_step()
         _patch(added, from_stock, editor)
+        for op in added:
+            seal(op)
 
 
 def _patch(ops: set[Operation], steps: list[Step], editor: Editor) -> None:

@@ -3,18 +3,22 @@
 A cure only wraps an operation: it passes operands, or results, through operators that it adds. Each of those has
 a mark, an attribute that Paddle ignores, and takes what it wraps as its first operand. So undoing needs no
 knowledge of the cure, and does not rely on value ids, which Paddle renumbers when it saves a program again.
+A cure that someone has edited is left in the program, as theirs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Mapping
-from itertools import filterfalse, islice
+import zlib
+from collections.abc import Callable, Collection, Container, Mapping
+from typing import NamedTuple
 
 from pirlib.ir.attribute_list import LAYER
 from pirlib.ir.attributes import Attribute, AttrKind
-from pirlib.ir.nodes import Operand, Operation, Value
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.nodes import Block, Operand, Operation, Value
 from pirlib.ir.shortcuts import with_attribute_named
 from pirlib.ir.types import Type
+from pirlib.ir.use_def import UseDef
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import require
@@ -27,6 +31,11 @@ _RESTORES = "pirfleet_restores"
 """On the added operator that gives a result of the wrapped one its old id and type."""
 _WAS = "pirfleet_was_"
 """On the wrapped operator, before the name of an attribute that the cure set: its old value."""
+_SEAL = "pirfleet_seal"
+"""On each added operator: a checksum of its name and attributes. The cures of version 0.1 have none."""
+_MARKS = "pirfleet_"
+_NOT_SEALED = (_SEAL, _RESTORES, LAYER, "stop_gradient")
+_TWO_SIDED = {"in_float64", "with_channels_first", "with_a_spare_row"}
 
 Cured = frozenset[tuple[Operation, str]]
 """Operations, each with the name of a cure that it had."""
@@ -56,10 +65,9 @@ class CureSite(Site):
         inner = Tensor(self, self.editor.fresh_id(), new_type)
         wrap(inner)
         self.ops[-1].results = [self._results[index]]
-        attributes = self.ops[-1].attributes
-        attributes[_RESTORES] = Attribute(AttrKind.BOOL, True)
-        if LAYER in attributes:  # Equal operators are recognised only if it comes last.
-            attributes[LAYER] = attributes.pop(LAYER)
+        # Around an operator of another cure, it restores only what that one did.
+        if not cure_that_added(self.op) or _RESTORES in self.op.attributes:
+            _mark(self.ops[-1], _RESTORES, Attribute(AttrKind.BOOL, True))
         self._results[index] = Value.of(inner.id, new_type)
 
     def set_attribute(self, name: str, value: Attribute) -> None:
@@ -81,50 +89,120 @@ def cure_that_added(op: Operation) -> str | None:
     return None if mark is None else str(mark.value)
 
 
+def seal(op: Operation) -> None:
+    """Make a later change to an added operator show."""
+    _mark(op, _SEAL, Attribute(AttrKind.STR, _fingerprint(op)))
+
+
+def _mark(op: Operation, name: str, value: Attribute) -> None:
+    op.attributes[name] = value
+    if LAYER in op.attributes:  # Equal operators are recognised only if it comes last.
+        op.attributes[LAYER] = op.attributes.pop(LAYER)
+
+
+def _fingerprint(op: Operation) -> str:
+    """By the text form, which stays as it is when Paddle saves the program again."""
+    own = sorted((name, str(value)) for name, value in op.attributes.items() if name not in _NOT_SEALED)
+    return f"{zlib.crc32(repr((op.name, own)).encode()):08x}"
+
+
+class _Wrapping(NamedTuple):
+    """An operation, and the operators that its cures put before and after it."""
+
+    before: list[Operation]
+    op: Operation
+    after: list[Operation]
+
+
 def undo_cures(editor: Editor) -> Cured:
-    """Give the program back as it was before it was cured, and say which cures it had."""
+    """Take out each cure that is intact, and say which they were. The operators of any other become ordinary ones."""
     candidates = with_attribute_named(editor.program, _CURE)
-    added = {op: str(op.attributes[_CURE].value) for op in candidates if _CURE in op.attributes}
+    added = {op: name for op in candidates if (name := cure_that_added(op))}
     if not added:
         return frozenset()
     graph = editor.graph
-    restoring = [op for op in added if _RESTORES in op.attributes and op.results]
-    feeding = added.keys() - set(restoring)
-    cured = set()
-
-    def wrappers(use: Operand | Value, among: Container[Operation]) -> Iterator[Operation]:
-        """Follow first operands back through added operators."""
-        seen = set()
-        while (op := graph.producer(use)) and op in among and op.operands and op not in seen:
-            seen.add(op)
-            yield op
-            use = op.operands[0]
-
-    def unwrapped(use: Operand | Value, among: Container[Operation]) -> Operand:
-        chain = list(wrappers(use, among))
-        return Operand((chain[-1].operands[0] if chain else use).id)
-
-    old_results: dict[int, Value] = {}
-    for op in restoring:  # The cure that came first stands last, and so has the last word.
-        inner = unwrapped(op.results[0], added)
-        if (owner := graph.producer(inner)) and owner not in added:
-            old_results[inner.id] = op.results[0]
-            cured.add((owner, added[op]))
-    for result in (result for op in feeding for result in op.results):
-        users = [user for user in graph.users(result) if user not in added]
-        cured |= {(user, added[wrapper]) for user in users for wrapper in wrappers(result, feeding)}
-    # One that only reads stands before the operation that it cures.
-    for op in (op for op in feeding if not any(map(graph.users, op.results))):
-        following = islice(graph.block(op).ops, graph.position(op), None)
-        cured.update((owner, added[op]) for owner in islice(filterfalse(added.__contains__, following), 1))
-
-    for op in {op for op, _ in cured}:
-        editor.rewire(op)
-        op.operands = [unwrapped(operand, feeding) for operand in op.operands]
-        op.results = [old_results.get(result.id, result) for result in op.results]
-        for name in [name for name in op.attributes if name.startswith(_WAS)]:
-            op.attributes[name.removeprefix(_WAS)] = op.attributes.pop(name)
-    for op in added:
-        editor.replace(op, [])
+    blocks = dict.fromkeys(map(graph.block, added))
+    wrappings = [wrapping for block in blocks for wrapping in _wrappings(block, added)]
+    intact = [wrapping for wrapping in wrappings if _is_closed(wrapping, graph) and _is_whole(wrapping, added)]
+    cured = frozenset((op, added.pop(wrapper)) for before, op, after in intact for wrapper in (*before, *after))
+    for wrapping in intact:
+        _take_off(wrapping, editor)
+    for op in (*added, *(wrapping.op for wrapping in wrappings)):
+        for name in [name for name in op.attributes if name.startswith(_MARKS)]:
+            del op.attributes[name]
     editor.end_step()
-    return frozenset(cured)
+    return cured
+
+
+def _wrappings(block: Block, added: Container[Operation]) -> list[_Wrapping]:
+    """The added operators between two others belong to the first as far as they restore its results."""
+    wrappings: list[_Wrapping] = []
+    run: list[Operation] = []
+    for op in block.ops:
+        if op in added:
+            run.append(op)
+            if wrappings and _RESTORES in op.attributes:
+                wrappings[-1].after.extend(run)
+                run = []
+        else:
+            wrappings.append(_Wrapping(run, op, []))
+            run = []
+    return [wrapping for wrapping in wrappings if wrapping.before or wrapping.after]
+
+
+def _is_closed(wrapping: _Wrapping, graph: UseDef) -> bool:
+    """Nothing else reads a value inside it, and no further value enters it."""
+    before, op, after = wrapping
+    inside = {*before, op, *after}
+    restored = _restored(wrapping, graph)
+    if not restored.keys() <= {result.id for result in op.results}:
+        return False
+    public = {value.id for value in (*op.results, *restored.values())} - restored.keys()
+    hidden = [result for each in inside for result in each.results if result.id not in public]
+    entering = [
+        operand
+        for each in (*before, *after)
+        for operand in each.operands[1:]
+        if operand.id not in (0, each.operands[0].id) and graph.producer(operand) not in inside
+    ]
+    return not entering and all(inside.issuperset(graph.users(value)) for value in hidden)
+
+
+def _is_whole(wrapping: _Wrapping, added: Mapping[Operation, str]) -> bool:
+    """No operator was changed, and what a cure does to the operands, it undoes on the results."""
+    before, op, after = wrapping
+    seals = [(each, each.attributes.get(_SEAL)) for each in (*before, *after)]
+    if any(mark.value != _fingerprint(each) for each, mark in seals if mark):
+        return False
+    opened, closed = ({added[each] for each in side} & _TWO_SIDED for side in (before, after))
+    dtype = op.attributes.get("dtype")
+    has_a_dtype_of_its_own = (dtype and dtype.value is not DataType.UNDEFINED) or op.name == "pd_op.shape"
+    return opened == closed or (opened - closed == {"in_float64"} and bool(has_a_dtype_of_its_own))
+
+
+def _unwrapped(use: Operand | Value, wrappers: Collection[Operation], graph: UseDef) -> Operand:
+    """Follow first operands back through the wrappers."""
+    for _ in wrappers:
+        producer = graph.producer(use)
+        if producer is None or producer not in wrappers or not producer.operands:
+            break
+        use = producer.operands[0]
+    return Operand(use.id)
+
+
+def _restored(wrapping: _Wrapping, graph: UseDef) -> dict[int, Value]:
+    """Map each result that a cure took over to what it was. The cure that came first stands last."""
+    restoring = [op.results[0] for op in wrapping.after if _RESTORES in op.attributes and op.results]
+    return {_unwrapped(result, set(wrapping.after), graph).id: result for result in restoring}
+
+
+def _take_off(wrapping: _Wrapping, editor: Editor) -> None:
+    before, op, after = wrapping
+    restored = _restored(wrapping, editor.graph)
+    editor.rewire(op)
+    op.operands = [_unwrapped(operand, set(before), editor.graph) for operand in op.operands]
+    op.results = [restored.get(result.id, result) for result in op.results]
+    for name in [name for name in op.attributes if name.startswith(_WAS)]:
+        op.attributes[name.removeprefix(_WAS)] = op.attributes.pop(name)
+    for wrapper in (*before, *after):
+        editor.replace(wrapper, [])

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pirlib.diagnostics.codes import Severity
+from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import unknown_name
 from pirlib.hazards import faults  # noqa: F401 - fills the registry
 from pirlib.hazards.registry import CONDITIONS, CURES, GROUPS, MODEL_CONDITIONS
@@ -69,13 +69,19 @@ class Hazard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     releases: tuple[str, str] | None = None
     runtimes: frozenset[Runtime] = frozenset()
     silent: bool = False
+    in_the_original: bool = False
+
+    @property
+    def is_a_risk(self) -> bool:
+        """Whether the target fails on the model, or gives other outputs than its original."""
+        return self.severity is Severity.WARNING and not self.in_the_original
 
     @property
     def cure_or_remedy(self) -> str:
         """The advice for a model that has not been converted."""
         if not any(rule.cure for rule in self.rules):
             return self.remedy
-        return f"Run `pirfleet convert INPUT OUTPUT --to RELEASE`, which cures the file. Without that: {self.remedy}"
+        return f"Run `pirfleet convert`, which cures the file. Without that: {self.remedy}"
 
 
 @cache
@@ -109,3 +115,7 @@ def rules_for(
         return rule.across is None or len({is_before(release, rule.across) for release in ends}) > 1
 
     return [(hazard, rule) for hazard in known_hazards(releases) for rule in hazard.rules if holds(hazard, rule)]
+
+
+def known_codes(releases: Releases) -> list[str]:
+    return [*Code, *(hazard.code for hazard in known_hazards(releases))]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pirlib.diagnostics.codes import Severity
 from pirlib.diagnostics.findings import Finding, FormatError
 from pirlib.hazards.registry import CONDITIONS, LOCAL_CONDITIONS, MODEL_CONDITIONS, Condition
 from pirlib.hazards.rules import Hazard, Rule
@@ -25,15 +24,12 @@ class Threat(NamedTuple):
     rule: Rule
     op: Operation | None = None
 
-    @property
-    def is_a_risk(self) -> bool:
-        """Whether the runtime fails on the model, or gets it wrong."""
-        return bool(self.hazard.runtimes) and self.hazard.severity is Severity.WARNING
-
     def finding(self, locator: Locator, *, is_curable: bool = False) -> Finding:
         hazard = self.hazard
-        remedy = hazard.cure_or_remedy if is_curable else hazard.remedy
-        finding = Finding(hazard.code, hazard.severity, hazard.cause, remedy)
+        if is_curable:
+            finding = Finding(hazard.code, hazard.severity, hazard.cause, hazard.cure_or_remedy, cure=self.rule.cure)
+        else:
+            finding = Finding(hazard.code, hazard.severity, hazard.cause, hazard.remedy, is_a_risk=hazard.is_a_risk)
         return locator.at(self.op, finding) if self.op else finding
 
 

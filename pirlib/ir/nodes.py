@@ -256,6 +256,8 @@ class Header(Node, kw_only=True):
     magic: str
     trainable: bool | UnsetType = UNSET
     version: int
+    pirfleet_origin: str | UnsetType = UNSET
+    """For a translation, the checksum of its legacy original."""
 
 
 class Body(Node):

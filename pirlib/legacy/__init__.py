@@ -1,8 +1,17 @@
 """Translate the protobuf programs of Paddle 1.x and 2.x to the oldest release of PIR. `from_pir` goes back."""
 
-from pirlib.legacy.checking import faults_of
+from pirlib.legacy.checking import faults_of, undeclared_name
 from pirlib.legacy.table import table_of
 from pirlib.legacy.translation import Translation, read_export, translate
 from pirlib.legacy.weight_files import WeightFiles, find_weight_files
 
-__all__ = ["Translation", "WeightFiles", "faults_of", "find_weight_files", "read_export", "table_of", "translate"]
+__all__ = [
+    "Translation",
+    "WeightFiles",
+    "faults_of",
+    "find_weight_files",
+    "read_export",
+    "table_of",
+    "translate",
+    "undeclared_name",
+]

@@ -18,6 +18,13 @@ def faults_of(program: LegacyProgram, table: Table) -> Iterator[str]:
     yield from _block_faults(program, top, table, declared=set(), written=stored)
 
 
+def undeclared_name(program: LegacyProgram) -> str | None:
+    """Return a variable that some operator reads and no block declares, which no Paddle gets past."""
+    declared = {name for block in program.blocks for name in block.variables}
+    read = (name for block in program.blocks for op in block.ops if op.type != "feed" for name in op.names_read)
+    return next((name for name in read if name not in declared), None)
+
+
 def _block_faults(
     program: LegacyProgram, block: LegacyBlock, table: Table, declared: set[str], written: set[str]
 ) -> Iterator[str]:

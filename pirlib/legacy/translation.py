@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
-from pirlib.diagnostics.findings import Finding, FormatError, Problem, folded
+from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, folded
 from pirlib.ir.nodes import Program
 from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.legacy.blockers import Blocker, require
@@ -20,7 +20,6 @@ from pirlib.serde.weights import Parameter
 from pirlib.targets.releases import Releases
 from pirlib.targets.target import LEGACY_RELEASE
 
-_BLOCKING = (Code.LEGACY_OPERATOR, Code.LEGACY_FORM, Code.LEGACY_LOD)
 _AFTER_3_0 = 3_001_000
 
 
@@ -54,7 +53,7 @@ def translate(data: bytes, releases: Releases, stored_types: StoredTypes = lambd
         translator.attempt(top, index, partial(_fetch, translator, column=column, fetched=fetched))
 
     findings = folded(translator.findings)
-    if blockers := [finding for finding in findings if finding.code in _BLOCKING]:
+    if blockers := errors(findings):
         return Translation(None, legacy.version, [], blockers)
     program = Program.of(translator.builder.ops, version=releases.oldest.file_version)
     return Translation(program, legacy.version, findings, [])

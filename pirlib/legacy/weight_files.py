@@ -32,22 +32,22 @@ def find_weight_files(parameters: Sequence[Parameter], names: Collection[str], o
         return WeightFiles([], None)
     listed = frozenset(names)
     separate = _one_for_each(parameters, listed, open_file)
-    if separate.problem is None:
-        return separate
-    # The usual names first: a folder may also hold the weights of an earlier epoch.
-    candidates = sorted((name for name in listed if "/" not in name), key=lambda n: (not _USUAL_NAME.fullmatch(n), n))
-    combined = [_combined(parameters, name, open_file) for name in candidates]
-    fitting = [files for files in combined if files.problem is None]
-    usual = [files for files in combined if _USUAL_NAME.fullmatch(files.names[0])]
-    if len(fitting) > 1 and sum(files in usual for files in fitting) != 1:
-        message = f"{fitting[0].names[0]} and {fitting[1].names[0]} both fit the program; nothing says which is meant"
-        return WeightFiles([], Problem(Code.WEIGHTS_MISSING, message))
-    if fitting:
-        return fitting[0]
-    if separate.names:
-        return separate
+    names = sorted(name for name in listed.difference(separate.names) if "/" not in name)
+    usual = [_combined(parameters, name, open_file) for name in names if _USUAL_NAME.fullmatch(name)]
+    whole = [files for files in (separate, *usual) if files.problem is None]
+    if not whole:  # A folder may also hold the weights of an earlier epoch, so other names come second.
+        others = [_combined(parameters, name, open_file) for name in names if not _USUAL_NAME.fullmatch(name)]
+        whole = [files for files in others if files.problem is None]
+        # What is sound may be the backup of what is not.
+        whole += [files for files in usual if whole]
+        whole += [files for files in others if files.problem and whole and whole[0].names[0].startswith(files.names[0])]
+    if len(whole) > 1:
+        one, other = whole[:2]
+        state = f", where {other.problem.message}" if other.problem else ""
+        message = f"the weights could be {one.names[0]} or {other.names[0]}{state}"
+        return WeightFiles([], Problem(Code.WEIGHTS_AMBIGUOUS, message))
     missing = Problem(Code.WEIGHTS_MISSING, "the weights are missing: no file of the folder holds them")
-    return usual[0] if usual else WeightFiles([], missing)
+    return next((files for files in (*whole, separate, *usual) if files.names), WeightFiles([], missing))
 
 
 def _one_for_each(parameters: Sequence[Parameter], listed: frozenset[str], open_file: Opener) -> WeightFiles:

@@ -134,5 +134,7 @@ class _Lowering:
         is_derived = self._editor.original(gap.op).name != gap.op.name
         context = [f"it can only be spelled with {gap.op.name}" if is_derived else "", why_not]
         kind = gap.kind
-        code = kind if isinstance(kind, Code) else kind.code
-        return Finding(code, kind.severity, ", and ".join(filter(None, context)), kind.remedy, gap.fault)
+        message = ", and ".join(filter(None, context))
+        if isinstance(kind, Code):
+            return Problem(kind, message, gap.fault).finding()
+        return Finding(kind.code, kind.severity, message, kind.remedy, gap.fault, is_a_risk=kind.is_a_risk)

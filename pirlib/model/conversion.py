@@ -3,23 +3,45 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
-from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, inexact, worded
+from pirlib.diagnostics.findings import (
+    ConfigError,
+    Finding,
+    FormatError,
+    Problem,
+    errors,
+    inexact,
+    unknown_name,
+    worded,
+)
+from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER, Result, is_waived
+from pirlib.hazards.rules import known_codes
 from pirlib.ir.locations import Locator
-from pirlib.model.files import ModelFiles, check_weights_file
-from pirlib.model.legacy_files import AtHome, at_home, encode, verify_written
-from pirlib.model.outcome import Origin, Outcome, Status, past_converting, untranslated, unusable, without_dead_ends
-from pirlib.model.reading import Legacy, UntranslatableError
-from pirlib.model.stages import Adaptation, Model, adapt, load, move
-from pirlib.model.trials import blaming_a_newer_paddle, damage, survey_at_source, try_target
+from pirlib.model.assessment import assess
+from pirlib.model.files import CheckedWeights, ModelFiles, check_weights_file
+from pirlib.model.legacy_files import at_home, encode, verify_written
+from pirlib.model.outcome import (
+    Origin,
+    Outcome,
+    Status,
+    as_remarks,
+    copied_if_waived,
+    untranslated,
+    unusable,
+    without_dead_ends,
+)
+from pirlib.model.reading import UntranslatableError
+from pirlib.model.stages import Adaptation, Model, adapt, load
 from pirlib.patch.catalog import Catalog, CatalogLike, catalog_from
 from pirlib.patch.chain import ChainLike, PatchChain, chain_from
 from pirlib.rewriting.editor import EVERY_OPERATOR, Change
 from pirlib.serde import codec
+from pirlib.serde.origin import Mark, checksum, mark_of, mark_translation, marked_legacy
 from pirlib.targets.release import Release, span
 from pirlib.targets.target import Runtime, Target
 from pirlib.verifier.survey import Survey
@@ -32,10 +54,15 @@ class _Request(NamedTuple):
     claimed_source: Release | None
     target: Target
     own_patches: PatchChain | None
-    must_be_exact: bool
+    waived: Collection[str]
+    only_needed: bool
 
     def load(self) -> Model:
         return load(self.data, self.files, self.catalog, self.claimed_source)
+
+    def doubts(self, findings: list[Finding]) -> list[Finding]:
+        """Return those that say that the outputs may differ, and that the caller has not accepted."""
+        return [finding for finding in inexact(findings) if not is_waived(finding.code, self.waived)]
 
 
 class _Draft(NamedTuple):
@@ -47,13 +74,12 @@ class _Draft(NamedTuple):
     changes: list[Change] = []
     findings: list[Finding] = []
     hazards: list[Finding] = []
-    at_risk: bool = False
     translation: bytes | None = None
     """What a target that reads the legacy format gets in place of `data`."""
     patch_entries: list[str] = []
 
 
-class _Verdict(NamedTuple):
+class _Verified(NamedTuple):
     status: Status
     findings: list[Finding]
     weight_files: list[str] = []
@@ -64,7 +90,9 @@ def convert(
     *,
     to: str,
     source: str | None = None,
-    exact: bool = False,
+    exact: bool = True,
+    allow: Iterable[str] = (),
+    only_needed: bool = False,
     patches: ChainLike = None,
     files: ModelFiles | None = None,
     runtime: str = Runtime.PREDICTOR,
@@ -72,21 +100,28 @@ def convert(
 ) -> Outcome:
     """Make a program run in the release, series or consumer `to` with the same outputs, or say why not.
 
-    `source` settles which release saved it where the file leaves doubt. `exact` blocks a model whose outputs
-    may differ. `patches` is a folder of your own `N.yaml` files. With `files`, the weights are checked too.
+    `source` settles which release saved it where the file leaves doubt. A model whose outputs may differ is blocked,
+    unless `exact` is false or `allow` has the finding's code. `only_needed` leaves one that runs as it is untouched.
+    `patches` is a folder of your own `N.yaml` files. With `files`, the weights are checked too.
     `runtime` is the way in which Paddle will run it. `catalog` is the folder that describes a fork.
     A bad model gives diagnostics; a bad argument raises `ConfigError`.
     """
     catalog = catalog_from(catalog)
     target = catalog.releases.target(to, runtime)
     claimed = catalog.releases.named(source) if source else None
+    waived = {allow} if isinstance(allow, str) else set(allow)
+    if waived and (unknown := sorted(waived.difference(known_codes(catalog.releases)))):
+        raise ConfigError(unknown_name("code", unknown[0], known_codes(catalog.releases)))
+    if not exact:
+        waived.add(Code.NOT_EXACT)
     try:
-        outcome = _convert(_Request(data, files, catalog, claimed, target, chain_from(patches), exact))
+        outcome = _convert(_Request(data, files, catalog, claimed, target, chain_from(patches), waived, only_needed))
     except FormatError as error:
         outcome = unusable(error.problem)
     except UntranslatableError as error:
-        outcome = untranslated(error.legacy, target)
-    return addressed(without_dead_ends(outcome), target)
+        outcome = untranslated(error.legacy)
+    outcome = addressed(without_dead_ends(copied_if_waived(outcome, waived)), target)
+    return outcome if exact else as_remarks(outcome, OUTPUTS_MAY_DIFFER)
 
 
 def addressed(outcome: Outcome, target: Target) -> Outcome:
@@ -95,33 +130,36 @@ def addressed(outcome: Outcome, target: Target) -> Outcome:
 
 
 def _convert(request: _Request) -> Outcome:
-    home = at_home(request.data, request.files, request.catalog.releases, request.target)
-    if home and not request.own_patches:
-        return _left_at_home(home, request)
+    home = not request.own_patches and at_home(request.data, request.files, request.catalog.releases, request.target)
+    if home:
+        draft = _Draft(home.origin, [], request.data)
+        status = Status.INVALID if errors(home.of_weights) else Status.UNCHANGED
+        return _outcome(draft, _Verified(status, home.findings + home.of_weights), request)
     # The model is not kept beside its draft: verifying is a fifth faster in the memory that it frees.
     draft = _draft(request.load(), request)
-    status, findings, weight_files = _verify(draft, request)
-    is_legacy = draft.origin.legacy_version is not None
-    if status is Status.BLOCKED and is_legacy and not request.target.is_legacy:
-        outcome = untranslated(Legacy(draft.origin.legacy_version or 0, findings), request.target)
-        return structs.replace(outcome, patch_entries=draft.patch_entries)
+    verified = _verify(draft, request)
+    if request.only_needed and verified.status is Status.CONVERTED:
+        assessment = assess(request.load(), [request.target], request.own_patches)
+        as_it_is = assessment.by_target[request.target]
+        if all(finding.result is not Result.NEEDS_CONVERSION for finding in as_it_is):
+            draft = draft._replace(data=request.data, changes=[])
+            of_weights = check_weights_file(assessment.at_source, request.files).findings
+            verified = _Verified(Status.UNCHANGED, as_it_is + of_weights)
+    return _outcome(draft, verified, request)
+
+
+def _outcome(draft: _Draft, verified: _Verified, request: _Request) -> Outcome:
+    status, findings, weight_files = verified
     diagnostics = worded(draft.notes + findings, str(request.target))
     exact = not inexact(findings)
     outcome = Outcome(status=status, exact=exact, diagnostics=diagnostics, patch_entries=draft.patch_entries)
     outcome = draft.origin.of(outcome)
     if status not in (Status.CONVERTED, Status.UNCHANGED):
         return outcome
-    if not is_legacy and not request.target.is_legacy:
+    if draft.origin.legacy_version is None and not request.target.is_legacy:
         weight_files = []  # Only a translation needs them in one file.
     data = draft.translation or draft.data
-    return structs.replace(outcome, data=data, changes=draft.changes, at_risk=draft.at_risk, weight_files=weight_files)
-
-
-def _left_at_home(home: AtHome, request: _Request) -> Outcome:
-    diagnostics = worded(home.findings + home.of_weights, str(request.target))
-    if errors(diagnostics):
-        return home.origin.of(Outcome(status=Status.INVALID, diagnostics=diagnostics))
-    return home.origin.of(Outcome(status=Status.UNCHANGED, data=request.data, diagnostics=diagnostics))
+    return structs.replace(outcome, data=data, changes=draft.changes, weight_files=weight_files)
 
 
 def _draft(model: Model, request: _Request) -> _Draft:
@@ -131,6 +169,12 @@ def _draft(model: Model, request: _Request) -> _Draft:
     adaptation = adapt(model, request.target, request.own_patches)
     program = model.editor.program
     program.version = request.target.file_version
+    if model.legacy:
+        mark_translation(program, request.data)
+    if adaptation.translation:
+        origin = mark_of(request.data).origin if model.legacy else checksum(request.data)
+        translation = marked_legacy(encode(adaptation.translation), Mark(origin, request.target.name))
+        draft = draft._replace(translation=translation)
     changes = _changes(model, request.target) + _cures(adaptation, request.target)
     # A translation has no such pointers, and a lowered program may have lost the operation.
     in_output = Locator(program) if request.target.is_on_the_line else model.editor.locator
@@ -139,8 +183,6 @@ def _draft(model: Model, request: _Request) -> _Draft:
         changes=changes,
         findings=adaptation.findings,
         hazards=[threat.finding(in_output) for threat in adaptation.threats],
-        translation=encode(adaptation.translation) if adaptation.translation else None,
-        at_risk=adaptation.at_risk,
         patch_entries=sorted(model.editor.matched_entries),
     )
 
@@ -155,49 +197,56 @@ def _changes(model: Model, target: Target) -> list[Change]:
 
 
 def _cures(adaptation: Adaptation, target: Target) -> list[Change]:
-    steps = [(threat.op.name, f"cure {threat.hazard.code}") for threat in adaptation.new_cures if threat.op]
-    steps += [(op.name, f"remove the cure {name}") for op, name in adaptation.spent_cures]
-    return [Change(target.release_name, *step, count) for step, count in sorted(Counter(steps).items())]
+    release = target.release_name
+    new = Counter((threat.op.name, threat.hazard.code) for threat in adaptation.new_cures if threat.op)
+    spent = Counter((op.name, name) for op, name in adaptation.spent_cures)
+    changes = [Change(release, operator, f"cure {code}", count, code) for (operator, code), count in new.items()]
+    changes += [Change(release, operator, f"remove the cure {name}", n) for (operator, name), n in spent.items()]
+    return sorted(changes, key=lambda change: (change.operator, change.step))
 
 
-def _verify(draft: _Draft, request: _Request) -> _Verdict:
+def _verify(draft: _Draft, request: _Request) -> _Verified:
     if draft.data is None:
-        return _Verdict(Status.BLOCKED, [])
+        return _Verified(Status.BLOCKED, [])
     survey = Survey(codec.loads_compact(draft.data) if draft.changes else codec.loads(draft.data))
     of_program = survey.findings(request.target.release)
     if errors(draft.findings + of_program):
         return _failure(draft, errors(of_program), request)
-    if request.must_be_exact and (doubts := inexact(draft.findings)):
-        operators = ", ".join(dict.fromkeys(doubt.operator or "" for doubt in doubts))
-        refusal = Problem(Code.NOT_EXACT, f"outputs may differ at {operators}").finding()
-        return _Verdict(Status.BLOCKED, _with_advice([*draft.findings, refusal], request.load(), request))
-    if draft.translation:
-        weights = verify_written(draft.translation, request.files, request.catalog.releases)
-    else:
-        weights = check_weights_file(survey, request.files)
+    weights = _check_weights(draft, survey, request)
     findings = draft.findings + of_program + weights.findings
     if errors(findings):
-        return _Verdict(Status.INVALID, findings)
-    return _Verdict(Status.CONVERTED if draft.changes else Status.UNCHANGED, findings + draft.hazards, weights.to_join)
+        is_too_large = any(finding.code == Code.TOO_MANY_ENTRIES for finding in findings)
+        return _Verified(Status.BLOCKED if is_too_large else Status.INVALID, findings)
+    if doubts := request.doubts(draft.findings):
+        operators = ", ".join(dict.fromkeys(doubt.operator for doubt in doubts if doubt.operator))
+        refusal = Problem(Code.NOT_EXACT, f"outputs may differ at {operators}" if operators else "outputs may differ")
+        findings = _with_advice([*findings, refusal.finding()], request.load(), request)
+        return _Verified(Status.BLOCKED, findings + draft.hazards)
+    return _Verified(Status.CONVERTED if draft.changes else Status.UNCHANGED, findings + draft.hazards, weights.to_join)
 
 
-def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> _Verdict:
+def _check_weights(draft: _Draft, survey: Survey, request: _Request) -> CheckedWeights:
+    if not draft.translation:
+        return check_weights_file(survey, request.files)
+    try:
+        return verify_written(draft.translation, request.files, request.catalog.releases)
+    except FormatError as error:
+        return CheckedWeights([error.problem.finding()], [])
+
+
+def _failure(draft: _Draft, of_written: list[Finding], request: _Request) -> _Verified:
     """Tell a damaged model from a sound one that cannot get there, with pointers into the input."""
     model = request.load()
-    editor = model.editor
-    move(model, request.target.release, request.own_patches)
-    rejections = errors(Survey(editor.program, editor.locator).findings(request.target.release)) or of_written
+    _, damage, by_target = assess(model, [request.target], request.own_patches)
+    if damage:
+        return _Verified(Status.INVALID, damage)
     refused = {refusal.pointer for refusal in errors(draft.findings)}
-    findings = draft.findings + [_blaming_patches(r, draft, request) for r in rejections if r.pointer not in refused]
-    editor.rollback()
-    failing = {error.pointer for error in errors(findings)}
-    at_source = survey_at_source(model)
-    faults = [fault for fault in damage(model, at_source) if fault.pointer in failing]
-    if faults and not model.legacy:  # What is wrong with a translation is not the file's fault.
-        return _Verdict(Status.INVALID, faults)
-    findings = blaming_a_newer_paddle(findings, model, at_source)
-    findings = past_converting(findings, model.provenance.source, request.target.release)
-    return _Verdict(Status.BLOCKED, _with_advice(findings, model, request))
+    failures = [
+        error if error.pointer in refused else _blaming_patches(error, draft, request)
+        for error in errors(by_target[request.target]) or of_written
+    ]
+    warnings = [finding for finding in draft.findings if finding.severity is not Severity.ERROR]
+    return _Verified(Status.BLOCKED, _with_advice(failures + warnings, model, request))
 
 
 def _blaming_patches(error: Finding, draft: _Draft, request: _Request) -> Finding:
@@ -214,12 +263,8 @@ def _blaming_patches(error: Finding, draft: _Draft, request: _Request) -> Findin
 
 def _with_advice(findings: list[Finding], model: Model, request: _Request) -> list[Finding]:
     """Name in each error's remedy the releases that the model can reach."""
-    at_source = survey_at_source(model)
-    reachable = []
-    for target in model.catalog.releases.targets((), Runtime.EXECUTOR):
-        trial = try_target(model, at_source, target)
-        if not trial.errors and not (request.must_be_exact and inexact(trial.adaptation.findings)):
-            reachable.append(target.release)
+    by_target = assess(model, model.catalog.releases.targets((), Runtime.EXECUTOR)).by_target
+    reachable = [target.release for target, found in by_target.items() if not errors(found) + request.doubts(found)]
     if not reachable or request.target.is_consumer or request.target.release in reachable:
         return findings
     others = f"; it also reaches {span(reachable[1:])}" if reachable[1:] else ""

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
-from pirlib.diagnostics.findings import Finding, Problem
+from pirlib.diagnostics.findings import Finding, FormatError, Problem
 from pirlib.model.files import CheckedWeights, ModelFiles, check_parameters
 from pirlib.model.outcome import Origin
 from pirlib.model.reading import Legacy, is_legacy
 from pirlib.serde.legacy_program import LegacyProgram
+from pirlib.serde.origin import mark_of
 from pirlib.targets.releases import Releases
 from pirlib.targets.target import Target
 
@@ -19,7 +20,7 @@ _FIRST_OF_3X = 3_000_000
 
 
 class AtHome(NamedTuple):
-    """A legacy program that is asked for in the release whose results are its reference."""
+    """A legacy program that is asked for in Paddle 2.6, or in the consumer that it was written for."""
 
     origin: Origin
     findings: list[Finding]
@@ -28,11 +29,15 @@ class AtHome(NamedTuple):
 
 def at_home(data: bytes, files: ModelFiles | None, releases: Releases, target: Target) -> AtHome | None:
     """Return None unless the target runs the file as it is. Raise `FormatError` if it is a damaged legacy one."""
-    if not target.is_legacy or target.is_consumer or not is_legacy(data, files and files.program_name):
+    if not target.is_legacy or not is_legacy(data, files and files.program_name):
         return None
-    from pirlib.legacy import read_export, table_of  # Most runs need none of that package.
+    if target.is_consumer and mark_of(data).target != target.name:
+        return None
+    from pirlib.legacy import read_export, table_of, undeclared_name  # Most runs need none of that package.
 
     program = read_export(data)
+    if name := undeclared_name(program):
+        raise FormatError(f"the legacy program is damaged: no block declares {name!r}", Code.LEGACY_DAMAGED)
     table = table_of(releases.folder)
     types = {op.type for block in program.blocks for op in block.ops}
     if (program.version or 0) >= _FIRST_OF_3X or types & table.amendments.without_kernel:
@@ -46,6 +51,13 @@ def at_home(data: bytes, files: ModelFiles | None, releases: Releases, target: T
     return AtHome(
         Origin(None, legacy.releases, legacy.version), findings, check_parameters(program.parameters(), files).findings
     )
+
+
+def joined_weights(data: bytes, files: ModelFiles) -> list[str]:
+    """Name the files of a 1.x folder that make its weights, in order."""
+    from pirlib.legacy import read_export
+
+    return check_parameters(read_export(data).parameters(), files).to_join
 
 
 def encode(program: LegacyProgram) -> bytes:

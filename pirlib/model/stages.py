@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pirlib.diagnostics.codes import Code, Severity
+from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem, errors
 from pirlib.hazards.curing import cure_all
 from pirlib.hazards.marks import Cured, undo_cures
@@ -74,13 +74,6 @@ class Adaptation(NamedTuple):
     """What the target lacked or got wrong in the file, and now has in other words."""
     translation: LegacyProgram | None = None
     """For a target that reads the legacy format."""
-
-    @property
-    def at_risk(self) -> bool:
-        """Whether the runtime has a fault with the model that nothing here removed."""
-        warnings = [finding for finding in self.findings if finding.severity is Severity.WARNING]
-        of_predictor = any(warning.code.startswith("predictor-") for warning in warnings)
-        return of_predictor or any(threat.is_a_risk for threat in self.threats)
 
 
 def load(data: bytes, files: ModelFiles | None, catalog: Catalog, claimed_source: Release | None) -> Model:

@@ -36,6 +36,8 @@ class Change(Struct, frozen=True, gc=False):
     operator: str
     step: str
     count: int = 1
+    hazard: str | None = None
+    """For a cure, the code of what it keeps away."""
 
 
 class Editor:

@@ -24,6 +24,11 @@ def require(condition: object, reason: str) -> None:
         raise Refusal(Code.NO_REWRITE, f"the rewrite does not apply: {reason}")
 
 
+def code_for_ties(dtype: DataType | None) -> Code:
+    """Two floats are equal only by exception. Integers, and floats of half precision, often are."""
+    return Code.TIE_ORDER_CHANGES if dtype in (DataType.FLOAT32, DataType.FLOAT64) else Code.RESULTS_DIFFER
+
+
 def constant_behind(operand: Operand, editor: Editor) -> Any:
     """Return the number that a `full` gives this operand, or None if it is not known."""
     producer = editor.graph.producer(operand)

@@ -77,7 +77,8 @@ def _blocks(encoded_blocks: Any) -> list[LegacyBlock]:
         outline = MESSAGES["Block"].FromString(encoded)
         entries += len(outline.variables) + len(outline.ops)
         if entries > MAX_ENTRIES:
-            raise _damaged(f"it has more than {MAX_ENTRIES:,} blocks, variables and operators")
+            message = f"in the legacy format, it has more than {MAX_ENTRIES:,} blocks, variables and operators"
+            raise FormatError(message, Code.TOO_MANY_ENTRIES)
         block = MESSAGES["ParsedBlock"].FromString(encoded)
         blocks.append(LegacyBlock(index, _variables(block.variables), [_op(op) for op in block.ops]))
     return blocks

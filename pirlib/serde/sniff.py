@@ -51,7 +51,7 @@ _PROBLEMS = {
 def sniff(head: bytes) -> FileKind:
     if _LEGACY.match(head):
         return FileKind.LEGACY
-    text = _text(head)
+    text = text_of_head(head)
     if text.startswith("{") and (_PROGRAM.search(text) or _PROGRAM_START.startswith(text)):
         return FileKind.PROGRAM
     if _ARCHIVE.match(head):
@@ -67,9 +67,9 @@ def sniff(head: bytes) -> FileKind:
 
 def stamped_version(head: bytes) -> int | None:
     """Read the file version without parsing the program; None if the header is not in `head`."""
-    match = _VERSION.search(_text(head))
+    match = _VERSION.search(text_of_head(head))
     return int(match[1]) if match else None
 
 
-def _text(head: bytes) -> str:
+def text_of_head(head: bytes) -> str:
     return head[:HEAD_SIZE].decode(json.detect_encoding(head), "replace").strip()

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-import patches
 from pirlib.diagnostics.findings import ConfigError, unknown_name
 from pirlib.targets.release import FORK_MARK, Release, as_on_pypi
 from pirlib.targets.signatures import Defaults, SignatureTable
 from pirlib.targets.target import LEGACY_RELEASE, Format, Runtime, Target
 from pirlib.yaml_source import Located, load_yaml
 
-SHIPPED = Path(patches.__file__).parent
+SHIPPED = Path(__file__).parents[2] / "patches"
+"""By its place, since `import patches` would find a package of the user's own first."""
 LISTING = "releases.yaml"
 DEFAULTS_FILE = "signatures/defaults.json"
 _SECTIONS = ("prereleases", "releases", "consumers")
@@ -65,9 +65,7 @@ class Releases:
         return SHIPPED / name if not own.exists() and (SHIPPED / name).exists() else own
 
     def named(self, name: str) -> Release:
-        """Resolve a release (`3.3.1`), a series (`3.2`), or a consumer to the release that it reads."""
-        if name in self.consumers:
-            return self.consumers[name].release
+        """Resolve a release (`3.3.1`) or a series (`3.2`)."""
         if (release := self._names.get(as_on_pypi(str(name)))) is None:
             raise ConfigError(unknown_name("release", str(name), [release.name for release in self.sources]))
         return release

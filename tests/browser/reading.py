@@ -25,8 +25,8 @@ def open_model(page, name):
     return row(page, name).locator(".detail")
 
 
-def segment(page, target, outlook):
-    return page.locator(f'.bar button[data-target="{target}"][data-show="{outlook}"]')
+def segment(page, target, result):
+    return page.locator(f'.bar button[data-target="{target}"][data-show="{result}"]')
 
 
 def finding(page, code, operator):

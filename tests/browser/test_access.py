@@ -42,7 +42,7 @@ def test_the_legend_counts_menu_and_screen_readers_use_the_same_words(opened, au
     spoken = page.locator(".bar button, #rows .mark").evaluate_all("nodes => nodes.map((node) => node.ariaLabel)")
     said = {words.lstrip("0123456789 ") for label in spoken for words in label.partition(": ")[2].split(", ")}
     counted = {count.partition(" ")[2] for count in page.locator(".counts > *").all_text_contents()}
-    assert legend == said == counted >= {"as is", "needing weights", "at risk", "not exact"}
+    assert legend == said == counted >= {"ready", "needing weights", "at risk", "not exact"}
     assert legend < set(page.locator("#show option").all_text_contents())
 
 
@@ -67,8 +67,8 @@ def test_a_phone_needs_no_sideways_scrolling_and_each_segment_can_be_tapped(open
     sizes = page.locator(".bar button").evaluate_all("nodes => nodes.flatMap((n) => [n.offsetWidth, n.offsetHeight])")
     assert min(sizes) >= 44
     assert set(page.locator(".bar").evaluate_all("bars => bars.map((bar) => bar.offsetHeight)")) == {44}
-    segment(page, "3.3.1", "unknown").click()
-    expect(page.locator(".path")).to_have_text(["legacy/boxes/inference.pdmodel"])
+    segment(page, "3.3.1", "blocked").click()
+    expect(row(page, "legacy/boxes")).to_be_visible()
 
 
 @pytest.mark.parametrize("report", ["audit", "conversion"])

@@ -33,7 +33,7 @@ def test_a_model_has_one_command_with_this_jobs_paths_and_the_chosen_target(open
         page.select_option("#target", target)
         assert copied(detail)[:5] == ["convert", str(models), f"{models}-{target}", "--to", target]
     page.select_option("#target", "")
-    assert detail.inner_text().count("pirfleet ") == 1
+    expect(detail.locator(".command")).to_have_count(1)
     assert "INPUT" not in page.content()
 
 
@@ -68,7 +68,7 @@ def test_the_command_of_a_dry_run_writes_the_fleet_that_it_took(opened, tmp_path
         place_model(tmp_path / "in" / name)
     run(tmp_path, dry_run=True, include="a/*", exclude="*/excluded", target="3.2")
     page = opened(tmp_path / "report")
-    expect(page.locator("h1")).to_have_text("Dry run of 1 model for Paddle 3.2.2: 1 converted.")
+    expect(page.locator("body")).to_contain_text("This was a dry run")
 
     assert main([*copied(page.locator("#next")), "--workers", "1"]) == 0
     assert [path for path in tree(tmp_path / "out") if path.endswith(".json")] == ["a/taken/inference.json"]

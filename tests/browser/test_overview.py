@@ -14,10 +14,10 @@ from tests.support import place_model
 
 def test_models_with_missing_cut_short_or_lfs_weights_are_not_green(opened, audit):
     page, summary = opened(audit[0]), audit[1].summary
-    as_is = summary.targets["3.3.1"].as_is - len(WITH_BAD_WEIGHTS)
-    expect(page.locator("h1")).to_contain_text(f"On Paddle 3.3.1, {as_is} of {summary.models} models run as is")
+    ready = summary.targets["3.3.1"].results["ready"]
+    expect(page.locator("h1")).to_contain_text(f"{ready} of {summary.models} models ready for Paddle 3.3.1")
     expect(page.locator("h1")).to_contain_text("3 needing weights")
-    expect(segment(page, "3.3.1", "as_is")).to_have_text(str(as_is))
+    expect(segment(page, "3.3.1", "ready")).to_have_text(str(ready))
 
     segment(page, "3.3.1", "needs_weights").click()
 
@@ -25,18 +25,14 @@ def test_models_with_missing_cut_short_or_lfs_weights_are_not_green(opened, audi
     expect(page.locator("#rows .mark.needs_weights")).to_have_count(3 * len(summary.targets))
 
 
-def test_a_conversion_says_what_was_written_and_each_count_is_a_filter(opened, conversion):
-    page, statuses = opened(conversion[0]), conversion[1].statuses
+def test_a_conversion_says_how_many_are_ready_and_each_count_is_a_filter(opened, conversion):
+    page, records = opened(conversion[0]), conversion[1].records
     expect(page.locator("h1")).to_have_text(
-        "11 models for Paddle 3.3.1: 5 converted, 3 copied, 1 skipped, 2 not written."
+        "4 of 11 models ready for Paddle 3.3.1. The rest: 1 not exact, 3 needing weights, 1 at risk, 2 blocked."
     )
-    for show, status in {"converted": "converted", "copied": "unchanged", "skipped": "skipped", "not_written": "invalid"}.items():  # fmt: skip
-        page.click(f".tile.{show}")
-        assert listed(page) == [path for path in statuses if statuses[path] == status]
-    for show, names in {"at_risk": ["ocr/shouting"], "inexact": ["3.0.0/cast_float16"], "needs_weights": WITH_BAD_WEIGHTS}.items():  # fmt: skip
-        page.click(f'.cautions [data-show="{show}"]')
-        assert folders(page) == list(names)
-    assert "as is" not in page.inner_text("main")
+    for result in conversion[1].summary.results:
+        page.click(f".tile.{result}")
+        assert listed(page) == [path for path, record in records.items() if record.result == result]
 
 
 def test_the_changes_since_the_baseline_are_near_the_top_complete_and_clickable(opened, audit):
@@ -83,8 +79,6 @@ def test_proofs_are_counted_and_each_model_has_its_evidence(opened, conversion, 
         page.locator("#rows summary").click()
         for text in words:
             expect(page.locator("#rows")).to_contain_text(text)
-    page.select_option("#show", label="not proved")
-    assert listed(page) == ["b.json"]
 
 
 def test_a_model_that_only_the_output_still_holds_is_listed_under_its_finding(opened, conversion, tmp_path):
@@ -101,7 +95,7 @@ def test_one_model_reads_in_the_singular_and_a_consumer_has_its_column(opened, t
 
     page = opened(tmp_path / "report", "target=3.2.2")
 
-    expect(page.locator("h1")).to_have_text("On Paddle 3.2.2, 1 of 1 model runs as is.")
+    expect(page.locator("h1")).to_have_text("1 of 1 model ready for Paddle 3.2.2.")
     expect(page.locator("#count")).to_have_text("1 of 1 model")
     expect(page.locator("#columns > span")).to_have_text(["3.2.2", "openvino"])
     expect(page.locator("#runtime")).to_contain_text("openvino runs its models itself")
@@ -109,14 +103,13 @@ def test_one_model_reads_in_the_singular_and_a_consumer_has_its_column(opened, t
 
 def test_a_run_that_found_nothing_has_a_page(opened, tmp_path):
     page = opened(write_report(tmp_path, []))
-    expect(page.locator("h1")).to_have_text("No model was found.")
+    expect(page.locator("h1")).to_have_text("No model was found")
     expect(page.locator("#count")).to_have_text("0 of 0 models")
 
 
-def test_the_models_that_are_not_exact_in_a_release_are_a_click_away(opened, audit):
+def test_the_models_whose_outputs_may_differ_in_a_release_are_a_click_away(opened, audit):
     report, ran = audit
     page = opened(report)
     count = ran.summary.targets["3.3.1"].inexact
-    page.get_by_label(f"3.3.1: {count} not exact").click()
-    expect(page.locator("#rows .path")).to_have_count(count)
+    page.get_by_label(f"3.3.1: {count} with outputs that may differ").click()
     assert listed(page) == [path for path, record in ran.records.items() if not record.matrix[-1].exact]

@@ -17,7 +17,7 @@ def test_a_link_a_reload_and_back_all_give_the_same_view(opened, audit):
     page = opened(audit[0])
     views = [seen(page)]
     for step in (
-        lambda: segment(page, "3.1.0", "convertible").click(),
+        lambda: segment(page, "3.1.0", "needs_conversion").click(),
         lambda: (page.fill("#search", "3.3.1/ model_"), page.press("#search", "Enter")),
         lambda: open_model(page, "model_cnn"),
         lambda: page.locator(".tally").first.click(),
@@ -79,7 +79,7 @@ def test_findings_are_counted_and_ranked_for_the_chosen_release(opened, audit):
         )
         ranked = sorted((["error", "warning", "info"].index(kind[0]), -count) for kind, count in kinds.items())
         expect(page.locator(".tally b")).to_have_text([str(-count) for _, count in ranked])
-        expect(page.locator("h1")).to_contain_text(f"On Paddle {target},")
+        expect(page.locator("h1")).to_contain_text(f"ready for Paddle {target}")
         expect(page.locator("#blockers h2")).to_have_text(f"Blockers on Paddle {target}")
 
 

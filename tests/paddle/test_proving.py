@@ -88,11 +88,12 @@ def test_a_patch_that_changes_a_value_differs_and_is_not_written(tmp_path):
     assert not any(tree(tmp_path / "out").values())
 
 
-def test_a_model_that_was_declared_not_exact_is_written_with_its_difference(tmp_path):
-    record = proved(tmp_path, CORPUS / "3.0.0/cast_float16")
+@pytest.mark.parametrize(("allow", "status"), [([], "blocked"), (["measured-difference"], "converted")])
+def test_a_model_that_was_declared_not_exact_is_written_only_if_its_difference_is_waived(tmp_path, allow, status):
+    record = proved(tmp_path, CORPUS / "3.0.0/cast_float16", exact=False, allow=allow)
 
-    assert (record.status, record.exact, record.proof.result) == ("converted", False, "differs")
-    assert "measured-difference" in codes(record.diagnostics, "warning")
+    assert (record.status, record.exact, record.proof.result) == (status, False, "differs")
+    assert "measured-difference" in codes(record.diagnostics)
     assert 0 < record.proof.outputs[0].largest_difference < 0.01
 
 

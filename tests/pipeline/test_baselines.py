@@ -16,8 +16,9 @@ from pipelines.fleet.patterns import Patterns
 from pipelines.report import writer
 from pipelines.report.policy import Policy
 from pipelines.report.standing import Standing
+from pipelines.report.waivers import Waived
 from pipelines.storage.local import LocalStore
-from pirlib import Cell, ConfigError, Diagnostic, Severity, Status, Verdict
+from pirlib import Cell, ConfigError, Diagnostic, Result, Severity, Status, Verdict
 from tests.jobs import run, run_steps
 from tests.support import LFS_POINTER, place_model, tree
 
@@ -114,39 +115,29 @@ def test_a_model_that_loses_its_weights_is_newly_broken(tmp_path, mode, was_dama
     assert run_steps(tmp_path, mode, baseline=tmp_path / "report").moved == {"fixed": [A]}
 
 
-def audited(runtime, verdict=Verdict.AS_IS, code=None, at_risk=False):
-    found = [Diagnostic(code, Severity.WARNING, "", "", releases=("3.3.1",))] if code else []
-    cell = Cell("3.3.1", verdict, True, tuple(d.code for d in found), "3.3.1", at_risk)
-    return Record("a", Status.AUDITED, diagnostics=found, matrix=[cell], runtime=runtime)
+def audited(result, code=None):
+    found = [Diagnostic(code, Severity.WARNING, "", "", releases=("3.3.1",), result=result)] if code else []
+    cell = Cell(release="3.3.1", verdict=Verdict.AS_IS, target="3.3.1", result=result)
+    return Record("a", Status.AUDITED, diagnostics=found, matrix=[cell], result=result, survey=True)
 
 
-def converted(runtime, status):
-    return Record("a", status, target_release="3.3.1", target="3.3.1", runtime=runtime)
-
-
-CURED = audited("predictor", Verdict.CONVERTIBLE, "predictor-x")
-AT_RISK = audited("predictor", code="predictor-x", at_risk=True)
+READY = audited(Result.READY)
+CURABLE = audited(Result.NEEDS_CONVERSION, "predictor-x")
+AT_RISK = audited(Result.AT_RISK, "predictor-x")
 
 
 @pytest.mark.parametrize(
     ("before", "now", "movement"),
     [
-        (audited(None), CURED, None),
-        (audited("executor"), AT_RISK, None),
-        (AT_RISK, audited("executor"), None),
-        (audited(None, code="predictor-old"), audited("predictor"), None),
-        (converted(None, Status.UNCHANGED), converted("predictor", Status.CONVERTED), None),
-        (converted(None, Status.UNCHANGED), converted("predictor", Status.BLOCKED), "newly_broken"),
-        (audited(None), audited("predictor", Verdict.CONVERTIBLE, "needs-conversion"), "newly_broken"),
-        (audited("predictor"), CURED, "newly_broken"),
-        (CURED, AT_RISK, "newly_broken"),
-        (AT_RISK, audited("predictor"), "fixed"),
+        (READY, CURABLE, "newly_broken"),
+        (CURABLE, AT_RISK, "newly_broken"),
+        (AT_RISK, AT_RISK, None),
+        (AT_RISK, READY, "fixed"),
     ],
 )
-def test_knowing_more_about_the_predictor_moves_no_model(before, now, movement):
-    judged = Policy("warning", [], date.min, {"a": Standing.of(before)}).judge(now)
-    assert judged.movement == movement
-    assert movement or not judged.failing
+def test_a_worse_result_fails_even_a_survey_whatever_its_severity(before, now, movement):
+    judged = Policy("error", Waived([], [], None), {"a": Standing.of(before)}).judge(now)
+    assert (judged.movement, bool(judged.failing)) == (movement, movement == "newly_broken")
 
 
 def test_a_large_fleet_is_sharded_and_still_reads_and_compares_as_one(tmp_path, monkeypatch):

@@ -28,7 +28,8 @@ def command(capsys, tmp_path, monkeypatch):
 def test_the_closing_table_and_the_exit_status(command, tmp_path):
     place_model(tmp_path / "in" / "a")
     status, text = command("convert", "in/a/inference.json", "one")
-    assert (status, text.splitlines()[:2]) == (0, ["target     3.3.1", "converted  1"])
+    assert (status, text.splitlines()[:2]) == (0, ["target  ready", "3.3.1   1"])
+    assert text.splitlines()[-1].startswith("1 of 1 model ready for Paddle 3.3.1. None fails the run")
 
     (tmp_path / "in" / "\x1b[2J[red]\n.json").write_text("")
     status, text = command("convert", "in", "out", "--", "--runner=DirectRunner", "--direct_num_workers=1")
@@ -259,3 +260,10 @@ def test_a_name_from_a_file_begins_no_line(command, tmp_path, arguments, name):
     text = command(*arguments, f"./{name}.json")[1] + command(*arguments, f"./{name}.missing")[1]
     assert "forged" in text
     assert [line for line in text.splitlines() if line.lstrip().startswith("::")] == []
+
+
+def test_a_patches_package_of_ones_own_hides_none_of_our_data(tmp_path):
+    (tmp_path / "patches").mkdir()
+    (tmp_path / "patches/__init__.py").touch()
+    audit = [sys.executable, "-m", "pipelines", "audit", NEW]
+    assert subprocess.run(audit, cwd=tmp_path, capture_output=True).returncode == 0

@@ -77,9 +77,9 @@ MISHAPS = {
     "lfs-program": (model(LFS_POINTER), "invalid", [Code.LFS_POINTER]),
     "web-page": (model(b"<!DOCTYPE html>"), "invalid", [Code.WEB_PAGE]),
     "other-json-in-its-place": (model(b'{"layers": []}'), "invalid", [Code.NOT_A_PROGRAM]),
-    "in-a-tar": ({"det.tar": tarred("det/inference.pdiparams")}, "skipped", [Code.ARCHIVED_MODEL]),
-    "in-a-tgz": ({"det.tar.gz": tarred("det/inference.json", "w:gz")}, "skipped", [Code.ARCHIVED_MODEL]),
-    "in-a-zip": ({"det.zip": zipped("det/model.pdmodel")}, "skipped", [Code.ARCHIVED_MODEL]),
+    "in-a-tar": ({"det.tar": tarred("det/inference.pdiparams")}, "blocked", [Code.ARCHIVED_MODEL]),
+    "in-a-tgz": ({"det.tar.gz": tarred("det/inference.json", "w:gz")}, "blocked", [Code.ARCHIVED_MODEL]),
+    "in-a-zip": ({"det.zip": zipped("det/model.pdmodel")}, "blocked", [Code.ARCHIVED_MODEL]),
 }
 
 

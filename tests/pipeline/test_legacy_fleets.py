@@ -2,18 +2,13 @@
 
 import errno
 import io
-from datetime import date
 
 import pytest
 
 import pirlib
-from pipelines import Record
 from pipelines.cli import main
-from pipelines.report.policy import Policy
-from pipelines.report.standing import Standing
 from pipelines.storage.local import LocalStore
-from pirlib import Code, Status
-from pirlib.diagnostics.findings import Problem
+from pirlib import Code
 from pirlib.serde.weights import check_weights, stored_parameters
 from tests.jobs import run, run_steps, write_files
 from tests.legacy.samples import case_file
@@ -67,8 +62,6 @@ def test_a_translation_can_be_given_a_name(tmp_path, files):
 @pytest.mark.parametrize(
     "files",
     [
-        {"inference.pdmodel": PROGRAM} | AS_PIR,
-        {"__model__": PROGRAM, "__params__": WEIGHTS} | AS_PIR,
         {"__model__": PROGRAM, "__params__": WEIGHTS, "inference.pdiparams": b"of another model"},
         {"inference.json": PROGRAM, "inference.pdiparams": WEIGHTS},
     ],
@@ -76,39 +69,18 @@ def test_a_translation_can_be_given_a_name(tmp_path, files):
 def test_no_translation_takes_the_place_of_a_file_of_the_input(tmp_path, files):
     write_files(tmp_path / "in", files)
     ran = run_steps(tmp_path)
-    legacy = ran.records[next(iter(files))]
-    assert (legacy.status, codes(legacy.diagnostics), ran.errors) == ("skipped", [Code.LEGACY_MODEL], {})
-    assert tree(tmp_path / "out") == files
+    assert (ran.errors, ran.summary.exit_status) == ({next(iter(files)): [Code.PATH_CLASH]}, 1)
+    assert not any(tree(tmp_path / "out").values())
 
 
-def test_a_damaged_twin_costs_the_program_nothing(tmp_path):
-    place_model(tmp_path / "in").with_suffix(".pdmodel").write_bytes(PROGRAM[:-9])
-    assert run_steps(tmp_path).errors == {"inference.pdmodel": [Code.LEGACY_DAMAGED]}
-    assert sorted(tree(tmp_path / "out")) == ["inference.json", "inference.pdiparams"]
-
-
-def test_what_cannot_be_translated_is_copied_and_an_earlier_translation_is_reported(tmp_path):
+def test_what_cannot_be_translated_is_copied_if_waived_and_an_earlier_translation_is_reported(tmp_path):
     write_files(tmp_path / "in", {"m.pdmodel": case_file("avg_pool2d")})
     run_steps(tmp_path)
     write_files(tmp_path / "in", {"m.pdmodel": case_file("iou_similarity")})
-    ran = run_steps(tmp_path)
+    ran = run_steps(tmp_path, allow=[Code.LEGACY_OPERATOR])
     record = ran.records["m.pdmodel"]
     assert (record.status, record.diagnostics[-1].code, ran.summary.exit_status) == ("skipped", Code.STALE_OUTPUT, 0)
     assert (tmp_path / "out/m.pdmodel").read_bytes() == case_file("iou_similarity")
-
-
-@pytest.mark.parametrize(("name", "movement"), [("m.pdmodel", None), ("__model__", "added")])
-@pytest.mark.parametrize(
-    "program", [PROGRAM, case_file("cast_float16"), case_file("iou_similarity"), PROGRAM[:-9]], ids=range(4)
-)
-def test_against_a_baseline_that_never_read_it_no_finding_is_new(tmp_path, program, name, movement):
-    skipped = Problem(Code.LEGACY_MODEL, "").diagnostic()
-    unread = Record("m.pdmodel", Status.SKIPPED, target_release="3.3.1", diagnostics=[skipped])
-    write_files(tmp_path / "in", {name: program})
-    judged = Policy("warning", [], date.min, {unread.path: Standing.of(unread)}).judge(
-        run_steps(tmp_path).records[name]
-    )
-    assert (judged.movement, judged.failing) == (movement, [])
 
 
 def test_inspect_and_diff_show_the_translation(tmp_path, monkeypatch, capsys):
@@ -141,15 +113,12 @@ def test_converting_the_output_again_gives_no_warning(tmp_path):
     assert run_steps(tmp_path, fail_on="warning").summary.exit_status == 0
 
 
-@pytest.mark.parametrize("name", ["inference.json", "inference.pdmodel"], ids=["exported-again", "untranslatable"])
-def test_a_leftover_program_goes_with_the_weights_that_it_read_or_not_at_all(tmp_path, name):
+def test_a_leftover_program_goes_with_the_weights_that_it_read_or_not_at_all(tmp_path):
     write_files(tmp_path / "in", {"inference.pdmodel": PROGRAM, "inference.pdiparams": WEIGHTS})
     run_steps(tmp_path)
     earlier = tree(tmp_path / "out")
     (tmp_path / "in/inference.pdmodel").unlink()
-    program = place_model(tmp_path / "in", "3.3.1/model_mlp")
-    if name != program.name:
-        program.rename(tmp_path / "in" / name).write_bytes(case_file("iou_similarity"))
+    name = place_model(tmp_path / "in", "3.3.1/model_mlp").name
     real_move, faults = LocalStore.move, [OSError(errno.ENOSPC, "No space left on device")]
 
     def move(store, source, path):

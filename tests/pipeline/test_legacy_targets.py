@@ -69,7 +69,7 @@ def test_where_a_stem_has_both_formats_neither_takes_the_place_of_the_other(tmp_
     write_files(tmp_path / "in", files)
     ran = run_steps(tmp_path, target="2.6.2")
     assert (ran.statuses, tree(tmp_path / "out")) == (
-        {"inference.json": "skipped", "inference.pdmodel": "unchanged"},
+        {"inference.pdmodel": "unchanged"},
         files,
     )
 

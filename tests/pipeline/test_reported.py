@@ -74,7 +74,7 @@ def test_a_translation_is_written_beside_its_original(convert, tmp_path, case, t
 
 def test_a_pdmodel_named_json_is_to_be_renamed_back(convert):
     record = convert("pdmodel-named-json")
-    assert (record.status, codes(record.diagnostics, "warning")) == ("skipped", ["legacy-model"])
+    assert (record.status, codes(record.diagnostics, "error")) == ("blocked", ["path-clash"])
     assert "Rename it back to inference.pdmodel" in record.diagnostics[0].remedy
 
 

@@ -49,6 +49,7 @@ def test_the_avro_file_needs_nothing_of_ours_and_holds_every_field_of_a_record(t
         (row,) = fastavro.reader(stream)
     assert tuple(row) == pipelines.Record.__struct_fields__
     cell = {"release": "3.2.2", "verdict": "blocked", "exact": True, "codes": ["missing-operator"], "at_risk": False}
+    cell["result"] = "blocked"
     assert row["matrix"] == [cell | {"target": "3.2.2"}, cell | {"target": "paddle2onnx-2.1"}]
 
 
@@ -57,7 +58,7 @@ def test_a_report_without_the_fields_that_have_defaults_still_opens(tmp_path):
     schema["fields"] = [field for field in schema["fields"] if "default" not in field]
     with (tmp_path / "records-0.avro").open("wb") as stream:
         fastavro.writer(stream, schema, [{"path": "a.json", "status": "audited", "exact": True}])
-    assert list(pipelines.read_records(tmp_path)) == [pipelines.Record("a.json", "audited")]
+    assert [(r.path, r.status, r.matrix) for r in pipelines.read_records(tmp_path)] == [("a.json", "audited", [])]
 
 
 @pytest.mark.parametrize(
@@ -178,7 +179,7 @@ def test_the_report_pages_pandas_example_holds(tmp_path, monkeypatch):
 
     exec(example, names)
 
-    assert names["verdicts"].loc["3.0.0"].to_dict() == {"as_is": 1, "blocked": 1, "convertible": 1}
+    assert names["results"].loc["3.0.0"].to_dict() == {"ready": 1, "blocked": 1, "needs_conversion": 1}
     assert names["blockers"].to_dict() == {"pd_op.interp_antialias": 1}
     assert (tmp_path / "to-convert.txt").read_text() == "c/inference.json\n"
 
@@ -196,10 +197,7 @@ def test_no_total_counts_a_model_without_weights_as_one_that_runs(tmp_path):
     summary = run_steps(tmp_path, "audit").summary
 
     heads, oldest = summary.table()[:2]
-    assert (heads[:4], oldest[:4]) == (
-        ["target", "as is", "after conversion", "needing weights"],
-        ["3.0.0", "1", "0", "2"],
-    )
-    assert "| 3.0.0 | 1 | 0 | 2 |" in (tmp_path / "report/summary.md").read_text()
-    assert "1 of 3 models runs as is" in summary.answer()
+    assert (heads, oldest) == (["target", "ready", "needing weights"], ["3.0.0", "1", "2"])
+    assert "| 3.0.0 | 1 | 2 |" in (tmp_path / "report/summary.md").read_text()
+    assert summary.headline().startswith("1 of 3 models ready for all 8 targets; 2 needing weights")
     assert (summary.targets["3.0.0"].as_is, summary.targets["3.0.0"].convertible) == (2, 1)

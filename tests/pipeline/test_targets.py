@@ -23,7 +23,7 @@ def test_a_consumer_has_a_column_of_its_own_beside_its_release(home):
     ran = run_steps(home, "audit", target=[CONSUMER, "3.2"])
     summary = summary_in(home / "report")
     assert (list(summary["targets"]), list(summary["releases"])) == (["3.2.2", CONSUMER], ["3.2.2"])
-    assert ran.summary.answer().startswith(f"On {CONSUMER},")
+    assert [row[0] for row in ran.summary.table()] == ["target", "3.2.2", CONSUMER]
     assert f"| {CONSUMER} |" in (home / "report/summary.md").read_text()
 
 
@@ -42,7 +42,7 @@ def test_a_model_at_risk_is_counted_apart(home, mode, runtime, at_risk):
     totals = summary.targets["3.0.0"]
     assert (totals.as_is + totals.convertible, totals.at_risk, summary.at_risk) == (2 - at_risk, at_risk, at_risk)
     assert summary.releases["3.0.0"].as_is == totals.as_is
-    assert summary.headline().endswith("1 at risk") == bool(at_risk)
+    assert ("1 at risk" in summary.headline()) == bool(at_risk)
 
 
 def test_an_unknown_runtime_is_refused():

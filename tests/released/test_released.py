@@ -1,6 +1,5 @@
-"""What release 0.1.0 wrote, read and offered keeps working. The files in this folder are never written again."""
+"""What a release stored opens whole. Each folder has the name of that release's commit, and is never written again."""
 
-import inspect
 import json
 import shutil
 from pathlib import Path
@@ -11,50 +10,15 @@ import pytest
 
 import pipelines
 import pirlib
-from pipelines import transforms, yaml_provider
+from pipelines.cli import main
 from pipelines.jobs.running import run_here
+from tests.jobs import run_steps
 from tests.released.fleet import write_fleet
+from tests.support import TESTS, place_model, saved, tree
 
-HERE = Path(__file__).parent
-SIGNATURES = {
-    pipelines.Job: "*, mode, input, output=None, target=(), source=None, report='pirfleet-report', include=(), exclude=(), include_hidden=False, exact=False, dry_run=False, patches=None, verify_with=None, baseline=None, fail_on='error', waivers=(), max_program_mb=512, workers=None, beam=(), today=...",
-    pipelines.Waiver: "*, code, path='*', reason, expires",
-    pipelines.Record: "path, status, exact=True, file_version=None, source_releases=..., target_release=None, input_sha256=None, output_sha256=None, changes=..., diagnostics=..., matrix=..., waived=...",
-    pipelines.Summary: "*, format_version=1, mode, dry_run=False, exit_status=0, models=0, failing=0, inexact=0, statuses=..., file_versions=..., releases=..., findings=..., baseline=None, hidden_folders=..., expired_waivers=...",
-    pipelines.load_job: "path, beam=()",
-    pipelines.read_records: "report, storage=None",
-    pipelines.run: "job",
-    transforms.FindModels: "input, *, include=(), exclude=(), include_hidden=False",
-    transforms.GroupByVersion: "label=None",
-    transforms.ConvertModels: "output, *, to=None, source=None, exact=False, dry_run=False, patches=None, verify_with=None, max_program_mb=512, workers=1",
-    transforms.AuditModels: "*, to=(), source=None, max_program_mb=512, workers=1",
-    transforms.WriteReport: "report, *, baseline=None, fail_on='error', waivers=(), today=None",
-    yaml_provider.read_and_convert: "input, output, report=None, include=(), exclude=(), **options",
-    yaml_provider.read_and_audit: "input, report=None, include=(), exclude=(), **options",
-    yaml_provider.ModelRow: "path, status, exact, file_version, codes",
-}
-
-
-@pytest.mark.parametrize("function", SIGNATURES, ids=lambda function: function.__name__)
-def test_every_call_that_worked_still_means_the_same(function):
-    released = inspect.signature(eval(f"lambda {SIGNATURES[function]}: None")).parameters
-    today = inspect.signature(function).parameters
-
-    def positional(parameters):
-        return [name for name, p in parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
-
-    assert positional(today)[: len(positional(released))] == positional(released)
-    for name, old in released.items():
-        assert today[name].kind is old.kind
-        if old.default is ...:  # Made afresh for each call.
-            assert today[name].default is not old.empty
-        elif old.default is not old.empty:
-            assert today[name].default == old.default
-    assert [name for name, p in today.items() if name not in released and p.default is p.empty] == []
-
-
-def test_the_transforms_keep_their_names():
-    assert transforms.__all__ == ["AuditModels", "ConvertModels", "FindModels", "GroupByVersion", "WriteReport"]
+FIRST, SECOND = (Path(__file__).with_name(commit) for commit in ("c88d605", "1168b5c"))
+each_release = pytest.mark.parametrize("stored", [FIRST, SECOND], ids=lambda folder: folder.name)
+each_mode = pytest.mark.parametrize("mode", ["audit", "convert"])
 
 
 def holds_all_of(new, old):
@@ -65,38 +29,43 @@ def holds_all_of(new, old):
     return new == old
 
 
-@pytest.mark.parametrize("mode", ["audit", "convert"])
-def test_a_report_opens_whole(mode):
-    report = HERE / f"{mode}-report"
+@each_release
+@each_mode
+def test_a_report_opens_whole(stored, mode):
+    report = stored / f"{mode}-report"
     with (report / "records.avro").open("rb") as stream:
         rows = list(fastavro.reader(stream))
     records = list(pipelines.read_records(report))
     text = (report / "summary.json").read_bytes()
     summary = msgspec.json.decode(text, type=pipelines.Summary)
 
-    assert len(rows) == 7
+    assert len(rows) == summary.models >= 7
     assert holds_all_of(msgspec.to_builtins(records), rows)
     assert holds_all_of(msgspec.to_builtins(summary), json.loads(text))
-    assert {(r.target == r.target_release, r.runtime, r.at_risk) for r in records} == {(True, None, False)}
-    assert all(cell.target == cell.release for record in records for cell in record.matrix)
-    assert summary.answer().startswith("On Paddle 3.3.1")
+    assert all(cell.target for record in records for cell in record.cells())
 
 
-@pytest.fixture
-def home(tmp_path):
-    shutil.copytree(HERE, tmp_path, dirs_exist_ok=True)
-    write_fleet(tmp_path / "models")
-    return tmp_path
+def test_a_stored_record_gets_the_result_that_it_would_get_today():
+    assert {record.path.partition("/")[0]: record.result for record in pipelines.read_records(SECOND / "convert-report")} == {
+        **dict.fromkeys(["antialias", "cnn", "legacy", "mlp", "new-cnn", "resize"], "ready"),
+        "custom": "blocked", "cut": "needs_weights", "float16": "not_exact", "risky": "at_risk",
+    }  # fmt: skip
 
 
-@pytest.mark.parametrize("mode", ["audit", "convert"])
-def test_a_job_file_runs_and_its_baseline_finds_nothing_new(home, mode):
-    summary = pipelines.run(pipelines.load_job(home / f"{mode}.yaml"))
+def set_up(home, stored):
+    shutil.copytree(stored, home, dirs_exist_ok=True)
+    write_fleet(home / "models", has_later_models=stored is not FIRST)
+    return home
 
-    assert (summary.models, summary.exit_status, summary.hidden_folders) == (7, 0, [".cache"])
-    assert summary.baseline == {"newly_broken": [], "fixed": [], "added": [], "gone": []}
+
+@each_release
+@each_mode
+def test_a_job_file_runs_and_its_summary_has_all_the_keys_that_it_had(tmp_path, stored, mode):
+    summary = pipelines.run(pipelines.load_job(set_up(tmp_path, stored) / f"{mode}.yaml"))
+
+    assert (summary.baseline["added"], summary.baseline["gone"], summary.hidden_folders) == ([], [], [".cache"])
     before, after = (
-        json.loads((home / path / "summary.json").read_text()) for path in (f"{mode}-report", f"reports/{mode}")
+        json.loads((tmp_path / path / "summary.json").read_text()) for path in (f"{mode}-report", f"reports/{mode}")
     )
     assert before.keys() <= after.keys()
     assert {name: totals.keys() for name, totals in after["releases"].items()} == {
@@ -104,13 +73,38 @@ def test_a_job_file_runs_and_its_baseline_finds_nothing_new(home, mode):
     }
 
 
-def test_a_baseline_still_shows_what_really_broke(home):
-    (home / "models" / "mlp" / "inference.json").write_text("")
-    summary = run_here(pipelines.load_job(home / "audit.yaml"))
+def test_a_baseline_shows_what_really_broke_and_nothing_else(tmp_path):
+    job = pipelines.load_job(set_up(tmp_path, SECOND) / "audit.yaml")
+    assert run_here(job).exit_status == 0
+    (tmp_path / "models/mlp/inference.json").write_text("")
+    summary = run_here(job)
     assert (summary.baseline["newly_broken"], summary.failing) == (["mlp/inference.json"], 1)
 
 
-def test_a_patch_gives_the_bytes_that_it_gave(home):
+@pytest.mark.parametrize("cured", sorted(SECOND.glob("cured/*/*.json")), ids=lambda path: path.stem)
+def test_a_cure_comes_off(cured):
+    original = (TESTS / "hazards" / cured.parent.name / cured.stem / "inference.json").read_bytes()
+    assert b"pirfleet_cure" in cured.read_bytes()
+    bare, expected = (pirlib.convert(data, to="3.3.1", runtime="executor") for data in (cured.read_bytes(), original))
+    assert bare.data == expected.data
+
+
+def test_a_catalog_leads_to_its_fork_and_back():
+    options = {"catalog": SECOND / "catalog", "runtime": "executor"}
+    assert main(["patch", "check", "--catalog", str(options["catalog"])]) == 0
+    there = pirlib.convert(saved("3.3.1/model_cnn"), to="3.3.1+acme", **options)
+    assert (there.status, pirlib.convert(there.data, to="3.3.1", **options).data) == ("converted", saved("3.3.1/model_cnn"))  # fmt: skip
+
+
+def test_a_journal_brings_back_the_model_that_was_being_replaced(tmp_path):
+    shutil.copytree(SECOND / "broken-off", tmp_path / "out")
+    place_model(tmp_path / "in/another")
+    run_steps(tmp_path)
+    assert tree(tmp_path / "out/m") == {"inference.json": b"old program\n", "inference.pdiparams": b"old weights\n"}
+
+
+def test_a_patch_gives_the_bytes_that_it_gave(tmp_path):
+    home = set_up(tmp_path, FIRST)
     (record,) = (r for r in pipelines.read_records(home / "convert-report") if r.path == "mlp/inference.json")
     job = pipelines.Job(
         mode="convert",

@@ -47,9 +47,9 @@ def test_the_matrix_agrees_with_what_a_conversion_then_does():
     for case in CASES:
         for cell in pirlib.audit(saved(case)).matrix:
             outcome = pirlib.convert(saved(case), to=cell.release)
-            assert (outcome.data is not None) == (cell.verdict in ("as_is", "convertible")), (case, cell)
-            assert outcome.data is None or outcome.exact == cell.exact, (case, cell)
-            assert outcome.at_risk == cell.at_risk, (case, cell)
+            assert outcome.result == ("ready" if cell.result == "needs_conversion" else cell.result), (case, cell)
+            assert (outcome.data is not None) == (cell.exact and cell.verdict in ("as_is", "convertible")), (case, cell)
+            assert outcome.data is None or outcome.at_risk == cell.at_risk, (case, cell)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@ import pytest
 import pirlib
 from pirlib import Attribute, AttrKind, Code, ConfigError, Diagnostic, Operand, Status
 from pirlib.model.outcome import without_dead_ends
-from pirlib.views.explanations import explanations
 from tests.support import (
     CASES,
     ODD_FILES,
@@ -173,11 +172,12 @@ def test_a_refusal_lists_every_blocker_with_its_layer_and_names_the_oldest_reach
     ],
 )
 def test_what_cannot_be_kept_is_declared_and_exact_blocks_it(case, to, code, operator):
-    outcome = pirlib.convert(saved(case), to=to)
+    outcome = pirlib.convert(saved(case), to=to, exact=False)
     warning = next(d for d in outcome.diagnostics if d.code == code)
     assert (outcome.status, outcome.exact, warning.severity) == ("converted", False, "warning")
     assert warning.operator == operator or (operator is None and warning.operator.endswith("_interp"))
-    assert refusal(saved(case), to, exact=True) == ("blocked", [Code.NOT_EXACT])
+    assert refusal(saved(case), to) == ("blocked", [Code.NOT_EXACT])
+    assert pirlib.convert(saved(case), to=to, allow=codes(outcome.diagnostics)).data == outcome.data
 
 
 @pytest.mark.parametrize(
@@ -213,8 +213,8 @@ def test_a_rewrite_keeps_names_weight_order_and_the_layer():
 
 
 def test_every_model_converts_to_every_release_or_is_refused_for_a_reason_of_its_own():
-    refused = {(case, to) for case in CASES for to in RELEASES if pirlib.convert(saved(case), to=to).data is None}
-    assert {case[6:] for case, _ in refused} == {
+    refused = {case for case in CASES for to in RELEASES if not pirlib.convert(saved(case), to=to, exact=False).data}
+    assert {case[6:] for case in refused} == {
         *("cast_float8_e5m2", "dtype_where_complex64", "grad_gather_axis_tensor", "grad_new_masked_fill_value"),
         *("new_index_elementwise_get", "new_interp_antialias", "new_slogdet_v2_complex", "pad3d_int64"),
     }
@@ -275,7 +275,7 @@ def test_real_ambiguity_is_not_guessed_and_the_source_settles_it():
 def test_a_well_stamped_file_whose_releases_disagree_is_left_as_it_is_and_not_exact(to):
     x = normal(3)
     data = call("hardshrink", [x], [x], threshold=Attribute(AttrKind.F32, 0.5)).between("3.1.0", to).data
-    outcome = pirlib.convert(data, to=to, runtime="executor")
+    outcome = pirlib.convert(data, to=to, runtime="executor", exact=False)
     (doubt,) = outcome.diagnostics
     assert (outcome.exact, doubt.code, "--from" in doubt.remedy) == (False, Code.RESULTS_DIFFER, True)
     assert stamped(outcome.data, 2) == data
@@ -317,7 +317,6 @@ def test_a_failed_conversion_never_advises_converting(damage, to):
 
 @pytest.mark.parametrize("status", [Status.BLOCKED, Status.INVALID, Status.SKIPPED, Status.ERROR])
 def test_no_code_advises_converting_in_a_conversion_that_failed(status):
-    known = explanations().values()
-    failed = pirlib.Outcome(status=status, diagnostics=[Diagnostic(e.name, e.severity, "", e.remedy) for e in known])
+    failed = pirlib.Outcome(status=status, diagnostics=[Diagnostic(c, c.severity, "", c.remedy) for c in Code])
     assert [d.code for d in without_dead_ends(failed).diagnostics if "pirfleet convert" in d.remedy] == []
     assert any("pirfleet convert" in diagnostic.remedy for diagnostic in failed.diagnostics)

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -29,7 +30,7 @@ def hazard_case(name):
 
 
 def cures(outcome):
-    return [change.step.removeprefix("cure ") for change in outcome.changes if change.step.startswith("cure ")]
+    return [change.hazard for change in outcome.changes if change.hazard]
 
 
 def cell(data, release, **options):
@@ -156,10 +157,12 @@ def test_a_cure_whose_guard_fails_leaves_the_warning_and_the_program():
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_a_model_that_was_quantised_after_training_is_at_risk_in_every_runtime(runtime):
-    data = (ODD_FILES / "quantised-after-training" / "inference.json").read_bytes()
+    program = ODD_FILES / "quantised-after-training" / "inference.json"
+    data = program.read_bytes()
     outcome = pirlib.convert(data, to="3.3.1", runtime=runtime)
     assert (set(codes(outcome.diagnostics, "warning")), outcome.at_risk) == ({"dequantiser-quantises"}, True)
-    mended = pirlib.convert(pirlib.convert(data, to="2.6").data, to="3.3.1", runtime=runtime)
+    files = pirlib.ModelFiles("inference.pdmodel", partial(program.with_suffix(".pdiparams").open, "rb"))
+    mended = pirlib.convert(pirlib.convert(data, to="2.6").data, to="3.3.1", runtime=runtime, files=files)
     assert (mended.at_risk, "pd_op.dequantize_linear" in operator_names(mended.data)) == (False, False)
 
 
@@ -197,3 +200,45 @@ def test_a_misspelled_name_in_the_rules_is_refused_on_loading(tmp_path, name):
     rules.write_text(rules.read_text().replace(name, name + "s"))
     with pytest.raises(ConfigError, match=rf"hazards.yaml:\d+: unknown \w+ '{name}s'"):
         known_hazards(Releases(rules.parent))
+
+
+def insert_after_the_wrapped(program, op):
+    graph, old = program.use_def(), op.results[0]
+    new = pirlib.Value.of(graph.fresh_id(), old.type)
+    for user in graph.users(old):
+        user.operands = [pirlib.Operand(new.id) if operand.id == old.id else operand for operand in user.operands]
+    program.block.ops.insert(graph.position(op) + 1, pirlib.Operation.of("pd_op.tanh", [old], [new], {}))
+
+
+def insert_before_the_wrapped(program, op):
+    insert_after_the_wrapped(program, program.use_def().producer(op.operands[0]))
+
+
+def fetch_from_inside(program, op):
+    graph, inner = program.use_def(), op.results[0]
+    attributes = {**find(program, "pd_op.fetch").attributes, "name": pirlib.Attribute(pirlib.AttrKind.STR, "inner")}
+    result = pirlib.Value.of(graph.fresh_id(), inner.type)
+    program.block.ops.append(pirlib.Operation.of("pd_op.fetch", [inner], [result], attributes))
+
+
+def change_an_added_operator(program, op):
+    (back,) = program.use_def().users(op.results[0])
+    back.name = "pd_op.tanh"
+    del back.attributes["dtype"]
+
+
+@pytest.mark.parametrize(
+    "edit", [insert_after_the_wrapped, insert_before_the_wrapped, fetch_from_inside, change_an_added_operator]
+)
+def test_the_operators_of_an_edited_cure_are_ordinary_ones(edit):
+    program = pirlib.loads(pirlib.convert(saved("3.3.1/model_unet"), to="3.3.1").data)
+    edit(program, next(op for op in program.walk() if op.name.endswith("_interp")))
+
+    def around_the_edit(program):
+        ops = list(program.walk())
+        at = next(index for index, op in enumerate(ops) if op.name.endswith("_interp"))
+        return [(op.name, [result.type for result in op.results]) for op in ops[at - 2 : at + 3]]
+
+    again = pirlib.loads(pirlib.convert(pirlib.dumps(program), to="3.3.1", runtime="executor").data)
+    assert around_the_edit(again) == around_the_edit(program)
+    assert pirlib.verify(again, release="3.3.1") == []

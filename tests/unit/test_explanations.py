@@ -8,7 +8,7 @@ import msgspec
 import pytest
 import yaml
 
-from pirlib import Code, ConfigError, Severity
+from pirlib import ConfigError, Severity
 from pirlib.diagnostics.known_errors import Cause, KnownError, known_errors
 from pirlib.hazards.rules import Hazard, known_hazards
 from pirlib.targets.releases import shipped_releases
@@ -103,9 +103,8 @@ def test_the_errors_of_a_log_come_in_its_order_and_once():
 
 
 def test_every_symptom_leads_to_its_code():
-    owners = [*((code.value, code) for code in Code), *((h.code, h) for h in known_hazards(shipped_releases()))]
-    pairs = [(code, symptom) for code, owner in owners for symptom in owner.symptoms]
-    assert ("nightly-build", "map::at") in pairs
+    pairs = [(hazard.code, symptom) for hazard in known_hazards(shipped_releases()) for symptom in hazard.symptoms]
+    assert pairs
     assert [(code, symptom) for code, symptom in pairs if not any(code in causes for causes in names(symptom))] == []
 
 

@@ -2,11 +2,12 @@
 
 import pipelines
 import pirlib
+from pipelines import transforms
 from pirlib.views.explanations import explanations
 
 LIBRARY = """
 AttrKind Attribute Block Cell Change Code ConfigError DataType Diagnostic FormatError ModelFiles Operand Operation
-Outcome PatchError PirError Place Program Region Severity Status TensorType Type Value VectorType Verdict
+Outcome PatchError PirError Place Program Region Result Severity Status TensorType Type Value VectorType Verdict
 apply_patches audit convert dumps loads verify
 """
 PIPELINES = """
@@ -32,3 +33,7 @@ def test_the_public_names():
 
 def test_no_released_code_is_gone():
     assert set(CODES.split()) <= explanations().keys()
+
+
+def test_the_transforms_keep_their_names():
+    assert transforms.__all__ == ["AuditModels", "ConvertModels", "FindModels", "GroupByVersion", "WriteReport"]

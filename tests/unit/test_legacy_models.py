@@ -55,18 +55,19 @@ def test_the_weights_of_a_1x_folder_are_found_under_any_name():
     assert (outcome.weight_files, outcome.diagnostics) == (["epoch_9"], [])
 
 
-def test_what_cannot_be_translated_is_skipped_with_a_warning_for_each_blocker():
+def test_what_cannot_be_translated_is_blocked_with_an_error_for_each_blocker():
     variables = [variable(name, 2) for name in "xhy"]
     data = program(variables, [op("mine", "X=x", "Out=h"), op("yours", "X=h", "Out=y")], version=2004002)
     for outcome in (pirlib.convert(data, to="3.3.1"), pirlib.audit(data)):
-        assert (outcome.status, outcome.source_releases, outcome.data) == ("skipped", ["2.4.2"], None)
-        assert [(d.severity, d.operator) for d in outcome.diagnostics] == [("warning", "mine"), ("warning", "yours")]
+        assert (outcome.status, outcome.source_releases, outcome.data) == ("blocked", ["2.4.2"], None)
+        assert [(d.severity, d.operator) for d in outcome.diagnostics] == [("error", "mine"), ("error", "yours")]
+    assert pirlib.convert(data, to="3.3.1", allow=[Code.LEGACY_OPERATOR]).status == "skipped"
 
 
-def test_a_sound_model_that_a_later_stage_refuses_fails_no_job_either():
-    outcome = pirlib.convert(case_file("cast_float16"), to="3.3.1", exact=True)
-    assert (outcome.status, codes(outcome.diagnostics, "error")) == ("skipped", [])
-    assert "FLAGS_enable_pir_api=0" in next(d for d in outcome.diagnostics if d.code == Code.NOT_EXACT).remedy
+def test_a_translation_that_is_not_exact_is_blocked_like_any_other():
+    outcome = pirlib.convert(case_file("cast_float16"), to="3.3.1")
+    assert (outcome.status, codes(outcome.diagnostics, "error")) == ("blocked", [Code.NOT_EXACT])
+    assert pirlib.convert(case_file("cast_float16"), to="3.3.1", allow=[Code.NOT_EXACT]).status == "converted"
 
 
 @pytest.mark.parametrize(
@@ -74,8 +75,8 @@ def test_a_sound_model_that_a_later_stage_refuses_fails_no_job_either():
     [
         (POOLING[:-9], "invalid", Code.LEGACY_DAMAGED),
         (POOLING.decode(errors="replace").encode(), "invalid", Code.MANGLED_AS_TEXT),
-        (b"\x00\x05\x16\x07" + bytes(40), "skipped", Code.MACOS_METADATA),
-        (program([variable("x", 2)], [], fetch=""), "skipped", Code.TRAINING_PROGRAM),
+        (b"\x00\x05\x16\x07" + bytes(40), "blocked", Code.MACOS_METADATA),
+        (program([variable("x", 2)], [], fetch=""), "blocked", Code.TRAINING_PROGRAM),
         (saved("3.0.0/model_mlp"), "converted", "predictor-wrong-extension"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

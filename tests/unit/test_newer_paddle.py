@@ -24,14 +24,15 @@ def test_a_wider_attribute_is_narrowed_with_a_warning(attributes, to):
     data = with_attributes("pd_op.conv2d", **attributes)
     outcome = pirlib.convert(data, to=to)
     assert (outcome.status, outcome.exact, codes(outcome.diagnostics)) == ("converted", True, ["newer-paddle"])
-    assert outcome.data == pirlib.convert(saved(CNN), to=to).data
+    programs = [one.data.partition(b"pirfleet ")[0] for one in (outcome, pirlib.convert(saved(CNN), to=to))]
+    assert programs[0] == programs[1]  # But for the checksums of their origins.
     assert [cell.verdict for cell in pirlib.audit(data, to=[to]).matrix] == ["convertible"]
 
 
 @pytest.mark.parametrize(("dtype", "exact"), [("float32", True), ("float64", False)])
 def test_rounding_is_judged_as_in_a_downgrade(dtype, exact):
     x = normal(3, dtype=dtype)
-    outcome = pirlib.convert(call("elu", [x], [x], alpha=0.1).data, to="3.3.1")
+    outcome = pirlib.convert(call("elu", [x], [x], alpha=0.1).data, to="3.3.1", exact=False)
     assert find(pirlib.loads(outcome.data), "pd_op.elu").attributes["alpha"].kind is AttrKind.F32
     assert (outcome.exact, "precision-lost" in codes(outcome.diagnostics)) == (exact, not exact)
 
@@ -86,7 +87,7 @@ def test_the_same_under_an_older_stamp_is_damage():
 
 def test_an_unknown_attribute_alone_is_kept_but_not_exact_until_a_patch_deletes_it(tmp_path):
     data = with_attributes("pd_op.conv2d", **NEW_ATTRIBUTE)
-    outcome = pirlib.convert(data, to="3.3.1", runtime="executor")
+    outcome = pirlib.convert(data, to="3.3.1", runtime="executor", exact=False)
     assert (outcome.data, outcome.exact, codes(outcome.diagnostics)) == (data, False, ["unknown-attribute"])
 
     action = "{action: add_attr, object: rounding, type: pir::StrAttribute, data: even}"

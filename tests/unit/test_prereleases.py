@@ -32,7 +32,7 @@ def backwards(x, end, result):
     ],
 )
 def test_a_backward_slice_shows_which_release_saved_it(data, saver, is_rewritten, exact):
-    outcome = pirlib.convert(data, to="3.0.0", runtime="executor")
+    outcome = pirlib.convert(data, to="3.0.0", runtime="executor", exact=False)
     assert (outcome.source_releases, bool(outcome.changes), outcome.exact) == ([saver], is_rewritten, exact)
     (cell,) = pirlib.audit(data, to=["3.0.0"], runtime="executor").matrix
     assert (cell.verdict, cell.exact) == ("convertible" if is_rewritten else "as_is", exact)
@@ -71,7 +71,7 @@ def test_a_file_with_the_reversals_of_both_is_not_exact():
     bounds = [[Constant(bound, "int64") for bound in pair] for pair in ((4, 4), (-1, -(2**31)), (-1, -1))]
     square = Dynamic(np.zeros((5, 5), "float32"), (0, 1))
     data = call("strided_slice", [square, *bounds], [square], axes=[0, 1]).between("3.0.0", "3.3.1").data
-    outcome = pirlib.convert(data, to="3.0.0", runtime="executor")
+    outcome = pirlib.convert(data, to="3.0.0", runtime="executor", exact=False)
     assert (outcome.data, outcome.exact) == (data, False)
     assert pirlib.convert(data, to="3.0.0", source="3.0.0b2", runtime="executor").source_releases == ["3.0.0b2"]
 

@@ -81,10 +81,10 @@ def test_up_then_down_restores_the_bytes_when_only_attribute_steps_ran(case, rel
     original = pirlib.convert(saved(case), to=case[:5]).data
     if original is None or release < case[:5] or "readable" in case:
         return
-    up = pirlib.convert(original, to=release)
+    up = pirlib.convert(original, to=release, exact=False)
     structure = [[(o.name, len(o.operands)) for o in pirlib.loads(data).walk()] for data in (original, up.data)]
     if structure[0] == structure[1] and "short_scale" not in case and "gather" not in case:
-        assert pirlib.convert(up.data, to=case[:5]).data == original
+        assert pirlib.convert(up.data, to=case[:5], exact=False).data == original
 
 
 @given(st.floats(width=32, allow_nan=False))

@@ -47,20 +47,12 @@ function cellToActOn(profile) {
 }
 
 function nextStep(profile, cell, target) {
-  switch (profile.flags.includes("needs_weights") ? "needs_both" : cell.outlook) {
-    case "needs_both": return [`Once it has its weights, convert it for ${target}:`, "convert"];
-    case "needs_weights": return [`Once it has its weights, check it again for ${target}:`, "audit"];
-    case "blocked":
-    case "unknown": return [`Once it is mended, check it again for ${target}:`, "audit"];
-    case "skipped":
-    case "not_written": return [`Once it is mended, convert it for ${target}:`, "convert"];
-    case "converted":
-    case "copied":
-      if (words.dryRun) return [`Write it for ${target}:`, "convert"];
-      break;
-    default:
-      if (cell.needsConversion) return [`Convert it for ${target}:`, "convert"];
-  }
+  const converts = isConversion || cell.needsConversion;
+  const [then, verb] = converts ? ["convert it", "convert"] : ["check it again", "audit"];
+  if (cell.result === "needs_weights") return [`Once it has its weights, ${then} for ${target}:`, verb];
+  if (isUnreached(cell)) return [`Once it is mended, ${then} for ${target}:`, verb];
+  if (isConversion && words.dryRun) return [`Write it for ${target}:`, "convert"];
+  if (!isConversion && cell.needsConversion) return [`Convert it for ${target}:`, "convert"];
   const again = profile.flags.some((flag) => flag.startsWith("proof_")) ? " again" : "";
   return [`Prove it${again} on ${target}, without writing a model:`, "prove"];
 }

@@ -25,8 +25,8 @@ function rankedKinds(target) {
 function drawFindings() {
   const kinds = rankedKinds(view.target);
   const where = view.target ? ` on ${titleOf(view.target)}` : "";
-  const blockers = kinds.filter((kind) => kind.severity === "error");
-  const others = kinds.slice(blockers.length);
+  const blockers = kinds.filter((kind) => kind.result);
+  const others = kinds.filter((kind) => !kind.result);
   drawKinds("blockers", `${blockers.length ? "Blockers" : "No blockers"}${where}`, blockers);
   drawKinds("others", `Other findings${where}`, others);
   byId("others").hidden = !others.length;

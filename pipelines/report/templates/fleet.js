@@ -6,13 +6,13 @@ const text = (index) => data.texts[index];
 const entryOf = (map, key, make) => map.get(key) ?? map.set(key, make()).get(key);
 const commonestFirst = (map) => [...map.values()].sort((a, b) => b.models - a.models);
 
-const findings = data.findings.map(([code, severity, operator, layer, message, remedy, count, targets, waived]) => ({
-  code, severity, count, targets, waived,
+const findings = data.findings.map(([code, severity, operator, layer, message, remedy, count, targets, waived, result]) => ({
+  code, severity, count, targets, waived, result,
   operator: text(operator), layer: text(layer), message: text(message), remedy: text(remedy),
   kind: [severity, code, text(operator)].join(" ").trim(),
 }));
 const cellRows = data.cells.map((cells) =>
-  cells.map(([target, outlook, exact, needsConversion]) => ({ target, outlook, exact, needsConversion })));
+  cells.map(([target, result, exact, needsConversion]) => ({ target, result, exact, needsConversion })));
 
 // A profile is all that is known of a model but its path. Many models share one, so it is filtered once.
 const profiles = data.profiles.map(([status, flags, sources, cells, found, cures, changes, evidence]) => ({
@@ -40,13 +40,12 @@ const titleOf = (name) => targets.find((target) => target.name === name).title;
 
 const CURE = "cure:";
 const cureCodes = [...new Set(profiles.flatMap((profile) => profile.cures.map((cure) => cure.code)))].sort();
-const isUnreached = (cell) => ["skipped", "not_written", "unknown", "blocked"].includes(cell.outlook);
+const isUnreached = (cell) => ["unknown", "blocked"].includes(cell.result);
 const DERIVED_FILTERS = new Map([
   ["inexact", (_, cells) => cells.some((cell) => !cell.exact && !isUnreached(cell))],
   ["translated", (profile, cells) => profile.flags.includes("legacy") && cells.some((cell) => cell.needsConversion)],
   ["untranslated", (profile, cells) => profile.flags.includes("legacy") && cells.every(isUnreached)],
   ["cured", (profile, _, target) => heldIn(profile.cures, target).length > 0],
-  ["unproved", ({ flags }) => flags.some((flag) => flag.startsWith("proof_") && flag !== "proof_same")],
 ]);
 
 function passes(profile, show, target) {
@@ -54,7 +53,7 @@ function passes(profile, show, target) {
   if (!show || profile.flags.includes(show)) return true;
   if (show.startsWith(CURE)) return heldIn(profile.cures, target).some((cure) => CURE + cure.code === show);
   const cells = cellsIn(profile, target);
-  return DERIVED_FILTERS.get(show)?.(profile, cells, target) ?? cells.some((cell) => cell.outlook === show);
+  return DERIVED_FILTERS.get(show)?.(profile, cells, target) ?? cells.some((cell) => cell.result === show);
 }
 
 // Filters are many, and in a fleet with proofs each model can have a profile of its own. So they count coarser groups.

@@ -1,5 +1,5 @@
 // The list of models, a screenful at a time, and what each row opens to.
-const TAGS = ["newly_broken", "fixed", "added", "gone", "legacy", "cured", "needs_weights", "at_risk",
+const TAGS = ["newly_broken", "fixed", "added", "gone", "legacy", "cured",
   "proof_same", "proof_differs", "proof_fails", "proof_not_run"];
 
 function drawModels() {
@@ -38,15 +38,15 @@ function column(target, ...children) {
 }
 
 function mark(cell) {
-  const node = element("i", `mark ${cell.outlook}${cell.exact ? "" : " inexact"}`);
-  node.title = node.ariaLabel = `${cell.target}: ${labels[cell.outlook]}${cell.exact ? "" : `, ${labels.inexact}`}`;
+  const node = element("i", `mark ${cell.result}${cell.exact ? "" : " inexact"}`);
+  node.title = node.ariaLabel = `${cell.target}: ${labels[cell.result]}${cell.exact ? "" : `, ${labels.inexact}`}`;
   node.role = "img";
   return node;
 }
 
 function cellsOf(profile) {
   if (isConversion && targets.length < 2) {
-    return profile.cells.map((cell) => element("span", "outcome", mark(cell), ` ${labels[cell.outlook]}`));
+    return profile.cells.map((cell) => element("span", "outcome", mark(cell), ` ${labels[cell.result]}`));
   }
   return targets.map(({ name }) => column(name, ...cellsIn(profile, name).map(mark)));
 }
@@ -54,7 +54,6 @@ function cellsOf(profile) {
 function tagsOf(profile) {
   const holds = (tag) => profile.flags.includes(tag) || (tag === "cured" && passes(profile, tag, view.target));
   const tags = TAGS.filter(holds).map((tag) => element("small", `tag ${tag}`, labels[tag]));
-  if (isConversion && passes(profile, "inexact", view.target)) tags.push(element("small", "tag inexact", labels.inexact));
   const found = heldIn(profile.findings, view.target);
   const gravest = SEVERITIES.find((severity) => found.some((f) => f.severity === severity));
   if (gravest) tags.push(element("small", gravest, counted(found.length, "finding")));

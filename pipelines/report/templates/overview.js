@@ -4,16 +4,11 @@ const TAB_STOPS_IN_A_CARD = 4; // The count above the names leads a keyboard to 
 
 function drawAnswer() {
   const target = targets.find(({ name }) => name === view.target) ?? targets.at(-1);
-  if (target) {
-    const [answer, rest] = target.answer.split(/(?<=\.) /);
-    document.querySelector("h1").replaceChildren(answer, " ", element("small", "", rest));
-  }
+  if (target) document.querySelector("h1").replaceChildren(target.answer, " ", element("small", "", target.rest));
   for (const row of document.querySelectorAll(".target")) {
     row.classList.toggle("chosen", row.firstElementChild.textContent === view.target);
   }
-  const cautions = isConversion ? ["needs_weights", "at_risk", "inexact"].map((show) => countLink(show)) : [];
-  const among = present(cautions).length > 0 && element("p", "links cautions", "Take care with:", ...cautions);
-  fill("next", among, target && fleetCommand(target));
+  fill("next", target && fleetCommand(target));
 }
 
 // Like a movement, a failing finding is judged over all targets.

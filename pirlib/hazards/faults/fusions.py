@@ -18,7 +18,7 @@ from pirlib.hazards.onednn import (
 from pirlib.hazards.registry import condition, cure
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, Shape
-from pirlib.rewriting.matching import Match
+from pirlib.rewriting.matching import Match, require
 
 _MAX_FUSED_BRANCHES = 6
 _COMPARE_TYPES = ("builtin.combine", "pd_op.while", "cf.yield")
@@ -30,6 +30,7 @@ _INFER_SHAPES_AGAIN = (*ARITHMETIC, *MAKE_BLOCKS, "pd_op.matmul", "pd_op.batch_n
 def unfused(site: CureSite) -> None:
     """No fusion takes in a value that has a second reader. This one is dead, so the predictor then drops it."""
     x = site.input(0)
+    require(x.dtype not in (DataType.FLOAT16, DataType.BFLOAT16), "3.0.0 cannot take the shape of a half tensor")
     site.emit("shape64", [x], DataType.INT64, (x.rank,))
 
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pirlib.diagnostics.codes import Code
 from pirlib.lowering.decompositions.functions import real
 from pirlib.lowering.registry import decomposes
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import axes_of, power, reduced, size_of, squeezed, total
-from pirlib.rewriting.matching import require
+from pirlib.rewriting.matching import code_for_ties, require
 from pirlib.rewriting.site import Site
 
 
@@ -66,6 +65,6 @@ def argsort(site: Site) -> list[Tensor]:
     require(x.rank, "the tensor has no axis")
     (axis,) = axes_of(x, [site["axis"]])
     if site.is_used(1):
-        site.warn(Code.RESULTS_DIFFER, "equal elements may come in another order")
+        site.warn(code_for_ties(x.dtype), "equal elements may come in another order")
     types = [site.output_type(0), site.output_type(1)]
     return site.emit_many("topk", [x, size_of(x, axis)], types, axis=axis, largest=site["descending"], sorted=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pirlib.diagnostics.codes import Code
+from pirlib.ir import dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import TensorType, VectorType
@@ -64,6 +65,13 @@ def in_float32(site: Site) -> list[Tensor]:
     if dtype and dtype.itemsize > 2:
         site.warn(Code.PRECISION_LOST, f"it is computed in float32, which does not hold every {dtype.short_name}")
     return results
+
+
+@condition
+def does_more_than_widen_a_weight(match: Match) -> bool:
+    is_widening = match.op.name == "pd_op.cast" and match["dtype"] in (DataType.FLOAT32, DataType.FLOAT64)
+    producer = match.editor.graph.producer(match.op.operands[0]) if is_widening else None
+    return producer is None or producer.name != dialects.PARAMETER
 
 
 def _integers_held(match: Match) -> list[float]:

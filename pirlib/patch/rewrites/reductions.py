@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.patch.rewrites.dtypes import widened_for
 from pirlib.patch.rewrites.registry import meaning, replacement
@@ -20,7 +19,7 @@ from pirlib.rewriting.formulas import (
     total,
     where,
 )
-from pirlib.rewriting.matching import require
+from pirlib.rewriting.matching import code_for_ties, require
 from pirlib.rewriting.site import Site
 
 
@@ -47,7 +46,8 @@ def median_ties(site: Site) -> bool:
     """Neither release takes the first or the last of several equal values. Gradients have a finding of their own."""
     readers = {user.name for user in site.editor.graph.users(site.op.results[1])} - {"pd_op.nanmedian_grad"}
     if readers:
-        site.warn(Code.RESULTS_DIFFER, "where the median occurs twice, its index points at another one from 3.2.0")
+        message = "where the median occurs twice, its index points at another one from 3.2.0"
+        site.warn(code_for_ties(site.input(0).dtype), message)
     return False
 
 

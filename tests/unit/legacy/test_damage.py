@@ -42,7 +42,7 @@ def nested(depth):
         (program(FLAG, [run_block(1)], block([], [run_block(1)]), fetch="x"), "legacy-damaged"),
         (program(FLAG, [run_block(1), run_block(1)], block(), fetch="x"), "legacy-damaged"),
         (nested(2000), "too-deep"),
-        (program(FLAG, [], fetch="x") + b"\x0a\x00" * legacy_reader.MAX_ENTRIES, "legacy-damaged"),
+        (program(FLAG, [], fetch="x") + b"\x0a\x00" * legacy_reader.MAX_ENTRIES, "too-many-entries"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

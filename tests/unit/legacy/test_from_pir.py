@@ -123,7 +123,7 @@ def test_an_attribute_that_loses_digits_on_a_float64_tensor_is_declared():
     def formula(x):
         return x.then("clip", *(x.builder.constant(bound, x.dtype, (1,)) for bound in (0.1, 1)))
 
-    outcome = pirlib.convert(program_for(formula, drawn(2, dtype="float64")), to="2.6.2")
+    outcome = pirlib.convert(program_for(formula, drawn(2, dtype="float64")), to="2.6.2", exact=False)
     assert (outcome.exact, codes(outcome.diagnostics)) == (False, [Code.PRECISION_LOST])
 
 

@@ -75,7 +75,7 @@ def test_every_blocker_is_listed_with_its_operator():
         ("legacy-operator", "relu_grad"),
         ("legacy-form", "relu"),
     ]
-    assert all(b.severity == "warning" and "FLAGS_enable_pir_api=0" in b.remedy for b in translation.blockers)
+    assert all(b.severity == "error" and "FLAGS_enable_pir_api=0" in b.remedy for b in translation.blockers)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ def test_a_combined_file_may_have_any_name():
 
 def test_of_two_files_that_fit_only_a_usual_name_decides():
     assert found({"a": COMBINED, "__params__": COMBINED}) == (["__params__"], None)
-    assert found({"a": COMBINED, "b": COMBINED}).problem.code == "weights-missing"
+    problem = found({"a.bin": COMBINED, "b.bin": COMBINED}).problem
+    assert (problem.code, "a.bin" in problem.message, "b.bin" in problem.message) == ("weights-ambiguous", True, True)
 
 
 def test_a_missing_or_wrong_single_file_is_named():

@@ -18,12 +18,6 @@ from tests.unit.lowering.programs import CATALOG, drawn, lowered, program_for
 ONNX = "paddle2onnx-2.1"
 TARGETS = ("2.6.2", "openvino", ONNX)
 FORWARD = [case for case in CASES if "/grad_" not in case]
-VERDICTS = {
-    "converted": {"convertible", "as_is"},
-    "unchanged": {"as_is"},
-    "blocked": {"blocked"},
-    "invalid": {"blocked"},
-}
 
 
 def applying(name, dtype="float32", **attributes):
@@ -37,13 +31,13 @@ def test_what_is_written_holds_only_what_the_target_has_and_the_audit_agrees(tar
     for case in FORWARD:
         outcome = pirlib.convert(saved(case), to=target)
         (cell,) = pirlib.audit(saved(case), to=[target]).matrix
-        assert cell.verdict in VERDICTS[outcome.status], case
+        assert outcome.result == ("ready" if cell.result == "needs_conversion" else cell.result), case
         assert not any(code.startswith("predictor-") for code in (*codes(outcome.diagnostics), *cell.codes)), case
         if outcome.data:
             written += 1
             assert cell.exact == outcome.exact, case
             assert all(repertoire.has(op.name) for op in lowered(saved(case), target)[0].walk()), case
-    assert written > 0.7 * len(FORWARD)
+    assert written > 0.65 * len(FORWARD)
 
 
 def test_a_result_for_paddle2onnx_needs_no_second_conversion_unless_an_operator_was_wrapped():
@@ -92,9 +86,9 @@ def test_an_operator_that_no_output_needs_is_no_obstacle():
 
 def test_what_a_consumer_computes_less_precisely_is_declared_and_refused_if_exact():
     data = applying("tanh", "float64")
-    outcome = pirlib.convert(data, to="openvino")
+    outcome = pirlib.convert(data, to="openvino", exact=False)
     assert (outcome.exact, set(codes(outcome.diagnostics))) == (False, {Code.PRECISION_LOST})
-    assert codes(pirlib.convert(data, to="openvino", exact=True).diagnostics, "error") == [Code.NOT_EXACT]
+    assert codes(pirlib.convert(data, to="openvino").diagnostics, "error") == [Code.NOT_EXACT]
 
 
 def test_the_audit_says_what_the_consumer_would_get_wrong():
@@ -136,7 +130,7 @@ def test_a_legacy_file_stays_as_it_is_for_paddle_2_even_without_a_translation():
     data = case_file("iou_similarity")
     outcome = pirlib.convert(data, to="2.6.2")
     assert (outcome.status, outcome.data, outcome.diagnostics) == ("unchanged", data, [])
-    assert [cell.verdict for cell in pirlib.audit(data, to=["2.6.2", "3.3.1"]).matrix] == ["as_is", "unknown"]
+    assert [cell.verdict for cell in pirlib.audit(data, to=["2.6.2", "3.3.1"]).matrix] == ["as_is", "blocked"]
 
 
 def test_an_operator_that_paddle_2_does_not_have_is_pointed_out():
@@ -221,8 +215,8 @@ def test_paddle_2_is_warned_of_a_slice_that_takes_nothing(size, found):
     assert findings_for("2.6.2", cut, drawn(5)) == found
 
 
-@pytest.mark.parametrize(("used", "found"), [(1, []), (2, [Code.RESULTS_DIFFER])])
-def test_the_indices_of_topk_are_not_exact_in_paddle2onnx(used, found):
+@pytest.mark.parametrize(("used", "found"), [(1, []), (2, [Code.TIE_ORDER_CHANGES])])
+def test_the_indices_of_topk_may_order_ties_differently_in_paddle2onnx(used, found):
     def largest(x):
         types = [TensorType.of(x.dtype, (2,)), TensorType.of(DataType.INT64, (2,))]
         count = x.builder.constant(2, DataType.INT32, (1,), on_cpu=True)

@@ -52,7 +52,7 @@ class Model:
         return replace(self, keeps_operators=True)
 
     def convert(self):
-        return pirlib.convert(self.data, source=self.source, to=self.target, runtime="executor")
+        return pirlib.convert(self.data, source=self.source, to=self.target, runtime="executor", exact=False)
 
 
 def findings_of(outcome):

@@ -71,7 +71,7 @@ def integer_means():
 
 def median_indices():
     x, options = np.array([1, 1, 2], "float32"), {"axis": (), "keepdim": False, "mode": "min"}
-    yield call("nanmedian", [x], [x[0], np.array(0)], **options).reports(Code.RESULTS_DIFFER).left_alone()
+    yield call("nanmedian", [x], [x[0], np.array(0)], **options).reports(Code.TIE_ORDER_CHANGES).left_alone()
     yield call("nanmedian", [x], [x[0], unused("int64")], **options).left_alone()
 
 

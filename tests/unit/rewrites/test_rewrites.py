@@ -113,7 +113,8 @@ class Mention(NamedTuple):
         if self.action not in ("add_op", "modify_meaning"):
             return bool(steps)  # A derived operand or attribute is reported by its action.
         older, newer = sorted((model.source, model.target))
-        warned = any(d.code is Code.RESULTS_DIFFER and d.operator in self.operators for d in outcome.diagnostics)
+        warnings = (Code.RESULTS_DIFFER, Code.TIE_ORDER_CHANGES)
+        warned = any(d.code in warnings and d.operator in self.operators for d in outcome.diagnostics)
         return any(self.rewrite in step.split() for step in steps) or (warned and older < self.release <= newer)
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.legacy.from_pir.by_table import Draft
 from pirlib.legacy.from_pir.rules.registry import rule
 from pirlib.legacy.from_pir.source import Source
+from pirlib.rewriting.matching import code_for_ties
 
 
 @rule("cast")
@@ -42,7 +42,8 @@ def repeat_by_tensor(op: Source) -> None:
 def argsort(op: Source) -> None:
     """On a CPU, the legacy kernel leaves the order of equal elements open."""
     if op["stable"] and op.is_used(1):
-        op.warn(Code.RESULTS_DIFFER, "the legacy operator has no stable sort, so equal elements may swap their indices")
+        message = "the legacy operator has no stable sort, so equal elements may swap their indices"
+        op.warn(code_for_ties(op.input("x").type.dtype), message)
     Draft(op).without("stable").finish()
 
 

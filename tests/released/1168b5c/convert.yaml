@@ -1,0 +1,9 @@
+mode: convert
+input: models
+output: converted
+target: "3.3.1"
+runtime: predictor
+only_needed: true
+report: reports/convert
+baseline: convert-report
+workers: 1
