@@ -45,7 +45,11 @@ limits:
   - operators: [einsum]
     when: broadcasts_along_a_letter
     fault: broadcasts only the axes of an ellipsis
-  - operators: [slice, arange]
+  - operators: [slice]
+    when: may_end_before_it_starts
+    fault: fails if the end lies before the start
+    otherwise: empty-input-fails
+  - operators: [arange]
     when: is_declared_empty
     fault: fails if the end lies before the start
     otherwise: empty-input-fails

@@ -124,6 +124,16 @@ def is_declared_empty(match: Match) -> bool:
 
 
 @condition
+def may_end_before_it_starts(match: Match) -> bool:
+    """A slice that starts at the very end of its axis, as after a rotation of all the channels, is merely empty."""
+    starts, ends = match.numbers("starts"), match.numbers("ends")
+    if not is_declared_empty(match) or starts is None or ends is None:
+        return is_declared_empty(match)
+    sizes = [match.input_shape(0)[axis] for axis in match["axes"]]
+    return not all(0 <= start <= min(end, size) for start, end, size in zip(starts, ends, sizes, strict=True))
+
+
+@condition
 def takes_a_vector(match: Match) -> bool:
     return len(match.input_shape(0)) == 1
 

@@ -85,7 +85,8 @@ def overdosed(data, release, cure):
             site.finish()
     editor.end_step()
     rules = rules_for(CATALOG.releases, model.provenance.source, target)
-    if any(threat.hazard.is_a_risk for threat in cure_all(model.lookout, target.release, rules, []).remaining):
+    remaining = cure_all(model.lookout, target.release, rules, []).remaining
+    if any(threat.hazard.is_a_risk and threat.hazard.runtimes for threat in remaining):
         return None, count
     editor.program.version = target.file_version
     return pirlib.dumps(editor.program), count

@@ -51,7 +51,7 @@ def save(folder, release, operators=()):
 def moved(program, source, target, scratch):
     """Convert one model, and judge it in the target."""
     data = program.read_bytes()
-    outcome = pirlib.convert(data, to=target, source=source, runtime="executor")
+    outcome = pirlib.convert(data, to=target, source=source, runtime="executor", exact=False)
     if outcome.data is None:
         grade = Grade.REFUSED if outcome.status == "blocked" else Grade.WRONG
         return Result(program, grade, " ".join(codes(outcome.diagnostics, "error")))

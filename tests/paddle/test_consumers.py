@@ -33,7 +33,7 @@ def models(tmp_path_factory):
 
 def broken_promises(home, target, runtime="executor", **fields):
     """Return the verdicts that no record foretold, and the share of the models that run right."""
-    ran = run_steps(home, target=target, runtime=runtime, **fields)
+    ran = run_steps(home, target=target, runtime=runtime, exact=False, **fields)
     records = {path.rpartition("/")[0]: record for path, record in ran.records.items()}
     verdicts = in_target(target, home / "out", runtime)
     assert all(codes(record.diagnostics, "error") for case, record in records.items() if case not in verdicts)
@@ -60,7 +60,9 @@ def place_legacy_case(folder, case, program):
 def test_legacy_models_survive_the_trip_to_the_newest_release_and_back(tmp_path):
     sample = [case for case in cases() if case.startswith(("model_", "flow_", "set_value_t", "rnn_", "interp_"))]
     for case in sample:
-        place_legacy_case(tmp_path / "in", case, {"inference.json": pirlib.convert(case_file(case), to="3.3.1").data})
+        place_legacy_case(
+            tmp_path / "in", case, {"inference.json": pirlib.convert(case_file(case), to="3.3.1", exact=False).data}
+        )
     broken, share = broken_promises(tmp_path, "2.6.2")
     assert broken == {}
     assert share >= 0.95

@@ -17,7 +17,7 @@ TARGETS = ("3.0.0", "3.3.1")
 
 def convert_and_run(models, target, tmp_path):
     job = pipelines.Job(
-        mode="convert", input=models, output=tmp_path / "out", report=tmp_path / "report", target=target
+        mode="convert", input=models, output=tmp_path / "out", report=tmp_path / "report", target=target, exact=False
     )
     pipelines.run(job)
     records = {record.path: record for record in pipelines.read_records(job.report)}

@@ -18,7 +18,7 @@ def test_translations_give_the_outputs_of_paddle_2(target, changed_later, tmp_pa
         folder = tmp_path / case
         folder.mkdir()
         paths.append(folder / "inference.json")
-        paths[-1].write_bytes(pirlib.convert(case_file(case), to=target, runtime="executor").data)
+        paths[-1].write_bytes(pirlib.convert(case_file(case), to=target, runtime="executor", exact=False).data)
         for name in ("inference.pdiparams", "io.npz"):
             if content := case_file(case, name):
                 (folder / name).write_bytes(content)

@@ -123,7 +123,7 @@ def test_a_model_that_fails_costs_one_record(cases, case, change, ending, tmp_pa
     assert sorted(tree(tmp_path / "out")) == ["b/inference.json", "b/inference.pdiparams"]
 
 
-def test_what_proves_nothing_is_not_run_and_is_written_with_a_warning(cases, tmp_path):
+def test_what_proves_nothing_is_written_but_fails_the_run(cases, tmp_path):
     home = tmp_path / "in"
     for case in ("constant", "not_finite", "random", "takes_one_width"):
         shutil.copytree(cases / case, home / case)
@@ -149,7 +149,7 @@ def test_what_proves_nothing_is_not_run_and_is_written_with_a_warning(cases, tmp
         "custom": ["unproved-operator"],
         "bad_inputs": ["unproved-bad-inputs"],
     }
-    assert (ran.summary.proofs, ran.summary.exit_status) == ({"same": 0, "differs": 0, "fails": 0, "not_run": 8}, 0)
+    assert (ran.summary.proofs, ran.summary.exit_status) == ({"same": 0, "differs": 0, "fails": 0, "not_run": 8}, 1)
     assert tree(tmp_path / "out").keys() == tree(home).keys()
 
 
@@ -179,7 +179,9 @@ def test_rounding_is_no_difference_but_a_small_fault_is(cases, tmp_path):
 
 @pytest.mark.parametrize(("release", "program"), [("2.6.2", LEGACY / "inference.pdmodel"), ("3.3.1", CORPUS / "3.3.1/model_cnn/inference.json")])  # fmt: skip
 def test_a_nudge_of_the_weights_moves_the_outputs_a_little(release, program):
-    interface = interface_of(read(program.read_bytes(), program.name, shipped_releases()).program)
+    interface = interface_of(
+        read(program.read_bytes(), pirlib.ModelFiles(program.name, None), shipped_releases()).program
+    )
     ones = {name: np.ones(np.abs(type.shape), "float32") for name, type, *_ in interface.inputs}
 
     def output(**options):
@@ -232,7 +234,7 @@ def test_a_pool_and_the_transforms_give_one_report_and_install_nothing_that_is_n
         converting = ConvertModels(tmp_path / "out2", prove=True, paddle=paddle)
         pipeline | FindModels(tmp_path / "in") | converting | WriteReport(tmp_path / "report2")
 
-    assert ran.summary.headline() == "3 models, 3 proved, none with failing findings"
+    assert ran.summary.headline() == "3 of 3 models ready for Paddle 3.3.1, 3 proved. None fails the run"
     assert tree(tmp_path / "report") == tree(tmp_path / "report2")
     assert not (tmp_path / "cache").exists()
 

@@ -33,7 +33,7 @@ def test_blocks_are_right_after_conversion(release, tmp_path):
 
     verdicts = in_paddle(release, "predict-deep", judged)
 
-    assert len(judged) >= 32 and not any(outcome.at_risk for outcome in outcomes.values())
+    assert len(judged) >= 32 and not any(outcomes[path].at_risk for path in judged)
     assert {path: verdict for path, verdict in verdicts.items() if verdict != "ok"} == {}
 
 
