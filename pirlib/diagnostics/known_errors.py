@@ -11,9 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-import patches
-
-ERRORS_FILE = Path(patches.__file__).with_name("errors.yaml")
+ERRORS_FILE = Path(__file__).parents[2] / "patches" / "errors.yaml"
 
 _COLOUR = r"(?:\x1b|\\x1b|\\u001b|\\033|\^\[|\N{SYMBOL FOR ESCAPE})\[[0-9;]*[a-z]|\[[0-9;]+m"
 # Escaped line breaks are those of a JSON log, NULs those of UTF-16, and frames those of a pretty traceback.

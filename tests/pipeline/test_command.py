@@ -265,5 +265,5 @@ def test_a_name_from_a_file_begins_no_line(command, tmp_path, arguments, name):
 def test_a_patches_package_of_ones_own_hides_none_of_our_data(tmp_path):
     (tmp_path / "patches").mkdir()
     (tmp_path / "patches/__init__.py").touch()
-    audit = [sys.executable, "-m", "pipelines", "audit", NEW]
-    assert subprocess.run(audit, cwd=tmp_path, capture_output=True).returncode == 0
+    for verb in (["audit", NEW], ["explain", "map::at"]):
+        assert subprocess.run([sys.executable, "-m", "pipelines", *verb], cwd=tmp_path).returncode == 0
