@@ -11,10 +11,10 @@ from typing import Any
 from pipelines.report.records import SCHEMA_FILE
 from pirlib import Code, Result
 from pirlib.authoring.comparisons import uncompared
-from pirlib.hazards.rules import Hazard, known_hazards
-from pirlib.lowering.registry import DECOMPOSITIONS
 from pirlib.patch.actions.operators import Existence
 from pirlib.patch.catalog import shipped_catalog
+from pirlib.rewriting.registry import DECOMPOSITIONS
+from pirlib.rules.hazards import Hazard, known_hazards
 from pirlib.targets.target import Runtime
 
 
@@ -35,12 +35,12 @@ def hazards() -> str:
     def row(hazard: Hazard) -> tuple[str, ...]:
         runtimes = [f"`{runtime}`" for runtime in Runtime if runtime in hazard.runtimes]
         releases = " to ".join(dict.fromkeys(hazard.releases or ["all"]))
-        cures = [f"`{cure}`" for cure in dict.fromkeys(rule.cure for rule in hazard.rules) if cure]
+        cures = [f"`{cure}`" for cure in dict.fromkeys(rule.rewrite for rule in hazard.rules) if cure]
         where = f"{', '.join(runtimes) or 'any'}; {releases}"
         return f"`{hazard.code}`", hazard.severity, where, hazard.cause, ", ".join(cures) or "None", hazard.remedy
 
     heads = "Code", "Severity", "Runtimes; releases", "Cause", "Cure", "Without a cure"
-    return table(heads, map(row, known_hazards(shipped_catalog().releases)))
+    return table(heads, map(row, known_hazards(shipped_catalog().releases).values()))
 
 
 def fields() -> str:
@@ -72,7 +72,7 @@ def operators() -> str:
 
 
 def decompositions() -> str:
-    names = ", ".join(f"`{name.removeprefix('pd_op.')}`" for name in sorted(DECOMPOSITIONS))
+    names = ", ".join(f"`{name}`" for name in sorted(DECOMPOSITIONS))
     return textwrap.fill(names, 120) + "\n"
 
 

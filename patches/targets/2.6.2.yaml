@@ -1,29 +1,12 @@
-# Where Paddle 2.6.2 falls short of 3.0.0. docs/consumers.md explains the fields.
+# Where Paddle 2.6.2 falls short of 3.0.0. docs/development.md describes the fields.
 # Its operators are those that ../legacy has a name for.
 
 limits:
   # Operators that compute otherwise, or have fewer attributes.
-  - operators: [max, min]
-    dtypes: [float32, float64]
-    fault: can pass over a NaN
-    rewrite: passing_nan_on
-    otherwise: nan-handling-changes
-  - operators: [round]
-    unless: {decimals: 0}
-    fault: rounds only to whole numbers
-    rewrite: rounded_to_whole
-  - operators: [thresholded_relu]
-    unless: {value: 0}
-    fault: gives only 0 below the threshold
-    rewrite: thresholded_relu
   - operators: [batch_norm, batch_norm_]
     when: has_a_large_epsilon
     fault: refuses an epsilon above 0.001
     rewrite: batch_norm
-  - operators: [strided_slice]
-    when: may_step_backwards
-    fault: reads the end of a backward slice in its own way
-    rewrite: flipped_first
   - operators: [max_pool2d_with_index, max_pool3d_with_index]
     unless: {ceil_mode: false}
     fault: has no ceil_mode for this pool
@@ -102,7 +85,7 @@ limits:
     rewrite: resampled
     otherwise: predictor-kernel-differs
   - operators: [pool2d]
-    when: averages_over_an_overhang
+    attributes: {pooling_type: avg, ceil_mode: true, exclusive: false, adaptive: false}
     runtimes: [predictor]
     fault: counts what lies beyond the padding in its predictor
     rewrite: padded_first
@@ -146,7 +129,7 @@ limits:
     otherwise: predictor-kernel-fails
   - operators: [pool2d]
     unless: {ceil_mode: false}
-    when: pads_to_the_same_size
+    attributes: {padding_algorithm: SAME}
     runtimes: [predictor]
     fault: can fail in its predictor on ceil_mode with the padding SAME
     otherwise: predictor-kernel-fails
@@ -186,10 +169,6 @@ limits:
     dtypes: [bool]
     fault: has no CPU kernel for the dtype
     rewrite: in_int32
-  - operators: [where]
-    dtypes: [bool]
-    fault: has no CPU kernel for the dtype
-    rewrite: chosen_by_logic
   - operators: [pad]
     dtypes: [int16]
     fault: has no CPU kernel for the dtype
@@ -213,3 +192,7 @@ limits:
     ]
     dtypes: [complex64, complex128]
     fault: has no CPU kernel for the dtype
+  - dtypes: [float16, bfloat16]
+    when: lacks_a_half_precision_kernel
+    fault: has no CPU kernel for the dtype
+    rewrite: in_float32

@@ -1,4 +1,4 @@
-# OpenVINO 2026.5.1 on a CPU, asked for float32 precision. docs/consumers.md explains the fields.
+# OpenVINO 2026.5.1 on a CPU, asked for float32 precision. docs/development.md describes the fields.
 
 # The operators of its Paddle frontend, by their names in PIR, without those that it gets wrong in most forms.
 operators: [
@@ -17,51 +17,13 @@ operators: [
 ]
 
 limits:
-  # Layouts.
-  - operators: [
-      conv2d, depthwise_conv2d, conv2d_transpose, depthwise_conv2d_transpose, pool2d, pool3d, group_norm, pad3d,
-      batch_norm, batch_norm_, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp, nearest_interp,
-    ]
-    when: is_channels_last
-    fault: refuses channels-last tensors, or takes them for channels-first
-    rewrite: channels_first
-
   # Convolutions and pooling.
-  - operators: [conv2d_transpose, depthwise_conv2d_transpose]
-    when: pads_to_the_same_size
-    fault: gives another size for the padding SAME
-  - operators: [conv2d_transpose, depthwise_conv2d_transpose]
-    when: pads_its_output
-    fault: ignores output_padding and output_size
-    rewrite: cropped_afterwards
   - operators: [pool2d, pool3d]
     when: adapts_to_one_line
     fault: takes an adaptive pool to one row or column for a global one
     rewrite: window_by_window
-  - operators: [pool2d, pool3d]
-    when: averages_over_an_overhang
-    fault: counts what lies beyond the padding in an average
-    rewrite: padded_first
-  - operators: [conv2d, depthwise_conv2d]
-    when: dilates_in_vain
-    fault: keeps the dilation with the padding SAME
-    rewrite: undilated
-  - operators: [conv2d, depthwise_conv2d]
-    when: is_declared_empty
-    fault: takes no window that is larger than the image
-  - operators: [pool2d]
-    computed: [kernel_size]
-    fault: needs a constant window
 
   # Interpolation.
-  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
-    when: steps_inexactly_along_a_long_axis
-    fault: rounds the positions on a long axis otherwise
-    rewrite: resampled
-  - operators: [nearest_interp]
-    when: does_not_repeat_evenly
-    fault: picks other neighbours than Paddle
-    rewrite: resampled
   - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
     when: resizes_to_one
     fault: samples the middle for a size of 1
@@ -70,20 +32,8 @@ limits:
     computed: [scale_tensor]
     fault: takes no scale from a tensor
     rewrite: resampled
-  - operators: [nearest_interp, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
-    when: has_a_size_and_a_scale
-    fault: samples by the size where Paddle goes by the scale
-    rewrite: resampled
 
   # Layers and arithmetic.
-  - operators: [softplus]
-    unless: {beta: 1, threshold: 20}
-    fault: has only the usual beta and threshold
-    rewrite: usual_softplus
-  - operators: [round]
-    unless: {decimals: 0}
-    fault: rounds only to whole numbers
-    rewrite: rounded_to_whole
   - operators: [round]
     dtypes: [float32]
     fault: rounds up what is just below a half
@@ -107,19 +57,10 @@ limits:
     fault: sums the first result of the operator before, whichever it is given
     rewrite: on_a_copy
   - operators: [clip]
-    computed: [min, max]
-    fault: ignores bounds that are computed
-    rewrite: between_its_bounds
-  - operators: [clip]
     dtypes: [int32, int64]
     when: has_a_fractional_bound
     fault: rounds the bounds of integers inwards, not toward zero
     rewrite: with_whole_bounds
-  - operators: [max, min]
-    dtypes: [float32, float64]
-    fault: passes over a NaN
-    rewrite: passing_nan_on
-    otherwise: nan-handling-changes
   - operators: [batch_norm, batch_norm_]
     when: lacks_an_operand
     fault: needs a scale and a bias
@@ -130,16 +71,12 @@ limits:
     rewrite: p_norm
 
   # Slices, indices and axes.
-  - operators: [strided_slice]
-    when: may_step_backwards
-    fault: reads the end of a backward slice unlike Paddle 2
-    rewrite: flipped_first
   - operators: [tril, triu]
     when: is_no_matrix
     fault: takes only one matrix
     rewrite: masked_triangle
   - operators: [pad3d]
-    when: wraps_around
+    attributes: {mode: circular}
     fault: has no circular padding
     rewrite: padded_by_index
   - operators: [pad3d]
@@ -150,9 +87,6 @@ limits:
     when: counts_from_the_back
     fault: takes no negative axis
     rewrite: counted_from_the_front
-  - operators: [gather, concat, split, split_with_num, argmax, argmin, cumsum, sum, mean, max, min, prod, unsqueeze]
-    computed: [axis]
-    fault: needs a constant axis
   - operators: [gather]
     when: has_a_column_of_indices
     fault: keeps both axes of the indices
@@ -161,21 +95,10 @@ limits:
     when: picks_channels_for_a_convolution
     fault: gets a permutation of channels before a convolution wrong
     rewrite: with_a_spare_index
-  - operators: [eye]
-    computed: [num_rows, num_columns]
-    fault: needs constant sizes
   - operators: [slice]
     when: picks_by_a_computed_index
     fault: finds nothing at the index -1 if it is computed
     rewrite: with_open_ends
-  - operators: [unsqueeze]
-    when: adds_axes_out_of_order
-    fault: adds several axes in another order
-    rewrite: axis_by_axis
-  - operators: [squeeze]
-    when: passes_over_an_axis
-    fault: picks other axes to squeeze
-    rewrite: only_where_it_is_one
   - operators: [unique]
     when: names_an_axis
     fault: gets the distinct rows along an axis wrong
@@ -209,12 +132,6 @@ limits:
     rewrite: with_copies_of_its_weights
 
   # Recurrent layers and detection.
-  - operators: [yolo_box]
-    unless: {iou_aware: false}
-    fault: fails on `iou_aware`
-  - operators: [multiclass_nms3]
-    when: counts_its_rows
-    fault: gets boxes that are counted by image wrong
   - operators: [matrix_nms]
     fault: orders boxes of equal score in its own way
     otherwise: tie-order-changes
@@ -225,9 +142,6 @@ limits:
     when: may_take_several_images
     fault: is right only for a batch of one
     otherwise: results-differ
-  - operators: [rnn]
-    when: has_lengths
-    fault: gets sequences of several lengths wrong
   - operators: [rnn]
     unless: {mode: LSTM}
     fault: has only the LSTM
@@ -299,5 +213,3 @@ limits:
     fault: computes half precision in float32
     rewrite: in_float32
     otherwise: results-differ
-  - dtypes: [complex64, complex128]
-    fault: has no complex tensors

@@ -1,4 +1,4 @@
-# paddle2onnx 2.1.0 at the opset that it picks itself, run by ONNX Runtime. docs/consumers.md explains the fields.
+# paddle2onnx 2.1.0 at the opset that it picks itself, run by ONNX Runtime. docs/development.md describes the fields.
 
 # Those of `get_all_supported_operators_pir`, without the ones that it gets wrong in most forms.
 operators: [
@@ -22,31 +22,12 @@ operators: [
 
 limits:
   # Layouts.
-  - operators: [bicubic_interp]
-    when: is_channels_last
-    fault: fails on channels-last tensors
-    rewrite: resampled
-  - operators: [
-      conv2d, depthwise_conv2d, conv3d, conv2d_transpose, depthwise_conv2d_transpose, conv3d_transpose, pool2d, pool3d,
-      batch_norm, batch_norm_, group_norm, pad3d, pixel_shuffle, temporal_shift, linear_interp, bilinear_interp,
-      bicubic_interp, trilinear_interp, nearest_interp,
-    ]
-    when: is_channels_last
-    fault: refuses channels-last tensors, or takes them for channels-first
-    rewrite: channels_first
   - operators: [prelu]
     when: is_channels_last
     fault: takes channels-last tensors for channels-first
     rewrite: prelu
 
   # Convolutions and pooling.
-  - operators: [conv2d_transpose, depthwise_conv2d_transpose, conv3d_transpose]
-    when: pads_to_the_same_size
-    fault: gives another size for the padding SAME
-  - operators: [conv2d_transpose, depthwise_conv2d_transpose, conv3d_transpose]
-    when: pads_its_output
-    fault: ignores output_padding and output_size
-    rewrite: cropped_afterwards
   - operators: [pool2d, pool3d]
     when: adapts_unevenly
     fault: gives all windows of an adaptive pool one size
@@ -54,33 +35,11 @@ limits:
   - operators: [pool2d, pool3d]
     when: may_step_past_the_end
     fault: drops a window that starts beyond the tensor
-  - operators: [pool2d, pool3d]
-    when: averages_over_an_overhang
-    fault: counts what lies beyond the padding in an average
-    rewrite: padded_first
-  - operators: [conv2d, depthwise_conv2d, conv3d]
-    when: dilates_in_vain
-    fault: keeps the dilation with the padding SAME
-    rewrite: undilated
-  - operators: [conv2d, depthwise_conv2d]
-    when: is_declared_empty
-    fault: takes no window that is larger than the image
-  - operators: [pool2d]
-    computed: [kernel_size]
-    fault: needs a constant window
   - operators: [deformable_conv]
     when: lacks_an_operand
     fault: needs a mask
 
   # Interpolation.
-  - operators: [nearest_interp]
-    when: does_not_repeat_evenly
-    fault: can pick other neighbours than Paddle
-    rewrite: resampled
-  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
-    when: steps_inexactly_along_a_long_axis
-    fault: rounds the positions on a long axis otherwise
-    rewrite: resampled
   - operators: [nearest_interp, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
     computed: [scale_tensor]
     fault: misreads a scale that is computed
@@ -89,22 +48,14 @@ limits:
     when: resizes_to_one
     fault: samples the middle for a size of 1
     rewrite: resampled
-  - operators: [nearest_interp, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
-    when: has_a_size_and_a_scale
-    fault: samples by the size where Paddle goes by the scale
-    rewrite: resampled
 
   # Layers and arithmetic.
   - operators: [matmul]
     when: transposes_a_vector
     fault: transposes no vector
     rewrite: transposing_only_matrices
-  - operators: [thresholded_relu]
-    unless: {value: 0}
-    fault: gives only 0 below the threshold
-    rewrite: thresholded_relu
   - operators: [group_norm]
-    when: is_no_image
+    rank: [2, 3, 5]
     fault: normalises only images
     rewrite: group_norm
   - operators: [dropout]
@@ -112,37 +63,20 @@ limits:
     fault: misreads a probability that is computed
     rewrite: scaled
   - operators: [prelu]
-    when: has_a_slope_for_each_element
+    attributes: {mode: element}
     fault: takes one slope for each channel at most
     rewrite: prelu
   - operators: [quantize_linear]
     when: is_not_dequantised
     fault: quantises only in pairs with dequantize_linear
-  - operators: [softplus]
-    unless: {beta: 1, threshold: 20}
-    fault: has only the usual beta and threshold
-    rewrite: usual_softplus
   - operators: [gelu]
     unless: {approximate: false}
     fault: ignores `approximate`
     rewrite: tanh_gelu
-  - operators: [round]
-    unless: {decimals: 0}
-    fault: ignores `decimals`
-    rewrite: rounded_to_whole
-  - operators: [max, min]
-    dtypes: [float32, float64]
-    fault: passes over a NaN
-    rewrite: passing_nan_on
-    otherwise: nan-handling-changes
   - operators: [equal, not_equal]
     dtypes: [float32, float64]
     fault: compares floats as integers below opset 11
     rewrite: by_ordering
-  - operators: [clip]
-    computed: [min, max]
-    fault: misreads bounds that are computed
-    rewrite: between_its_bounds
   - operators: [mean]
     when: names_no_axis
     fault: needs the axes of a mean
@@ -152,7 +86,7 @@ limits:
     fault: has only the norm of order 2 along one axis
     rewrite: p_norm
   - operators: [cross_entropy_with_softmax]
-    when: takes_a_vector
+    rank: [1]
     fault: needs a batch axis
   - operators: [gaussian, uniform, multinomial]
     fault: draws other random numbers
@@ -176,9 +110,6 @@ limits:
     when: cuts_a_dynamic_axis
     fault: declares the size before the cut below opset 11, which ONNX Runtime then plans its memory by
     rewrite: behind_a_range
-  - operators: [gather, concat, split, split_with_num, argmax, argmin, cumsum, sum, mean, max, min, prod, unsqueeze]
-    computed: [axis]
-    fault: needs a constant axis
   - operators: [gather]
     when: has_no_vector_of_indices
     fault: takes only a vector of indices
@@ -198,21 +129,10 @@ limits:
     when: counts_from_the_back
     fault: takes no negative axis
     rewrite: counted_from_the_front
-  - operators: [eye]
-    computed: [num_rows, num_columns]
-    fault: needs constant sizes
   - operators: [slice]
     when: picks_by_a_computed_index
     fault: finds nothing at the index -1 if it is computed
     rewrite: with_open_ends
-  - operators: [unsqueeze]
-    when: adds_axes_out_of_order
-    fault: adds several axes in another order
-    rewrite: axis_by_axis
-  - operators: [squeeze]
-    when: passes_over_an_axis
-    fault: picks other axes to squeeze
-    rewrite: only_where_it_is_one
   - operators: [tile]
     when: repeats_another_rank
     fault: needs one count for each axis
@@ -226,11 +146,11 @@ limits:
 
   # 0-D tensors.
   - operators: [scale]
-    when: takes_a_scalar
+    rank: [0]
     fault: gives a 0-D tensor the shape [1]
     rewrite: as_arithmetic
   - operators: [sum, mean, max, min, prod, all, any, logsumexp]
-    when: takes_a_scalar
+    rank: [0]
     fault: reduces no 0-D tensor
     rewrite: unchanged
   - operators: [sum, mean, max, min, prod, all, any, logsumexp, p_norm, argmax, argmin]
@@ -238,11 +158,11 @@ limits:
     fault: gives a 0-D tensor the shape [1]
     rewrite: without_axes
   - operators: [assign]
-    when: takes_a_scalar
+    rank: [0]
     fault: gives a 0-D tensor the shape [1]
     rewrite: cast_to_its_own_dtype
   - operators: [atan2, full_like, one_hot]
-    when: takes_a_scalar
+    rank: [0]
     fault: gives a 0-D tensor the shape [1]
     rewrite: on_a_vector
 
@@ -274,20 +194,11 @@ limits:
     unless: {aligned: false}
     fault: ignores `aligned` at its default opset
     otherwise: results-differ
-  - operators: [yolo_box]
-    unless: {iou_aware: false}
-    fault: fails on `iou_aware`
-  - operators: [multiclass_nms3]
-    when: counts_its_rows
-    fault: gets boxes that are counted by image wrong
-  - operators: [rnn]
-    when: has_lengths
-    fault: ignores the lengths of sequences
   - operators: [rnn]
     when: gives_the_states_of_several_layers
     fault: gives only the state of the last layer
   - operators: [rnn]
-    when: has_no_gates
+    unless: {mode: [LSTM, GRU]}
     fault: has only the LSTM and the GRU
   - operators: [roi_align, multiclass_nms3]
     when: takes_several_images
@@ -382,10 +293,6 @@ limits:
     dtypes: [float64]
     fault: scales in float32
     rewrite: as_arithmetic
-  - operators: [where]
-    dtypes: [bool]
-    fault: chooses no bools
-    rewrite: chosen_by_logic
   - operators: [mean]
     dtypes: [bool]
     fault: takes only floats here
@@ -420,5 +327,3 @@ limits:
     rewrite: in_float32
   - dtypes: [bfloat16, float8_e4m3fn, int16]
     fault: does not have the dtype
-  - dtypes: [complex64, complex128]
-    fault: has no complex tensors

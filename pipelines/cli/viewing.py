@@ -206,9 +206,8 @@ def _program_of(target: Target) -> str:
 
 
 def _operators_of(target: Target, known: Releases) -> str:
-    from pirlib.lowering import repertoire_of  # The other verbs need none of it.
+    from pirlib.rules.limits import limits_of  # The other verbs need none of it.
 
     if target.is_on_the_line:
         return f"{len(target.release.signatures):,}"
-    repertoire = repertoire_of(known, target)
-    return f"{sum(map(repertoire.has, target.release.signatures)):,} of those of {target.release}"
+    return f"{sum(map(limits_of(known, target).has, target.release.signatures)):,} of those of {target.release}"

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from pipelines.report.records import Record
-from pirlib.hazards.rules import known_hazards
+from pirlib.rules.hazards import known_hazards
 from pirlib.targets.releases import shipped_releases
 
 
@@ -24,7 +23,7 @@ def cures_of(record: Record) -> Iterator[Cure]:
     yield from (Cure(d.code, d.operator or "", tuple(d.releases)) for d in record.diagnostics if d.cure)
 
 
-@cache
 def cause_of_hazard(code: str) -> str:
     """Empty for one that only a user's own catalog has."""
-    return next((hazard.cause for hazard in known_hazards(shipped_releases()) if hazard.code == code), "")
+    hazard = known_hazards(shipped_releases()).get(code)
+    return hazard.cause if hazard else ""

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pirlib.authoring.legacy_checking import check_legacy_table
-from pirlib.authoring.target_checking import check_targets
+from pirlib.authoring.rule_checking import check_targets, check_usage
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.patch.actions import attributes as attrs
 from pirlib.patch.actions import values
 from pirlib.patch.actions.operators import Existence, Meaning, RenameOperator
-from pirlib.patch.catalog import Catalog, meanings_among, needed_meanings
+from pirlib.patch.catalog import Catalog
 from pirlib.rewriting.steps import Action, Irreversible, Step
 from pirlib.targets.release import Release
 from pirlib.targets.signatures import Signature, Slot
@@ -32,8 +32,7 @@ class _MisfitError(Exception):
 
 def check_catalog(catalog: Catalog) -> list[str]:
     problems = [p for older, newer in catalog.hops() for p in check_patch(catalog.patches[newer], older, newer)]
-    problems += check_meanings(catalog.steps())
-    return [*problems, *check_legacy_table(catalog.releases), *check_targets(catalog.releases)]
+    return [*problems, *check_legacy_table(catalog.releases), *check_targets(catalog.releases), *check_usage(catalog)]
 
 
 def coverage(catalog: Catalog) -> Coverage:
@@ -47,14 +46,6 @@ def coverage(catalog: Catalog) -> Coverage:
         added += sum(name not in older for name in differing)
         removed += sum(name not in newer for name in differing)
     return Coverage(len(changed), added, removed)
-
-
-def check_meanings(steps: Sequence[Step]) -> Iterator[str]:
-    """No signature shows a change of meaning, so each rewrite names the operators that need it."""
-    used = meanings_among(steps)
-    needed = needed_meanings()
-    yield from (f"no patch applies the rewrite {name} to {operator}" for name, operator in sorted(needed - used))
-    yield from (f"the rewrite {name} is not meant for {operator}" for name, operator in sorted(used - needed))
 
 
 def check_patch(steps: Sequence[Step], older: Release, newer: Release) -> Iterator[str]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pirlib.legacy.blockers import Blocker
 from pirlib.legacy.by_table import by_table
-from pirlib.legacy.rules import RULES
+from pirlib.legacy.call import TRANSLATIONS
 from pirlib.legacy.table import Definition, table_of
 from pirlib.legacy.translator import rule_for
+from pirlib.rewriting.editor import Refusal
 from pirlib.targets.releases import Releases
 from pirlib.targets.signatures import Signature
 
@@ -17,7 +17,7 @@ def check_legacy_table(releases: Releases) -> Iterator[str]:
     """Name each operator that the table claims to translate, but whose PIR signature it cannot fill."""
     table = table_of(releases.folder)
     amendments = table.amendments
-    named = {*RULES, *table.tested, *amendments.operators, *amendments.pointwise, *amendments.rank_sensitive}
+    named = {*TRANSLATIONS, *table.tested, *amendments.operators, *amendments.pointwise, *amendments.rank_sensitive}
     named |= amendments.superseded | amendments.without_kernel
     for type in sorted((named | amendments.on_sequences | amendments.not_for_inference) - set(table)):
         yield f"legacy: {type} is named, but is not in operators.json"
@@ -25,7 +25,7 @@ def check_legacy_table(releases: Releases) -> Iterator[str]:
         try:
             if rule_for(type, table) is not by_table:
                 continue
-        except Blocker:
+        except Refusal:
             continue
         signature = releases.oldest.signatures.get(f"pd_op.{definition.operator}")
         if signature is None:

@@ -17,6 +17,8 @@ _COLOUR = r"(?:\x1b|\\x1b|\\u001b|\\033|\^\[|\N{SYMBOL FOR ESCAPE})\[[0-9;]*[a-z
 # Escaped line breaks are those of a JSON log, NULs those of UTF-16, and frames those of a pretty traceback.
 _NOISE = re.compile(rf"{_COLOUR}|\\+[nrt]|[\s\\>\u2500-\u257f]")
 _QUOTES = re.compile('["`\u2018\u2019\u201c\u201d]')
+_PIECE = re.compile(r".{1,65536}\S*", re.DOTALL)
+"""A substitution needs many times the memory of its text, so a log is taken piece by piece."""
 _TRACEBACK = re.compile(r"(?P<native>c\+\+)?traceback\(mostrecentcalllast\)")
 _CHAINED = re.compile("anotherexceptionoccurred|causeofthefollowingexception")
 _LONGEST_LINE_PREFIX = 300
@@ -25,7 +27,8 @@ _LONGEST_LINE_PREFIX = 300
 
 def squeezed(text: str) -> str:
     """Drop what terminals, logs and mail change in a text, down to the places at which its lines were broken."""
-    return _QUOTES.sub("'", _NOISE.sub("", html.unescape(text.replace("\0", "")).lower()))
+    pieces = (html.unescape(piece[0].replace("\0", "")).lower() for piece in _PIECE.finditer(text))
+    return "".join(_QUOTES.sub("'", _NOISE.sub("", piece)) for piece in pieces)
 
 
 def failures_in(squeezed_text: str) -> list[str]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from contextlib import suppress
 
 from msgspec import Raw
@@ -16,6 +15,8 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation, Program, Value
 from pirlib.ir.types import TensorType, parsed_types
 from pirlib.memo import BoundedDict
+
+Likeness = tuple[str, bytes, str]
 
 _edited_lists: BoundedDict[tuple[Hashable, bytes], bytes] = BoundedDict(lambda key: len(key[1]))
 
@@ -53,14 +54,40 @@ def with_attribute_named(program: Program, prefix: str) -> list[Operation]:
     return [op for op in ops if spelled in b"" + op.raw_attributes]
 
 
-def reading(ops: Iterable[Operation], producers: Iterable[Operation]) -> list[Operation]:
-    """Return the operations that have a result of one of the producers as an operand."""
-    made = {result.id for producer in producers for result in producer.results}
-    readers = [op for op in ops for operand in op.raw_operands or () if operand.id in made] if made else []
-    return list(dict.fromkeys(readers))
+def operations_by_result_type(program: Program) -> Iterator[tuple[TensorType, list[Operation]]]:
+    """Group the operations whose first result is a tensor."""
+    groups = defaultdict(list)
+    for block in program.blocks():
+        for op in block.ops:
+            if results := op.raw_results:
+                groups[b"" + (results[0] if type(results) is list else results).raw_type].append(op)  # type: ignore[union-attr]
+    for raw, ops in groups.items():
+        with suppress(FormatError):  # The verifier reports it.
+            if isinstance(tensor := parsed_types[raw], TensorType):
+                yield tensor, ops
 
 
-def alike(ops: Iterable[Operation]) -> Iterable[list[Operation]]:
+def reading(ops: Iterable[Operation], ids: Container[int]) -> list[Operation]:
+    """Return the operations that have one of these values as an operand."""
+    return list({op: None for op in ops for operand in op.raw_operands or () if operand.id in ids})
+
+
+def computed_only_from(ids: set[int], program: Program, *, but_for: Container[Operation]) -> set[int]:
+    """Add the ids of all that operations without regions compute from these values alone."""
+    for block in program.blocks():
+        for op in block.ops:
+            for operand in op.raw_operands or ():
+                if operand.id not in ids:
+                    break
+            else:
+                if type(results := op.raw_results) is Value:
+                    ids.add(results.id)
+                elif not op.raw_regions and op not in but_for:
+                    ids.update([result.id for result in op.results])
+    return ids
+
+
+def alike(ops: Iterable[Operation]) -> dict[Likeness, list[Operation]]:
     """Group operations that have the same name and attributes, and leave out the same operands."""
     groups = defaultdict(list)
     for op in ops:
@@ -68,26 +95,7 @@ def alike(ops: Iterable[Operation]) -> Iterable[list[Operation]]:
         for operand in op.raw_operands or ():
             given += "1" if operand.id else "0"
         groups[op.raw_name, without_layer(op.raw_attributes), given].append(op)
-    return groups.values()
-
-
-def not_giving(dtype: DataType, ops: Iterable[Operation]) -> list[Operation]:
-    """Return the operations that have a first result, and in which this dtype does not show."""
-    spelled = _spelled(dtype.type_tag or "")
-    # `in` would first try the bytes as a number, which costs more than the search.
-    return [op for op in ops if (results := op.results) and (b"" + results[0].raw_type).find(spelled) < 0]
-
-
-def with_an_open_size(ops: Iterable[Operation]) -> list[Operation]:
-    """Return the operations whose first result declares a size of -1."""
-    return [op for op in ops if (results := op.results) and (b"" + results[0].raw_type).find(b"-1") >= 0]
-
-
-def with_a_rank_above(rank: int, program: Program) -> list[Operation]:
-    """Return the operations whose first result is a tensor with more axes."""
-    shape = re.compile(rb"\[-?\d+(,-?\d+){%d}" % rank)
-    ops = [op for block in program.blocks() for op in block.ops]
-    return [op for op in ops if (results := op.results) and shape.search(results[0].raw_type)]
+    return groups
 
 
 def is_compact_parameter(op: Operation) -> bool:

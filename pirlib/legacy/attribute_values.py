@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pirlib.ir.dtypes import DataType
-from pirlib.legacy.blockers import Blocker
+from pirlib.rewriting.editor import Refusal
 from pirlib.serde.legacy_program import DTYPES_BY_CODE, AttributeType
 
 _NO_DTYPE = -1
@@ -78,7 +78,7 @@ def converted(name: str, value: Any, type: str) -> Any:
             return DataType.UNDEFINED if code == _NO_DTYPE else DTYPES_BY_CODE[code]
         return _CONVERTERS[type](value)
     except (ValueError, KeyError):
-        raise Blocker(f"attribute {name} is {shown(value)}, which is no {type}") from None
+        raise Refusal(f"attribute {name} is {shown(value)}, which is no {type}") from None
 
 
 def shown(value: Any) -> str:

@@ -11,9 +11,9 @@ from pirlib.ir.attributes import Attribute, AttrKind, Place
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Kind, Type, VectorType
 from pirlib.legacy.attribute_values import converted
-from pirlib.legacy.blockers import Blocker
 from pirlib.legacy.call import Call
 from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.formulas import concatenated, reshaped
 from pirlib.serde.legacy_program import AttributeType
 from pirlib.targets.signatures import Slot
@@ -86,12 +86,12 @@ def scalar(op: Call, attribute: str, *slots: str) -> Tensor:
     """Make a `scalar` operand, in the width of the attribute."""
     computed = op.computed(attribute, slots)
     if isinstance(computed, list):
-        raise Blocker(f"{attribute} is a list, not one number")
+        raise Refusal(f"{attribute} is a list, not one number")
     if computed is not None:
         return computed
     type = op.definition.attributes.get(attribute)
     if type is None:
-        raise Blocker(f"input {attribute} is missing")
+        raise Refusal(f"input {attribute} is missing")
     value = number_in(attribute, op[attribute]) if type is AttributeType.STRING else op[attribute]
     return op.builder.constant(value, _SCALAR_DTYPES.get(type, DataType.FLOAT64), (1,), on_cpu=True)
 
@@ -101,7 +101,7 @@ def number_in(attribute: str, text: str) -> float:
     try:
         return float(text)
     except ValueError:
-        raise Blocker(f"attribute {attribute} is {text[:60]!r}, which is no number") from None
+        raise Refusal(f"attribute {attribute} is {text[:60]!r}, which is no number") from None
 
 
 def _operand_maker(op: Call, slot: Slot) -> _OperandMaker:
@@ -137,5 +137,5 @@ def _attribute(op: Call, slot: Slot) -> Any:
 def _list_type(op: Call, name: str) -> Type:
     vector = VectorType(tuple(op.result_types(name)))
     if vector.kind is not Kind.TENSOR_LIST:
-        raise Blocker(f"output {name} is not a list of tensors")
+        raise Refusal(f"output {name} is not a list of tensors")
     return vector

@@ -10,10 +10,11 @@ from pirlib.diagnostics.findings import Problem
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, Kind, TensorType, Type
 from pirlib.legacy.attribute_values import PLAIN_TYPES, converted
-from pirlib.legacy.blockers import Blocker
 from pirlib.legacy.forms import Form
 from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.formulas import reshaped
+from pirlib.rewriting.registry import Registry
 from pirlib.serde.legacy_program import LegacyOp, Reference, Variable
 from pirlib.targets.target import LEGACY_RELEASE
 
@@ -48,7 +49,7 @@ class Call:
         self._seen.add(name)
         value = self._op.attributes.get(name, self.definition.defaults.get(name))
         if value is None:
-            raise Blocker(f"attribute {name} is missing, and has no default")
+            raise Refusal(f"attribute {name} is missing, and has no default")
         return converted(name, value, type)
 
     def stated(self, name: str) -> Any:
@@ -84,14 +85,14 @@ class Call:
         """Return what a slot holds as it is: tensors or arrays."""
         self._seen.add(slot)
         if slot not in self._op.inputs:
-            raise Blocker(f"input {slot} is missing")
+            raise Refusal(f"input {slot} is missing")
         return [self._scope.read(name) for name in self._op.inputs[slot]]
 
     def value(self, slot: str, kind: Kind | None = None) -> Tensor:
         self._seen.add(slot)
         names = self._op.inputs.get(slot, ())
         if len(names) != 1:
-            raise Blocker(f"input {slot} holds {len(names)} variables, not one")
+            raise Refusal(f"input {slot} holds {len(names)} variables, not one")
         value = self._scope.read(names[0])
         return _of_kind(value, kind, slot) if kind else value
 
@@ -128,7 +129,7 @@ class Call:
         names = self._op.outputs.get(slot, ())
         type = self._result_type(slot, self._scope.type_of(names[0]) if names else None)
         if len(names) > 1 or not isinstance(type, TensorType):
-            raise Blocker(f"output {slot} is not one tensor")
+            raise Refusal(f"output {slot} is not one tensor")
         return type
 
     def emit(self, operator: str, operands: Sequence[Tensor | None], /, **attributes: Any) -> Tensor:
@@ -140,7 +141,7 @@ class Call:
         if names is None or slot in self.definition.unwritten:
             return
         if len(names) != 1:
-            raise Blocker(f"output {slot} holds {len(names)} variables, not 1")
+            raise Refusal(f"output {slot} holds {len(names)} variables, not 1")
         self.translator.write(names[0], value)
 
     def write_list(self, slot: str, values: Sequence[Tensor]) -> None:
@@ -148,7 +149,7 @@ class Call:
         if names is None or slot in self.definition.unwritten:
             return
         if len(names) != len(values):
-            raise Blocker(f"output {slot} holds {len(names)} variables, not {len(values)}")
+            raise Refusal(f"output {slot} holds {len(names)} variables, not {len(values)}")
         for name, value in zip(names, values, strict=True):
             self.translator.write(name, value)
 
@@ -162,7 +163,7 @@ class Call:
         """Return the value that an output holds now."""
         names = self._op.outputs.get(slot, ())
         if len(names) != 1:
-            raise Blocker(f"output {slot} holds {len(names)} variables, not one")
+            raise Refusal(f"output {slot} holds {len(names)} variables, not one")
         return self._scope.read(names[0])
 
     def warn(self, message: str, code: Code = Code.RESULTS_DIFFER) -> None:
@@ -209,5 +210,11 @@ class Call:
 
 def _of_kind(value: Tensor, kind: Kind, slot: str) -> Tensor:
     if value.type.kind is not kind:
-        raise Blocker(f"{slot} is not a {kind.name.lower().replace('_', ' ')}")
+        raise Refusal(f"{slot} is not a {kind.name.lower().replace('_', ' ')}")
     return value
+
+
+Formula = Callable[[Call], None]
+"""Reads the operator's inputs and attributes, emits PIR, and writes its outputs; or raises `Refusal`."""
+TRANSLATIONS: Registry[Formula] = Registry()
+translates = TRANSLATIONS.under

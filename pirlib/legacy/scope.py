@@ -12,8 +12,8 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, CompoundType, Shape, TensorType, Type, is_possible_shape
-from pirlib.legacy.blockers import Blocker
 from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.editor import Refusal
 from pirlib.serde.legacy_program import LegacyBlock, LegacyProgram, Variable, VariableType
 
 _MAX_RANK = 9
@@ -48,7 +48,7 @@ class Scope:
         try:
             return self.values[self._visible[name]]
         except KeyError:
-            raise Blocker(f"it reads {self.variable(name).name}, which nothing has written") from None
+            raise Refusal(f"it reads {self.variable(name).name}, which nothing has written") from None
 
     def type_of(self, name: str) -> Type | None:
         """The type for a new value of a variable. One that is reused declares the sizes of just one of its values."""
@@ -109,7 +109,7 @@ class Scope:
 def declared_type(variable: Variable) -> Type:
     type = _in_pir(variable.type)
     if type is None:
-        raise Blocker(f"{variable.name} is neither a dense tensor of a possible shape nor an array of such")
+        raise Refusal(f"{variable.name} is neither a dense tensor of a possible shape nor an array of such")
     return type
 
 

@@ -10,11 +10,12 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, folded
 from pirlib.ir.nodes import Program
 from pirlib.ir.types import DYNAMIC, TensorType
-from pirlib.legacy.blockers import Blocker, require
 from pirlib.legacy.scope import declared_type
 from pirlib.legacy.table import table_of
-from pirlib.legacy.translator import Translator
+from pirlib.legacy.translator import Translator, blocker_of
 from pirlib.rewriting.builder import Builder
+from pirlib.rewriting.editor import Refusal
+from pirlib.rewriting.matching import require
 from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
 from pirlib.serde.weights import Parameter
 from pirlib.targets.releases import Releases
@@ -90,8 +91,8 @@ def _declare_weights(translator: Translator, actual: Mapping[str, TensorType]) -
         try:
             type = actual.get(variable.name) or declared_type(variable)
             translator.scope.values[variable] = translator.builder.parameter(variable.name, type)
-        except Blocker as blocker:
-            translator.report(blocker.problem.finding())
+        except Refusal as refusal:
+            translator.report(blocker_of(refusal))
 
 
 def _in_column_order(block: LegacyBlock, type: str) -> list[int]:
@@ -111,9 +112,9 @@ def _feed(translator: Translator, op: LegacyOp) -> None:
     variable = translator.scope.variable(_only_name(op.outputs, "Out"))
     type = declared_type(variable)
     if not isinstance(type, TensorType) or variable.persistable:
-        raise Blocker(f"input {variable.name} is a tensor array or a weight")
+        raise Refusal(f"input {variable.name} is a tensor array or a weight")
     if variable.type.lod_level:
-        raise Blocker(f"input {variable.name} is a LoD tensor", Code.LEGACY_LOD)
+        raise Refusal(f"input {variable.name} is a LoD tensor", Code.LEGACY_LOD)
     if variable not in translator.scope.values:  # Some exports feed a variable twice.
         attributes = {"name": variable.name, "shape": type.shape, "dtype": type.dtype}
         (translator.scope.values[variable],) = translator.builder.emit_many("data", [], [type], **attributes)

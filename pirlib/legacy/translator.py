@@ -11,14 +11,14 @@ from msgspec import structs
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem
 from pirlib.ir.types import TensorType
-from pirlib.legacy.blockers import Blocker
+from pirlib.legacy import rules  # noqa: F401 - It fills the registry.
 from pirlib.legacy.by_table import by_table
-from pirlib.legacy.call import Call
+from pirlib.legacy.call import TRANSLATIONS, Call, Formula
 from pirlib.legacy.forms import forms
-from pirlib.legacy.rules import RULES, Rule
 from pirlib.legacy.scope import Scope, declared_type
 from pirlib.legacy.table import Table
 from pirlib.rewriting.builder import Builder, Tensor
+from pirlib.rewriting.editor import Refusal
 from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
 from pirlib.targets.target import LEGACY_RELEASE
 
@@ -42,7 +42,7 @@ class Translator:
         if variable is None:
             return
         if variable.type.is_tensor != isinstance(value.type, TensorType):
-            raise Blocker(f"{name} is not the kind of variable that the operator writes")
+            raise Refusal(f"{name} is not the kind of variable that the operator writes")
         if variable.persistable and name in self.scope.names_read and self.builder.is_parameter(self.scope.read(name)):
             message = f"it updates the weight {name}; the translation starts every run from the saved value"
             self.report(Problem(Code.RESULTS_DIFFER, message).finding())
@@ -61,8 +61,8 @@ class Translator:
         self._place = block, index
         try:
             translate(block.ops[index])
-        except Blocker as blocker:
-            self.report(blocker.problem.finding())
+        except Refusal as refusal:
+            self.report(blocker_of(refusal))
             self._stand_in_for(block.ops[index])
         finally:
             self._place = outer
@@ -70,7 +70,7 @@ class Translator:
     def translate_block(self, block: LegacyBlock) -> None:
         for variable in block.variables.values():
             if variable.type.is_array:
-                with suppress(Blocker):  # It is reported where the array is used.
+                with suppress(Refusal):  # It is reported where the array is used.
                     types = [declared_type(variable)]
                     (array,) = self.builder.emit_many("create_array", [], types, dtype=variable.type.dtype)
                     self.scope.values[variable] = array
@@ -83,7 +83,7 @@ class Translator:
         form = forms[op.type, op.attributes, self.table, self.builder.release]
         definition = form.definition
         if definition.counted_by and definition.counted_by not in op.inputs:
-            raise Blocker(f"without {definition.counted_by}, it reads the LoD of its input", Code.LEGACY_LOD)
+            raise Refusal(f"without {definition.counted_by}, it reads the LoD of its input", Code.LEGACY_LOD)
         call = Call(op, form, self)
         rule(call)
         for problem in call.overlooked():
@@ -94,23 +94,28 @@ class Translator:
     def _stand_in_for(self, op: LegacyOp) -> None:
         names = [name for slot in op.outputs.values() for name in slot]
         for variable in filter(None, map(self.scope.find, names)):
-            with suppress(Blocker):
+            with suppress(Refusal):
                 self.scope.values[variable] = Tensor(self.builder, 0, declared_type(variable))
 
 
 @lru_cache(maxsize=2048)
-def rule_for(type: str, table: Table) -> Rule:
-    """Raise `Blocker` if the operator has no translation at all."""
+def rule_for(type: str, table: Table) -> Formula:
+    """Raise `Refusal` if the operator has no translation at all."""
     if type.endswith("_grad") or type in table.amendments.not_for_inference:
-        raise Blocker("the operator belongs to training, or works on files or other processes", Code.LEGACY_OPERATOR)
+        raise Refusal("the operator belongs to training, or works on files or other processes", Code.LEGACY_OPERATOR)
     if type not in table:
-        raise Blocker(
+        raise Refusal(
             f"Paddle {LEGACY_RELEASE} has no such operator: it is custom, or was removed", Code.LEGACY_OPERATOR
         )
     if type in table.amendments.on_sequences:
-        raise Blocker("the operator works on LoD sequences", Code.LEGACY_LOD)
-    if type in RULES:
-        return RULES[type]
+        raise Refusal("the operator works on LoD sequences", Code.LEGACY_LOD)
+    if type in TRANSLATIONS:
+        return TRANSLATIONS[type]
     if table[type].operator is None:
-        raise Blocker("PIR has no operator that does the same", Code.LEGACY_OPERATOR)
+        raise Refusal("PIR has no operator that does the same", Code.LEGACY_OPERATOR)
     return by_table
+
+
+def blocker_of(refusal: Refusal) -> Finding:
+    code = refusal.problem.code
+    return Problem(Code.LEGACY_FORM if code is Code.NO_REWRITE else code, str(refusal)).finding()

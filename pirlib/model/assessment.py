@@ -10,7 +10,6 @@ from msgspec import structs
 
 from pirlib.diagnostics.codes import MENDED_BY_CONVERTING, Code
 from pirlib.diagnostics.findings import Finding, Problem, errors
-from pirlib.hazards.registry import CURES
 from pirlib.ir.nodes import Operation, Program
 from pirlib.memo import Memo
 from pirlib.model.newer_paddle import UNKNOWN_SAVER
@@ -19,7 +18,9 @@ from pirlib.model.stages import Adaptation, Model, adapt, move
 from pirlib.patch.catalog import Catalog
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import EVERY_OPERATOR, Editor
+from pirlib.rewriting.registry import CURES
 from pirlib.rewriting.steps import apply_steps
+from pirlib.rules.hazards import known_hazards
 from pirlib.targets.release import Release
 from pirlib.targets.target import Target
 from pirlib.verifier.forms import Form, problems_in, weigh
@@ -76,13 +77,15 @@ def _findings_in(target: Target, model: Model, at_source: Survey, own_patches: P
     if refusals or rejections:
         return refusals + rejections
 
-    findings = adaptation.closed_gaps.copy()
+    findings = adaptation.lowered.copy()
     for change in patched:
         operator = None if change.operator == EVERY_OPERATOR else change.operator
         findings.append(_obstacle(f"your patch {change.release} applies: {change.step}", operator=operator))
     findings += _obstacles(model, adaptation, meaning_changed, target)
-    findings += [threat.finding(editor.locator, is_curable=True) for threat in adaptation.new_cures]
-    return findings + adaptation.findings + [threat.finding(editor.locator) for threat in adaptation.threats]
+    for hit in adaptation.new_cures:
+        remedy = known_hazards(model.catalog.releases)[hit.rule.otherwise].cure_or_remedy
+        findings.append(structs.replace(model.finding_at(hit, editor.locator), remedy=remedy, cure=hit.rule.rewrite))
+    return findings + adaptation.findings + [model.finding_at(hit, editor.locator) for hit in adaptation.hazards]
 
 
 def _with_its_cause(error: Finding, novel: set[str | None], model: Model, target: Target) -> Finding:

@@ -20,7 +20,6 @@ from pirlib.diagnostics.findings import (
     worded,
 )
 from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER, Result, is_waived
-from pirlib.hazards.rules import known_codes
 from pirlib.ir.locations import Locator
 from pirlib.model.assessment import assess
 from pirlib.model.files import CheckedWeights, ModelFiles, check_weights_file
@@ -40,6 +39,7 @@ from pirlib.model.stages import Adaptation, Model, adapt, load
 from pirlib.patch.catalog import Catalog, CatalogLike, catalog_from
 from pirlib.patch.chain import ChainLike, PatchChain, chain_from
 from pirlib.rewriting.editor import EVERY_OPERATOR, Change
+from pirlib.rules.hazards import known_codes
 from pirlib.serde import codec
 from pirlib.serde.origin import Mark, checksum, mark_of, mark_translation, marked_legacy
 from pirlib.targets.release import Release, span
@@ -182,7 +182,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
         data=codec.dumps(program) if changes else request.data,
         changes=changes,
         findings=adaptation.findings,
-        hazards=[threat.finding(in_output) for threat in adaptation.threats],
+        hazards=[model.finding_at(hit, in_output) for hit in adaptation.hazards],
         patch_entries=sorted(model.editor.matched_entries),
     )
 
@@ -198,7 +198,7 @@ def _changes(model: Model, target: Target) -> list[Change]:
 
 def _cures(adaptation: Adaptation, target: Target) -> list[Change]:
     release = target.release_name
-    new = Counter((threat.op.name, threat.hazard.code) for threat in adaptation.new_cures if threat.op)
+    new = Counter((op.name, rule.otherwise) for rule, op in adaptation.new_cures if op)
     spent = Counter((op.name, name) for op, name in adaptation.spent_cures)
     changes = [Change(release, operator, f"cure {code}", count, code) for (operator, code), count in new.items()]
     changes += [Change(release, operator, f"remove the cure {name}", n) for (operator, name), n in spent.items()]
@@ -214,7 +214,7 @@ def _verify(draft: _Draft, request: _Request) -> _Verified:
         return _failure(draft, errors(of_program), request)
     weights = _check_weights(draft, survey, request)
     findings = draft.findings + of_program + weights.findings
-    if errors(findings):
+    if errors(findings := findings + errors(draft.hazards)):
         is_too_large = any(finding.code == Code.TOO_MANY_ENTRIES for finding in findings)
         return _Verified(Status.BLOCKED if is_too_large else Status.INVALID, findings)
     if doubts := request.doubts(draft.findings):

@@ -14,7 +14,7 @@ from pirlib.ir.nodes import Operation
 from pirlib.memo import Memo
 from pirlib.patch.actions.operators import Meaning
 from pirlib.patch.catalog import Catalog
-from pirlib.patch.rewrites.backward_slices import BETA, Sign, signs_in
+from pirlib.rewrites.backward_slices import BETA, Sign, signs_in
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.steps import Step, apply_steps
 from pirlib.targets.release import Release, span

@@ -12,10 +12,7 @@ from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem, errors
-from pirlib.hazards.curing import cure_all
-from pirlib.hazards.marks import Cured, undo_cures
-from pirlib.hazards.rules import rules_for
-from pirlib.hazards.threats import Lookout, Threat
+from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Operation
 from pirlib.model.files import ModelFiles
 from pirlib.model.newer_paddle import Novelties, take_in
@@ -23,11 +20,15 @@ from pirlib.model.outcome import Origin
 from pirlib.model.provenance import Provenance, find_source, translated
 from pirlib.model.reading import Legacy, read
 from pirlib.model.route import route
-from pirlib.model.served_outputs import outputs_move, silent_rules
 from pirlib.patch.catalog import Catalog
 from pirlib.patch.chain import PatchChain
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.steps import apply_steps
+from pirlib.rewriting.marks import Cured, seal, undo_cures
+from pirlib.rewriting.steps import apply_step, apply_steps
+from pirlib.rules.applying import Applied, apply_rules
+from pirlib.rules.hazards import finding_of, known_hazards, rules_for
+from pirlib.rules.matcher import Hit, Matcher
+from pirlib.rules.rule import Rule
 from pirlib.serde import weights
 from pirlib.serde.legacy_program import LegacyProgram
 from pirlib.targets.release import Release
@@ -40,7 +41,7 @@ class Model(NamedTuple):
 
     catalog: Catalog
     editor: Editor
-    lookout: Lookout
+    matcher: Matcher
     repairs: list[Problem]
     """Defects of the file that keep every release from running it. The program is free of them."""
     had_cures: Cured
@@ -60,17 +61,21 @@ class Model(NamedTuple):
         """What there is to say about the source. After an error here, the model cannot be adapted."""
         return [note.finding() for note in self.provenance.notes]
 
+    def finding_at(self, hit: Hit, locator: Locator) -> Finding:
+        finding = finding_of(hit.rule, self.catalog.releases)
+        return locator.at(hit.op, finding) if hit.op else finding
+
 
 class Adaptation(NamedTuple):
     findings: list[Finding]
     """The refusals and warnings of the steps, and notes on outputs that will move."""
-    new_cures: list[Threat]
-    """The threats that were cured, and against which the file held no cure."""
+    new_cures: list[Hit]
+    """The hazards that were cured, and against which the file held no cure."""
     spent_cures: Cured
     """The cures that the file held, and that the target does not need."""
-    threats: list[Threat]
+    hazards: list[Hit]
     """Those that remain."""
-    closed_gaps: list[Finding] = []
+    lowered: list[Finding] = []
     """What the target lacked or got wrong in the file, and now has in other words."""
     translation: LegacyProgram | None = None
     """For a target that reads the legacy format."""
@@ -87,8 +92,8 @@ def load(data: bytes, files: ModelFiles | None, catalog: Catalog, claimed_source
     editor.commit()
     # A translation has a known source, and is written under a name of its own.
     provenance = translated(editor, catalog) if legacy else find_source(editor, catalog, claimed_source)
-    lookout = Lookout(editor, files.program_name if files and not legacy else None)
-    return Model(catalog, editor, lookout, defects, had_cures, provenance, legacy, novelties)
+    matcher = Matcher(editor, files.program_name if files and not legacy else None)
+    return Model(catalog, editor, matcher, defects, had_cures, provenance, legacy, novelties)
 
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
@@ -98,30 +103,56 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
     editor = model.editor
     source = model.provenance.source
     rules = rules_for(model.catalog.releases, source, target, model.provenance.earliest)
-    # The rules were measured in Paddle 3, so they say nothing of how a legacy model was served.
-    silent_at_source = [] if model.legacy else silent_rules(model.catalog.releases, source, target)
-    only_at_source = model.lookout.threats(source, [rule for rule in silent_at_source if rule not in rules])
+    silent = _silent_at_source(model, target)
+    only_at_source = model.matcher.search([rule for rule in silent if rule not in rules], source)
 
     findings = model.legacy.findings.copy() if model.legacy else []
     findings += move(model, target.release, own_patches)
     if errors(findings):
         return Adaptation(findings, [], frozenset(), [])
-    from_stock = model.catalog.plan(target.release.stock, target.release)
-    cured, threats = cure_all(model.lookout, target.release, rules, from_stock)
+    cured, remaining = cure(model, target.release, rules)
 
-    def cure_of(threat: Threat) -> tuple[Operation | None, str | None]:
-        return threat.op and editor.original(threat.op), threat.rule.cure
+    def cure_of(hit: Hit) -> tuple[Operation | None, str | None]:
+        return hit.op and editor.original(hit.op), hit.rule.rewrite
 
-    at_source = only_at_source + [threat for threat in cured if (threat.hazard, threat.rule) in silent_at_source]
-    findings += outputs_move([threat for threat in at_source if cure_of(threat) not in model.had_cures], source, editor)
-    new_cures = [threat for threat in cured if cure_of(threat) not in model.had_cures]
-    return Adaptation(findings, new_cures, model.had_cures - set(map(cure_of, cured)), threats)
+    new_cures = [hit for hit in cured if cure_of(hit) not in model.had_cures]
+    for hit in only_at_source + new_cures:
+        # What a rewrite brought in was never served.
+        if hit.rule in silent and hit.op and editor.original(hit.op) is hit.op and cure_of(hit) not in model.had_cures:
+            message = f"the predictor of Paddle {source} can get this wrong ({hit.rule.otherwise})"
+            problem = Problem(Code.OUTPUTS_MOVE, message, "will serve the right outputs, which may be other ones")
+            findings.append(editor.locator.at(hit.op, problem))
+    return Adaptation(findings, new_cures, model.had_cures - set(map(cure_of, cured)), list(remaining))
+
+
+def _silent_at_source(model: Model, target: Target) -> list[Rule]:
+    """Return the rules by which the source release, run in the target's way, gives wrong values without a word."""
+    if model.legacy:  # They were measured in Paddle 3.
+        return []
+    releases, source = model.catalog.releases, model.provenance.source
+    hazards = known_hazards(releases)
+    rules = rules_for(releases, source, target._replace(name=source.name, release=source))
+    return [rule for rule in rules if hazards[rule.otherwise].silent]
+
+
+def cure(model: Model, release: Release, rules: list[Rule]) -> Applied:
+    """Cures are written for Paddle's own releases. For a fork, its patch then brings what they add into its form."""
+    editor = model.editor
+
+    def tidy(built: list[Operation]) -> None:
+        for step in model.catalog.plan(release.stock, release):
+            apply_step(step, editor, [op for op in built if op.name == step.operator])
+        for op in built:
+            seal(op)
+
+    editor.restart_ids()  # The same program gets the same cures, however it was arrived at.
+    return apply_rules(editor, release.stock, lambda: model.matcher.search(rules, release), tidy)
 
 
 def _adapt_to_less(model: Model, target: Target, own_patches: PatchChain | None) -> Adaptation:
     """The cures are for Paddle 3's predictor, so such a target gets none."""
     from pirlib.legacy.from_pir import translate_back  # Most runs need neither package.
-    from pirlib.lowering import lower
+    from pirlib.rules.lowering import lower
 
     editor = model.editor
     releases = model.catalog.releases
@@ -131,11 +162,11 @@ def _adapt_to_less(model: Model, target: Target, own_patches: PatchChain | None)
     if errors(findings + Survey(editor.program, editor.locator).findings(target.release)):
         return Adaptation(findings, [], frozenset(), [])
     rules = rules_for(releases, model.provenance.source, target, model.provenance.earliest)
-    threats = model.lookout.threats(target.release, rules)
+    hazards = model.matcher.search(rules, target.release)
     editor.findings = []
-    closed_gaps = lower(editor, model.catalog, target)
+    lowered = lower(model.matcher, model.catalog, target)
     translation = translate_back(editor, releases) if target.is_legacy and not errors(editor.findings) else None
-    return Adaptation(findings + editor.findings, [], model.had_cures, threats, closed_gaps, translation)
+    return Adaptation(findings + editor.findings, [], model.had_cures, hazards, lowered, translation)
 
 
 def move(model: Model, release: Release, own_patches: PatchChain | None = None) -> list[Finding]:

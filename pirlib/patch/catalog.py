@@ -5,16 +5,13 @@ from __future__ import annotations
 import os
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
 from pirlib.diagnostics.findings import ConfigError
 from pirlib.patch.actions.operators import Existence, Meaning, kernel_gaps
 from pirlib.patch.language import Context, compile_patch
-from pirlib.patch.rewrites import MEANINGS, REPLACEMENTS
-from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.site import Site
 from pirlib.rewriting.steps import Step, inverted
 from pirlib.targets.release import Release
 from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
@@ -75,10 +72,10 @@ class Catalog:
         )
 
     @cached_property
-    def replacements(self) -> dict[str, Callable[[Site], Sequence[Tensor | None]]]:
-        """The formulas by which operators leave for a release that lacks them."""
+    def replacements(self) -> dict[str, str]:
+        """The rewrites by which operators leave for a release that lacks them."""
         return {
-            step.operator: REPLACEMENTS[step.action.rewrite]
+            step.operator: step.action.rewrite
             for step in self.steps()
             if isinstance(step.action, Existence) and step.action.rewrite
         }
@@ -109,13 +106,8 @@ def patch_file(release: Release) -> str:
     return f"{release}.yaml"
 
 
-def meanings_among(steps: Sequence[Step]) -> set[tuple[str, str]]:
-    """Pair each rewrite of a meaning with the operators to which the steps apply it."""
-    return {(step.action.rewrite, step.operator) for step in steps if isinstance(step.action, Meaning)}
-
-
-def needed_meanings() -> set[tuple[str, str]]:
-    return {(name, operator) for name, rewrite in MEANINGS.items() for operator in rewrite.operators}
+def _meanings_in(catalog: Catalog) -> set[tuple[str, str]]:
+    return {(step.action.rewrite, step.operator) for step in catalog.steps() if isinstance(step.action, Meaning)}
 
 
 @cache
@@ -142,7 +134,7 @@ def catalog_from(given: CatalogLike) -> Catalog:
 
 
 def _unless_outdated(catalog: Catalog) -> Catalog:
-    if lost := needed_meanings() - meanings_among(catalog.steps()):
+    if lost := _meanings_in(shipped_catalog()) - _meanings_in(catalog):
         raise ConfigError(
             f"{catalog.releases.folder} holds outdated copies of pirfleet's patches, which miss a change of "
             f"{min(lost)[1]}; delete the files of Paddle's own releases from it, and keep only yours"

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from pirlib.ir.attributes import INTEGER_KINDS, Attribute, AttrKind
 from pirlib.ir.types import NULL_TYPE, Type
-from pirlib.patch import payloads, rewrites
+from pirlib.patch import payloads
 from pirlib.patch.actions import attributes as attrs
 from pirlib.patch.actions import operators, values
 from pirlib.patch.actions.tags import SwapAttributeKind, SwapType
 from pirlib.patch.payloads import PAYLOAD_KEYS, attribute_kind, element_kind, read_attribute, read_type, typed
+from pirlib.rewriting import registry
 from pirlib.rewriting.editor import EVERY_OPERATOR
 from pirlib.rewriting.steps import Action, Step
 from pirlib.targets.release import Release
@@ -85,12 +86,12 @@ def _operator_name(node: Located) -> str:
 
 
 def _add_attr(spec: _Spec) -> Action:
-    value = spec.rewrite(rewrites.DERIVED_ATTRIBUTES) or read_attribute(spec["type"], spec.payload)
+    value = spec.rewrite(registry.DERIVED_ATTRIBUTES) or read_attribute(spec["type"], spec.payload)
     return attrs.AddAttribute(spec["object"].text(), value, "output" in spec.action, spec.flag("any_value"))
 
 
 def _delete_attr(spec: _Spec) -> Action:
-    value = spec.rewrite(rewrites.DERIVED_ATTRIBUTES) or spec.former_value()
+    value = spec.rewrite(registry.DERIVED_ATTRIBUTES) or spec.former_value()
     return attrs.DropAttribute(spec["object"].text(), value, "output" in spec.action, spec.flag("any_value"))
 
 
@@ -106,7 +107,7 @@ def _modify_attr(spec: _Spec) -> Action:
 
 
 def _operand_origin(spec: _Spec, key: str) -> str | None:
-    origins = [values.OMITTED, *rewrites.DERIVED_OPERANDS]
+    origins = [values.OMITTED, *registry.DERIVED_OPERANDS]
     return spec[key].choice("operand origin", origins) if key in spec.fields else None
 
 
@@ -119,7 +120,7 @@ def _attr_to_input(spec: _Spec) -> Action:
 
 def _existence(spec: _Spec) -> Action:
     older, newer = spec.releases()
-    rewrite = spec.rewrite(rewrites.REPLACEMENTS)
+    rewrite = spec.rewrite(registry.REWRITES)
     reason = None if rewrite else " ".join(spec["reason"].text().split())
     return operators.Existence(older, newer, newer if spec.action == "add_op" else older, rewrite, reason)
 
@@ -161,7 +162,7 @@ OPERATOR_ACTIONS: dict[str, _Compiler] = {
     "add_op": (_existence, ("rewrite", "reason")),
     "remove_op": (_existence, ("rewrite", "reason")),
     "modify_meaning": (
-        lambda s: operators.Meaning(*s.releases(), s["rewrite"].choice("rewrite", rewrites.MEANINGS)),
+        lambda s: operators.Meaning(*s.releases(), s["rewrite"].choice("rewrite", registry.MEANINGS)),
         ("rewrite",),
     ),
     "undecided": (_undecided, ("reason",)),

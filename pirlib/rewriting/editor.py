@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Hashable
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
@@ -13,19 +14,20 @@ from pirlib.diagnostics.findings import Finding, PirError, Problem
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Block, Node, Operand, Operation, Program, Value
-from pirlib.ir.repeats import Repeats
-from pirlib.ir.shortcuts import operations_by_name, result_dtypes
+from pirlib.ir.shortcuts import operations_by_name, operations_by_result_type, result_dtypes
 from pirlib.ir.types import TensorType
 from pirlib.ir.use_def import UseDef
 
 EVERY_OPERATOR = "*"
+_T = TypeVar("_T")
 
 
 class Refusal(PirError):  # noqa: N818 - the design's word for it
-    """A step cannot be applied to this operation."""
+    """A step, a rewrite or a translation cannot be applied to this operation."""
 
-    def __init__(self, code: Code, message: str = "", of_target: str = "") -> None:
-        super().__init__(message or of_target)
+    def __init__(self, reason: str = "", code: Code = Code.NO_REWRITE, of_target: str = "") -> None:
+        super().__init__(reason or of_target)
+        message = f"the rewrite does not apply: {reason}" if code is Code.NO_REWRITE else reason
         self.problem = Problem(code, message, of_target)
 
 
@@ -59,7 +61,7 @@ class Editor:
         self._undo: dict[Node, Any] = {}
         self._splices: dict[Operation, list[Operation]] = {}
         self._graph: UseDef | None = None
-        self._repeats: Repeats | None = None
+        self._analyses: dict[Hashable, Any] = {}
         self._ids: count[int] | None = None
         self._dtypes: set[DataType] | None = None
 
@@ -78,11 +80,16 @@ class Editor:
         self._graph = self._graph or UseDef(self.program)
         return self._graph
 
-    @property
-    def repeats(self) -> Repeats:
-        """The repeated expressions, as they were when the current step began."""
-        self._repeats = self._repeats or Repeats(self.program)
-        return self._repeats
+    def analysis(self, compute: Callable[..., _T], *arguments: Hashable) -> _T:
+        """Return `compute(editor, *arguments)`, which is kept until an operation is added, removed or rewired."""
+        key = compute, arguments
+        if key not in self._analyses:
+            self._analyses[key] = compute(self, *arguments)
+        return self._analyses[key]  # type: ignore[no-any-return]
+
+    def giving(self, test: Callable[[TensorType], bool]) -> list[Operation]:
+        """Return the operations whose first result is such a tensor. The test is asked once for each type."""
+        return [op for type, ops in self.analysis(_by_result_type) if test(type) for op in ops]
 
     @property
     def dtypes(self) -> set[DataType]:
@@ -132,7 +139,8 @@ class Editor:
             self._splice(block)
         self._splices = {}
         self.index = operations_by_name(self.program)
-        self._graph = self._repeats = None
+        self._graph = None
+        self._analyses = {}
 
     def changes(self) -> list[Change]:
         return [Change(*step, count) for step, count in self.changed.items()]
@@ -149,7 +157,8 @@ class Editor:
                 setattr(node, field, getattr(original, field))
         if self.index is not self._original_index:
             self.index = self._original_index
-            self._graph = self._repeats = None
+            self._graph = None
+            self._analyses = {}
         self._undo = {}
         self._ids = None
         self.findings = []
@@ -160,3 +169,7 @@ class Editor:
         if not self._splices.keys().isdisjoint(block.ops):
             self.touch(block)
             block.ops = [new for op in block.ops for new in self._splices.get(op, (op,))]
+
+
+def _by_result_type(editor: Editor) -> list[tuple[TensorType, list[Operation]]]:
+    return list(operations_by_result_type(editor.program))

@@ -8,7 +8,7 @@ from typing import Any
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
-from pirlib.ir.types import Shape, TensorType, VectorType
+from pirlib.ir.types import Shape, TensorType, Type, VectorType
 from pirlib.rewriting.constants import known_numbers, list_members
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.targets.release import Release
@@ -16,28 +16,18 @@ from pirlib.verifier.forms import op_fits
 
 MISFITS = (LookupError, ValueError, ArithmeticError)
 """What comes of attributes that contradict the shapes, such as an axis beyond the rank. No verifier looks for that."""
+_STEERED = ("pd_op.where", "pd_op.embedding", "pd_op.full_like", "pd_op.full_with_tensor")
 
 
 def require(condition: object, reason: str) -> None:
     """A rewrite's guard."""
     if not condition:
-        raise Refusal(Code.NO_REWRITE, f"the rewrite does not apply: {reason}")
+        raise Refusal(reason)
 
 
 def code_for_ties(dtype: DataType | None) -> Code:
     """Two floats are equal only by exception. Integers, and floats of half precision, often are."""
     return Code.TIE_ORDER_CHANGES if dtype in (DataType.FLOAT32, DataType.FLOAT64) else Code.RESULTS_DIFFER
-
-
-def constant_behind(operand: Operand, editor: Editor) -> Any:
-    """Return the number that a `full` gives this operand, or None if it is not known."""
-    producer = editor.graph.producer(operand)
-    if not producer or producer.name != "pd_op.full":
-        return None
-    if any(user.name.endswith("_") for user in editor.graph.users(operand)):
-        return None
-    value = producer.attributes.get("value")
-    return value.value if value and isinstance(value.value, int | float) and math.isfinite(value.value) else None
 
 
 class Match:
@@ -67,13 +57,18 @@ class Match:
     def dtype(self, use: Value | Operand) -> DataType | None:
         return tensor.dtype if (tensor := self.editor.tensor_type(use)) else None
 
+    def main_dtype(self) -> DataType | None:
+        """The dtype in which it computes: that of its first operand, or if that only steers it, of its result."""
+        op = self.op
+        signature = self.release.signatures.get(op.name)
+        if signature and signature.inputs and signature.inputs[0].type == "tensor" and op.name not in _STEERED:
+            return self.dtype(op.operands[0]) if op.operands else None
+        return _dtype_in(op.results[0].type) if op.results else None
+
     def kernel_dtype(self) -> DataType | None:
         """Return the dtype of the first operand, or of its first member if it is a list."""
         value = self.editor.graph.value(self.op.operands[0]) if self.op.operands else None
-        type = value and value.type
-        if isinstance(type, VectorType) and type.members:
-            type = type.members[0]
-        return type.dtype if isinstance(type, TensorType) else None
+        return _dtype_in(value.type) if value else None
 
     def spatial(self, shape: Shape) -> Shape:
         """Drop the batch and the channels. Files can say NCHW or NHWC at every rank."""
@@ -82,26 +77,24 @@ class Match:
     def is_used(self, result: int) -> bool:
         return bool(self.editor.graph.users(self.op.results[result]))
 
-    def constant_behind(self, operand: int) -> Any:
-        return constant_behind(self.op.operands[operand], self.editor)
-
-    def integers_behind(self, operand: int) -> list[int] | None:
-        """Return the list that a `full_int_array` gives this operand, or None if it is not known."""
-        constant = self.made_by(operand, "pd_op.full_int_array")
-        return constant["value"] if constant else None
-
     def operand_named(self, name: str) -> Operand:
         slots = self.release.signatures[self.op.name].inputs
         return self.op.operands[[slot.name for slot in slots].index(name)]
 
-    def numbers(self, operand: str) -> list[Any] | None:
-        """Return the elements of the operand with this name, if it is a short constant. The program must be sound."""
-        return known_numbers(self.operand_named(operand), self.editor.graph)
+    def numbers(self, operand: str | int) -> list[Any] | None:
+        """Return the elements of the operand with this name or place, if it is a short constant."""
+        use = self.operand_named(operand) if isinstance(operand, str) else self.op.operands[operand]
+        return known_numbers(use, self.editor)
+
+    def number(self, operand: str | int) -> Any:
+        """Return the finite number that fills the operand, or None if that is not known."""
+        numbers = set(self.numbers(operand) or ())
+        return next(filter(math.isfinite, numbers), None) if len(numbers) == 1 else None
 
     def is_computed(self, operand: str) -> bool:
         """Say whether the operand with this name is given, and not known before the program runs."""
         given = self.operand_named(operand)
-        members = list_members(given, self.editor.graph) if given.id else []
+        members = list_members(given, self.editor) if given.id else []
         return members is None or any(isinstance(member, Operand) for member in members)
 
     def enclosing(self, op: Operation) -> list[Operation]:
@@ -137,8 +130,13 @@ class Match:
 
     def fusable(self, operand: int, *names: str) -> Match | None:
         """Return the operand's producer if it has one of these names, the same block, and no other user."""
+        if not (producer := self.made_by(operand, *names)):
+            return None
         graph = self.editor.graph
-        producer = self.made_by(operand, *names)
-        if producer and all(user is self.op for user in graph.users_backwards(self.op.operands[operand])):
-            return producer if graph.block(producer.op) is graph.block(self.op) else None
-        return None
+        is_alone = all(user is self.op for user in graph.users_backwards(self.op.operands[operand]))
+        return producer if is_alone and graph.block(producer.op) is graph.block(self.op) else None
+
+
+def _dtype_in(type: Type) -> DataType | None:
+    first = type.members[0] if isinstance(type, VectorType) and type.members else type
+    return first.dtype if isinstance(first, TensorType) else None

@@ -14,10 +14,9 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.shortcuts import copy_output_attributes
 from pirlib.ir.types import Shape, TensorType, Type
-from pirlib.rewriting.aliasing import writes_unseen
 from pirlib.rewriting.builder import Builder, Input, Tensor, typed
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.effects import overwritten
+from pirlib.rewriting.effects import overwritten, writes_unseen
 from pirlib.rewriting.formulas import concatenated, reshaped
 from pirlib.rewriting.matching import Match, require
 from pirlib.targets.release import Release
@@ -31,6 +30,8 @@ class Site(Match, Builder):
         Builder.__init__(self, end, editor.fresh_id)
         self.start = start
         self.end = end
+        self.is_unseen = False
+        """A formula's word that nothing depends on what the operation writes in place."""
 
     @property
     def upgrading(self) -> bool:
@@ -114,13 +115,11 @@ class Site(Match, Builder):
         self.insert_before()
         self.op.operands = [value.operand if i == index else old for i, old in enumerate(self.op.operands)]
 
-    def replace(self, results: Sequence[Tensor | None], *, is_unseen: bool = False) -> None:
-        """Let `results` take the ids and types of the operation's own, so that no user needs a change.
-
-        `is_unseen` is the caller's word that nothing depends on what the operation writes in place.
-        """
-        if overwritten(self.op) and not is_unseen and all(op.name != self.op.name for op in self.ops):
-            require(writes_unseen(self.op, self.editor.graph), "it works in place, and its input is read afterwards")
+    def replace(self, results: Tensor | Sequence[Tensor | None]) -> None:
+        """Let `results` take the ids and types of the operation's own, so that no user needs a change."""
+        if overwritten(self.op) and not self.is_unseen and all(op.name != self.op.name for op in self.ops):
+            require(writes_unseen(self.op, self.editor), "it works in place, and its input is read afterwards")
+        results = [results] if isinstance(results, Tensor) else results
         for index, (old, new) in enumerate(zip_longest(self.op.results, results)):
             if new is None:
                 require(not self.is_used(index), f"result {index} is used")

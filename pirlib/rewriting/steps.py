@@ -46,7 +46,7 @@ class Irreversible(Action, frozen=True):
     def apply(self, op: Operation, editor: Editor) -> bool:
         if not self.may_have_changed(op):
             return False
-        raise Refusal(Code.IRREVERSIBLE, f"cannot undo '{self.action}': the patch does not say what was there")
+        raise Refusal(f"cannot undo '{self.action}': the patch does not say what was there", Code.IRREVERSIBLE)
 
     def inverse(self) -> Action:
         return self.action

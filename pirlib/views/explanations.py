@@ -12,7 +12,7 @@ from msgspec import structs
 from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import ConfigError, unknown_name
 from pirlib.diagnostics.known_errors import ERRORS_FILE, Cause, KnownError, failures_in, known_errors, squeezed
-from pirlib.hazards.rules import Hazard, known_hazards
+from pirlib.rules.hazards import Hazard, known_hazards
 from pirlib.targets.releases import shipped_releases
 
 _OUR_FINDING = re.compile(r"(?:error|warning|info)\[([a-z0-9-]+)\]")
@@ -33,7 +33,8 @@ class Explanation(NamedTuple):
 def explanations() -> dict[str, Explanation]:
     """Every code, those of the hazards included."""
     codes = [Explanation(code.value, code.severity, code.cause, code.remedy) for code in Code]
-    hazards = [Explanation(h.code, h.severity, h.cause, h.cure_or_remedy) for h in known_hazards(shipped_releases())]
+    known = known_hazards(shipped_releases()).values()
+    hazards = [Explanation(hazard.code, hazard.severity, hazard.cause, hazard.cure_or_remedy) for hazard in known]
     return {explanation.name: explanation for explanation in codes + hazards}
 
 
@@ -66,7 +67,7 @@ def _explained(cause: Cause) -> Explanation:
 
 @cache
 def _errors() -> list[KnownError]:
-    return with_symptoms(known_errors(), known_hazards(shipped_releases()))
+    return with_symptoms(known_errors(), list(known_hazards(shipped_releases()).values()))
 
 
 def with_symptoms(errors: Sequence[KnownError], hazards: Sequence[Hazard]) -> list[KnownError]:

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import pirlib
-from pirlib.hazards.threats import Lookout
 from pirlib.model import conversion, stages
+from pirlib.rules.matcher import Matcher
 from pirlib.serde import codec
 from pirlib.verifier.survey import Survey
 from tests.benchmarks import fleets
@@ -21,8 +21,8 @@ STAGES = {
     "undo cures": [(stages, "undo_cures")],
     "find the source": [(stages, "find_source")],
     "move": [(stages, "move")],
-    "search for hazards": [(Lookout, "threats")],
-    "cure": [(stages, "cure_all")],
+    "search for hazards": [(Matcher, "search")],
+    "cure": [(stages, "cure")],
     "encode": [(codec, "dumps")],
     "verify": [(Survey, "__init__"), (Survey, "findings")],
     "list the weights": [(conversion, "check_weights_file")],

@@ -14,19 +14,20 @@ from contextlib import suppress
 from pathlib import Path
 
 import pirlib
-from pirlib.hazards.curing import cure_all
-from pirlib.hazards.marks import CureSite
-from pirlib.hazards.onednn import is_onednn_operator
-from pirlib.hazards.registry import CURES
-from pirlib.hazards.rules import known_hazards, rules_for
+from pirlib.model.stages import cure as cure_all
 from pirlib.model.stages import load, move
 from pirlib.patch.catalog import catalog_from
+from pirlib.rewrites.predictor.onednn import is_onednn_operator
 from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.effects import overwritten
+from pirlib.rewriting.marks import CureSite
 from pirlib.rewriting.matching import Match
+from pirlib.rewriting.registry import CURES
+from pirlib.rules.hazards import known_hazards, rules_for
 from tests.paddle.harness import in_paddle
 
 CATALOG = catalog_from(None)
+HAZARDS = known_hazards(CATALOG.releases)
 
 
 def _is_plain_operator(match):
@@ -49,7 +50,7 @@ def _is_float32(match):
 
 
 def _named_by_a_rule(cure):
-    rules = [rule for hazard in known_hazards(CATALOG.releases) for rule in hazard.rules if rule.cure == cure]
+    rules = [rule for hazard in HAZARDS.values() for rule in hazard.rules if rule.rewrite == cure]
     return lambda match: any(match.op.name in rule.operators for rule in rules)
 
 
@@ -62,7 +63,7 @@ PLACES = {
     "on_a_plain_copy": lambda match: _reads_a_tensor(match) and match.op.name != "pd_op.fetch",
     "with_a_plain_result": lambda match: _gives_a_tensor(match) and match.dtype(match.op.results[0]) is pirlib.DataType.FLOAT32,
     "with_channels_first": lambda match: _named_by_a_rule("with_channels_first")(match) and match["data_format"].endswith("HWC"),
-    "spelled_out_sections": lambda match: match.op.name == "pd_op.split" and match.integers_behind(1) and match.constant_behind(2) is not None,
+    "spelled_out_sections": lambda match: match.op.name == "pd_op.split" and match.numbers(1) and match.number(2) is not None,
     "with_plain_factors": lambda match: match.op.name == "pd_op.matmul",
     **dict.fromkeys(("in_plain_layout", "with_memory"), lambda match: match.op.name == "cf.yield"),
     "with_a_spare_row": lambda match: match.op.name in ("pd_op.conv2d", "pd_op.depthwise_conv2d", "pd_op.conv2d_transpose", "pd_op.conv3d"),
@@ -85,8 +86,8 @@ def overdosed(data, release, cure):
             site.finish()
     editor.end_step()
     rules = rules_for(CATALOG.releases, model.provenance.source, target)
-    remaining = cure_all(model.lookout, target.release, rules, []).remaining
-    if any(threat.hazard.is_a_risk and threat.hazard.runtimes for threat in remaining):
+    remaining = cure_all(model, target.release, rules).remaining
+    if any(HAZARDS[rule.otherwise].runtimes for rule, _ in remaining):
         return None, count
     editor.program.version = target.file_version
     return pirlib.dumps(editor.program), count

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 import pirlib
-from pirlib.hazards.registry import CURES
+from pirlib.rewriting.registry import CURES
 from tests.paddle.harness import HERE, in_paddle, paddle_python
 from tests.paddle.overdose import PLACES, harms
 from tests.support import ODD_FILES, TESTS, codes

@@ -5,7 +5,8 @@ import pytest
 import pirlib
 from pirlib import Attribute, AttrKind
 from pirlib.ir.use_def import UseDef
-from pirlib.rewriting.aliasing import writes_unseen
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.effects import writes_unseen
 from tests.benchmarks.programs import in_place_chain
 from tests.support import block, op, program_of, saved
 
@@ -41,7 +42,7 @@ def made(name):
 def test_a_write_is_unseen_only_if_no_name_of_the_memory_is_read_later(ops, is_unseen):
     program = program_of(FRESH, *ops)
     write = next(each for each in program.walk() if each.name == "pd_op.silu_")
-    assert writes_unseen(write, program.use_def()) == is_unseen
+    assert writes_unseen(write, Editor(program)) == is_unseen
 
 
 def test_a_chain_is_walked_once_and_not_once_for_each_link(monkeypatch):

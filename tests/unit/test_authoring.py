@@ -4,10 +4,12 @@ import pytest
 
 from pipelines.cli import main
 from pirlib import ConfigError
-from pirlib.authoring.checking import check_catalog, check_meanings, check_patch, coverage
+from pirlib.authoring.checking import check_catalog, check_patch, coverage
 from pirlib.authoring.drafting import draft_patch
 from pirlib.authoring.extraction import Wheel, store
+from pirlib.patch.actions.operators import Meaning
 from pirlib.patch.catalog import Catalog, shipped_catalog
+from pirlib.rewriting.registry import CONDITIONS, DECOMPOSITIONS
 from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
 
 NEXT_RELEASE = """\
@@ -20,13 +22,13 @@ def test_the_shipped_patches_explain_every_difference():
     assert (check_catalog(shipped_catalog()), coverage(shipped_catalog())) == ([], (98, 162, 54))
 
 
-def test_removing_any_step_makes_the_check_fail():
+def test_removing_any_step_that_signatures_show_makes_the_check_fail():
     catalog, unnoticed = shipped_catalog(), []
     everything = [step for steps in catalog.patches.values() for step in steps]
     for older, newer in catalog.hops():
         for removed in catalog.patches[newer]:
             rest = [step for step in catalog.patches[newer] if step is not removed]
-            if not [*check_patch(rest, older, newer), *check_meanings([s for s in everything if s is not removed])]:
+            if not (isinstance(removed.action, Meaning) or [*check_patch(rest, older, newer)]):
                 unnoticed.append(removed)
     assert (len(everything) > 250, unnoticed) == (True, [])
 
@@ -89,3 +91,17 @@ def test_a_known_or_older_wheel_changes_nothing(catalog):
 def test_an_interpreter_that_is_not_there_is_a_config_error(tmp_path, capsys):
     assert main(["patch", "signatures", str(tmp_path / "python")]) == 2
     assert "name an interpreter that has Paddle" in capsys.readouterr().err
+
+
+def test_a_function_that_nothing_asks_for_is_named(monkeypatch):
+    monkeypatch.setitem(CONDITIONS, "is_idle", bool)
+    assert check_catalog(shipped_catalog()) == ["nothing uses the function is_idle"]
+
+
+def test_a_name_or_an_operator_cannot_be_registered_twice():
+    def in_float64(match): ...
+
+    with pytest.raises(ValueError, match="two functions named in_float64"):
+        CONDITIONS.add(in_float64)
+    with pytest.raises(ValueError, match="two functions for erf"):
+        DECOMPOSITIONS.under("erf")(in_float64)

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 import pirlib
 from pirlib import Code, ConfigError, ModelFiles
-from pirlib.hazards.registry import CURES
-from pirlib.hazards.rules import known_hazards
+from pirlib.rewriting.registry import CURES
+from pirlib.rules.hazards import known_hazards
 from pirlib.targets.releases import SHIPPED, Releases, shipped_releases
 from tests.hazard_cases import HAZARD_CASES, programs_of
 from tests.support import CORPUS, ODD_FILES, RELEASES, TESTS, codes, find, operator_names, saved
 
-HAZARDS = {hazard.code: hazard for hazard in known_hazards(shipped_releases())}
+HAZARDS = known_hazards(shipped_releases())
 RUNTIMES = ("predictor", "predictor-no-onednn", "executor")
 PROGRAMS = sorted([*TESTS.glob("hazards/*/*/inference.json"), *CORPUS.glob("*/*/inference.json")])
 AT_RISK = [path for path in PROGRAMS if path.parent.name.startswith("fails")]
@@ -40,7 +40,7 @@ def cell(data, release, **options):
 @pytest.mark.parametrize("folder", HAZARD_CASES)
 def test_what_fails_is_cured_or_reported_and_its_near_misses_are_left_alone(folder):
     code, release = HAZARD_CASES[folder]
-    is_curable = any(rule.cure for rule in HAZARDS[code].rules)
+    is_curable = any(rule.rewrite for rule in HAZARDS[code].rules)
     for path, fails in programs_of(folder).items():
         files = ModelFiles(path.name, None)
         outcome = pirlib.convert(path.read_bytes(), to=release, files=files)

@@ -10,7 +10,7 @@ import yaml
 
 from pirlib import ConfigError, Severity
 from pirlib.diagnostics.known_errors import Cause, KnownError, known_errors
-from pirlib.hazards.rules import Hazard, known_hazards
+from pirlib.rules.hazards import Hazard, known_hazards
 from pirlib.targets.releases import shipped_releases
 from pirlib.views.explanations import explain, with_symptoms
 
@@ -103,7 +103,9 @@ def test_the_errors_of_a_log_come_in_its_order_and_once():
 
 
 def test_every_symptom_leads_to_its_code():
-    pairs = [(hazard.code, symptom) for hazard in known_hazards(shipped_releases()) for symptom in hazard.symptoms]
+    pairs = [
+        (code, symptom) for code, hazard in known_hazards(shipped_releases()).items() for symptom in hazard.symptoms
+    ]
     assert pairs
     assert [(code, symptom) for code, symptom in pairs if not any(code in causes for causes in names(symptom))] == []
 

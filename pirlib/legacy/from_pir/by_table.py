@@ -9,8 +9,10 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC, Kind
 from pirlib.legacy.attribute_values import shown
-from pirlib.legacy.blockers import Blocker, require
 from pirlib.legacy.from_pir.source import Source
+from pirlib.rewriting.editor import Refusal
+from pirlib.rewriting.effects import out_of_place_name
+from pirlib.rewriting.matching import require
 from pirlib.serde.legacy_program import AttributeType, Reference, Variable
 
 INT32_MAX = 2**31 - 1
@@ -107,7 +109,7 @@ class Draft:
                 value == usual, f"attribute {attribute} is {shown(value)}, and the legacy operator has only {usual}"
             )
         elif name not in self.definition.attributes and name not in self.definition.defaults:
-            raise Blocker(f"the legacy operator has no attribute {attribute}")
+            raise Refusal(f"the legacy operator has no attribute {attribute}")
         elif name not in self.attributes:
             self._set(name, value)
 
@@ -165,7 +167,7 @@ def by_table(op: Source) -> None:
 
 def legacy_type(operator: str, by_operator: dict[str, str]) -> str:
     """An in-place operator has no legacy twin: it is written as the plain one, and then assigned."""
-    return by_operator.get(operator) or by_operator[operator.removesuffix("_")]
+    return by_operator.get(operator) or by_operator[out_of_place_name(operator)]
 
 
 def _within_int32(number: int) -> int:

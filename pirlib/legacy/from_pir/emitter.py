@@ -10,8 +10,9 @@ from typing import Any
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Shape
 from pirlib.legacy.attribute_values import PLAIN_TYPES, converted
-from pirlib.legacy.blockers import Blocker, require
 from pirlib.legacy.table import Definition, Table
+from pirlib.rewriting.editor import Refusal
+from pirlib.rewriting.matching import require
 from pirlib.serde.legacy_program import (
     DTYPES_BY_CODE,
     AttributeType,
@@ -192,7 +193,7 @@ def _attributes(definition: Definition, given: Mapping[str, Any]) -> LegacyAttri
     for name in definition.attributes | dict(given):
         value = given.get(name, definition.defaults.get(name))
         if value is None:
-            raise Blocker(f"the legacy operator needs an attribute {name}")
+            raise Refusal(f"the legacy operator needs an attribute {name}")
         # Some are read only by kernels, and have a default but no declaration.
         type = definition.attributes.get(name) or _TYPES_OF_DEFAULTS[definition.defaults[name].__class__]
         attributes.types[name], attributes[name] = _typed(name, value, type)

@@ -9,11 +9,11 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.ir.nodes import Block, Operand, Operation, Value
 from pirlib.ir.types import DYNAMIC, CompoundType, Kind, TensorType, Type, VectorType
-from pirlib.legacy.blockers import Blocker
 from pirlib.legacy.from_pir.emitter import Emitter
 from pirlib.rewriting.constants import list_members
-from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.matching import Match
+from pirlib.rewriting.registry import Registry
 from pirlib.serde.legacy_program import Variable, VariableKind, VariableType
 from pirlib.targets.release import Release
 
@@ -48,7 +48,7 @@ class Source(Match):
     def input(self, name: str) -> Variable:
         variables = self.inputs(name)
         if len(variables) != 1:
-            raise Blocker(f"operand {name} is not one tensor")
+            raise Refusal(f"operand {name} is not one tensor")
         return variables[0]
 
     def held_in(self, value: Operand | Value) -> list[Variable]:
@@ -56,7 +56,7 @@ class Source(Match):
 
     def members(self, name: str) -> list[int | Variable] | None:
         """Return the integers of the operand one by one, unless they are computed as one tensor."""
-        members = list_members(self.operand_named(name), self.editor.graph)
+        members = list_members(self.operand_named(name), self.editor)
         return (
             members if members is None else [self.held_in(m)[0] if isinstance(m, Operand) else int(m) for m in members]
         )
@@ -92,7 +92,14 @@ def variable_type(type: Type) -> VariableType:
     elif isinstance(type, TensorType):
         kind = VariableKind.TENSOR
     else:
-        raise Blocker(f"it has a value of the type {type}")
+        raise Refusal(f"it has a value of the type {type}")
     if type.dtype.weights_code is None or type.dtype.short_name.startswith("float8"):
-        raise Blocker(f"it has a tensor of {type.dtype.short_name}")
+        raise Refusal(f"it has a tensor of {type.dtype.short_name}")
     return VariableType(kind, type.dtype, tuple(max(size, DYNAMIC) for size in type.shape))
+
+
+Formula = Callable[[Source], None]
+"""Emits legacy operators, and gives each result its variables; or raises `Refusal`."""
+TRANSLATIONS: Registry[Formula] = Registry()
+translates = TRANSLATIONS.under
+"""Names go without `pd_op.`. A formula serves an operator's in-place twin too."""

@@ -11,15 +11,14 @@ from pirlib.ir import compact, dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operation
 from pirlib.ir.types import DYNAMIC, VectorType
-from pirlib.legacy.blockers import Blocker, require
+from pirlib.legacy.from_pir import rules  # noqa: F401 - It fills the registry.
 from pirlib.legacy.from_pir.by_table import by_table, legacy_type
 from pirlib.legacy.from_pir.emitter import Emitter
-from pirlib.legacy.from_pir.rules import RULES, Rule
-from pirlib.legacy.from_pir.source import Context, Source, variable_type
+from pirlib.legacy.from_pir.source import TRANSLATIONS, Context, Formula, Source, variable_type
 from pirlib.legacy.table import Table, table_of
-from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.effects import overwritten
-from pirlib.rewriting.matching import MISFITS
+from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.effects import out_of_place_name, overwritten
+from pirlib.rewriting.matching import MISFITS, require
 from pirlib.serde import weights
 from pirlib.serde.legacy_program import LegacyProgram, Variable, VariableKind, VariableType
 from pirlib.targets.releases import Releases
@@ -126,11 +125,11 @@ def _translate(op: Source) -> None:
             op.bind(op.op.results[0], [destination])
 
 
-def _rule_for(operator: str, table: Table) -> Rule | None:
+def _rule_for(operator: str, table: Table) -> Formula | None:
     name = operator.removeprefix("pd_op.")
-    for candidate in (name, name.removesuffix("_")):
-        if candidate in RULES:
-            return RULES[candidate]
+    for candidate in (name, out_of_place_name(name)):
+        if candidate in TRANSLATIONS:
+            return TRANSLATIONS[candidate]
         if candidate in table.by_operator:
             return by_table
     return None
@@ -142,8 +141,8 @@ def _attempt(op: Operation, context: Context) -> Iterator[Source]:
     source = Source(op, context)
     try:
         yield source
-    except (Blocker, *MISFITS) as error:
-        reason = error if isinstance(error, Blocker) else "its attributes contradict its shapes"
+    except (Refusal, *MISFITS) as error:
+        reason = error if isinstance(error, Refusal) else "its attributes contradict its shapes"
         problem = Problem(Code.UNSUPPORTED_FORM, f"it has no legacy form: {reason}")
         context.editor.report(context.editor.original(op), problem)
         for result in op.results:

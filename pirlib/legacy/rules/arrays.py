@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Kind, TensorType
-from pirlib.legacy.blockers import require
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.matching import require
 
 
 def is_array(value: Tensor) -> bool:
@@ -20,7 +19,7 @@ def joined(op: Call, array: Tensor, axis: int, *, use_stack: bool) -> list[Tenso
     return op.builder.emit_many("array_to_tensor", [array], types, axis=axis, use_stack=use_stack)
 
 
-@rule("assign")
+@translates("assign")
 def assign(op: Call) -> None:
     value = op.value("X")
     if value in op.translator.scope.placeholders:
@@ -29,24 +28,24 @@ def assign(op: Call) -> None:
         op.write("Out", *op.builder.emit_many("assign_array" if is_array(value) else "assign", [value], [value.type]))
 
 
-@rule("write_to_array")
+@translates("write_to_array")
 def write_to_array(op: Call) -> None:
     array = op.overwritten("Out")
     require(is_array(array), "Out is not a tensor array")
     op.write("Out", *op.builder.emit_many("array_write_", [array, op.input("X"), op.input("I")], [array.type]))
 
 
-@rule("read_from_array")
+@translates("read_from_array")
 def read_from_array(op: Call) -> None:
     op.write("Out", op.emit("array_read", [op.value("X", Kind.TENSOR_ARRAY), op.input("I")]))
 
 
-@rule("lod_array_length")
+@translates("lod_array_length")
 def lod_array_length(op: Call) -> None:
     op.write("Out", op.builder.emit("array_length", [op.value("X", Kind.TENSOR_ARRAY)], DataType.INT64, (1,)))
 
 
-@rule("tensor_array_to_tensor")
+@translates("tensor_array_to_tensor")
 def tensor_array_to_tensor(op: Call) -> None:
     tensor, sizes = joined(op, op.value("X", Kind.TENSOR_ARRAY), op["axis"], use_stack=op["use_stack"])
     op.write("Out", tensor)

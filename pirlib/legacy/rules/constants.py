@@ -6,13 +6,12 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import Shape
-from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table, integers, number_in
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.legacy.scope import is_writable
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import filled_like, is_static
+from pirlib.rewriting.matching import require
 
 _VALUE_LISTS = ("values", "bool_values", "int32_values", "int64_values", "fp16_values", "fp32_values", "fp64_values")
 _EXACT_IN_FLOAT64 = 2**53
@@ -58,7 +57,7 @@ def _write_constant(op: Call, constant: Tensor, values: list[float]) -> None:
         op.write("Out", constant)
 
 
-@rule("fill_constant")
+@translates("fill_constant")
 def fill_constant(op: Call) -> None:
     dtype = _dtype(op)
     value = _fill_value(op)
@@ -71,23 +70,23 @@ def fill_constant(op: Call) -> None:
     op.write("Out", op.builder.emit("full_with_tensor", operands, dtype, op.result_type().shape, dtype=dtype))
 
 
-@rule("fill_constant_batch_size_like")
+@translates("fill_constant_batch_size_like")
 def fill_constant_batch_size_like(op: Call) -> None:
     by_table(op, value=_fill_value(op))
 
 
-@rule("fill_any_like")
+@translates("fill_any_like")
 def fill_any_like(op: Call) -> None:
     dtype = op.attribute("dtype", "dtype")
     by_table(op, dtype=op.input("X").dtype if dtype is DataType.UNDEFINED else dtype)
 
 
-@rule("fill_zeros_like")
+@translates("fill_zeros_like")
 def fill_zeros_like(op: Call) -> None:
     op.write("Out", filled_like(op.input("X"), 0))
 
 
-@rule("assign_value")
+@translates("assign_value")
 def assign_value(op: Call) -> None:
     dtype = _dtype(op)
     shape = _shape(op)
@@ -96,6 +95,6 @@ def assign_value(op: Call) -> None:
     _write_constant(op, constant, values.unwrap())
 
 
-@rule("range")
+@translates("range")
 def arange(op: Call) -> None:
     by_table(op, dtype=op.value("Start").dtype)

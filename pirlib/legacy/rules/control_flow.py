@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Kind, TensorType, Type
-from pirlib.legacy.blockers import Blocker, require
-from pirlib.legacy.call import Call
+from pirlib.legacy.call import Call, translates
 from pirlib.legacy.rules.arrays import is_array
-from pirlib.legacy.rules.registry import rule
 from pirlib.legacy.scope import declared_type, of_any_size
 from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.editor import Refusal
+from pirlib.rewriting.matching import require
 from pirlib.serde.legacy_program import LegacyBlock, Variable
 
 Branch = Callable[[], Sequence[Tensor]]
 
 
-@rule("conditional_block")
+@translates("conditional_block")
 def conditional_block(op: Call) -> None:
     """An `if` whose other branch leaves the variables as they were."""
     op.ignore("Input")
@@ -41,7 +41,7 @@ def conditional_block(op: Call) -> None:
         op.translator.write(variable.name, result)
 
 
-@rule("select_input")
+@translates("select_input")
 def select_input(op: Call) -> None:
     """Paddle writes it after the two blocks of an if/else, with the condition as the mask."""
     variables = op.variables("X")
@@ -59,7 +59,7 @@ def select_input(op: Call) -> None:
             op.write_placeholder("Out", mask.then("assign"))
 
 
-@rule("while")
+@translates("while")
 def while_loop(op: Call) -> None:
     """The loop carries the outer variables that its body writes, and captures those that it only reads."""
     op.ignore("X")
@@ -116,7 +116,7 @@ def _choose(condition: Tensor, then: Branch, otherwise: Branch) -> list[Tensor]:
 
 def _common_type(first: Tensor, second: Tensor) -> Type:
     if first.type.kind is not second.type.kind or first.dtype is not second.dtype:
-        raise Blocker(f"one branch gives {first.type} and the other {second.type}")
+        raise Refusal(f"one branch gives {first.type} and the other {second.type}")
     if first.shape == second.shape:
         return first.type
     return of_any_size(TensorType.of(first.dtype, max(first.shape, second.shape, key=len)))

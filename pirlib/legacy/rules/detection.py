@@ -5,20 +5,20 @@ from __future__ import annotations
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, TensorType
-from pirlib.legacy.blockers import Blocker, require
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.formulas import concatenated, filled_like, sizes_of, where
+from pirlib.rewriting.matching import require
 
 
-@rule("multiclass_nms", "multiclass_nms2", "multiclass_nms3")
+@translates("multiclass_nms", "multiclass_nms2", "multiclass_nms3")
 def multiclass_nms(op: Call) -> None:
     boxes = op.input("BBoxes")
     scores = op.input("Scores")
     require(boxes.rank == 3, f"the boxes have rank {boxes.rank}, not 3")
     if scores.rank == 2 and not op.has("RoisNum"):
-        raise Blocker("without RoisNum, it reads the LoD of its input", Code.LEGACY_LOD)
+        raise Refusal("without RoisNum, it reads the LoD of its input", Code.LEGACY_LOD)
     # A row is a label, a score and a box.
     width = DYNAMIC if boxes.shape[2] == DYNAMIC else boxes.shape[2] + 2
     types = [

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from pirlib.ir.attributes import Attribute, AttrKind
-from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import reshaped, squeezed, unsqueezed
+from pirlib.rewriting.matching import require
 from pirlib.targets.target import LEGACY_RELEASE
 
 _ARITHMETIC = ("add", "sub", "mul", "div", "floordiv", "mod", "pow", "max", "min")
@@ -16,7 +15,7 @@ _COMPARISONS = ("equal", "not_equal", "less_than", "less_equal", "greater_than",
 _FIRST_OF_2X = 2_000_000
 
 
-@rule(*(f"elementwise_{name}" for name in _ARITHMETIC), *_COMPARISONS)
+@translates(*(f"elementwise_{name}" for name in _ARITHMETIC), *_COMPARISONS)
 def broadcast_from_axis(op: Call) -> None:
     """The operand of lower rank lines up with the other at `axis`; in PIR, always at the end."""
     x = op.input("X")
@@ -45,12 +44,12 @@ def _lined_up(x: Tensor, axis: int, rank: int) -> Tensor:
     return unsqueezed(x, range(x.rank, x.rank + missing))
 
 
-@rule("minus")
+@translates("minus")
 def minus(op: Call) -> None:
     op.write("Out", op.input("X") - op.input("Y"))
 
 
-@rule("pow")
+@translates("pow")
 def power(op: Call) -> None:
     if op.has("FactorTensor"):
         op.ignore("factor")
@@ -60,7 +59,7 @@ def power(op: Call) -> None:
         by_table(op, y=Attribute(AttrKind.F32, op["factor"]))
 
 
-@rule("hard_swish", "relu6", "swish")
+@translates("hard_swish", "relu6", "swish")
 def with_fixed_constants(op: Call) -> None:
     for message in op.once("unusual constants", lambda: _unusual_constants(op)):
         op.warn(message)
@@ -78,7 +77,7 @@ def _unusual_constants(op: Call) -> list[str]:
     return messages
 
 
-@rule("leaky_relu")
+@translates("leaky_relu")
 def leaky_relu(op: Call) -> None:
     version = op.translator.program.version
     if op["alpha"] > 1 and (version is None or version < _FIRST_OF_2X):

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
-from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.rewriting.formulas import sizes_of
+from pirlib.rewriting.matching import require
 
 _SPATIAL_AXES = {
     "linear_interp": 1,
@@ -18,7 +17,7 @@ _SPATIAL_AXES = {
 }
 
 
-@rule(*_SPATIAL_AXES)
+@translates(*_SPATIAL_AXES)
 def interpolate(op: Call) -> None:
     """They sample at `in / out`, and PIR's at `1 / scale`. The two agree only for a whole scale, so pass the size."""
     scale = op["scale"]

@@ -8,15 +8,14 @@ import string
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
-from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import flattened, is_static, reshaped, squeezed
+from pirlib.rewriting.matching import require
 
 
-@rule("matmul")
+@translates("matmul")
 def matmul(op: Call) -> None:
     """Spelled with the operators of a native export, which consumers and the predictor's fusions know."""
     x = op.input("X")
@@ -31,7 +30,7 @@ def matmul(op: Call) -> None:
     op.write("Out", product)
 
 
-@rule("mul")
+@translates("mul")
 def mul(op: Call) -> None:
     y = op.input("Y")
     if y.rank == 2 and op["y_num_col_dims"] == 1:
@@ -40,7 +39,7 @@ def mul(op: Call) -> None:
         by_table(op)
 
 
-@rule("fc")
+@translates("fc")
 def fc(op: Call) -> None:
     activation = op["activation_type"]
     require(activation in ("", "relu"), f"the activation {activation!r} has no translation")
@@ -56,7 +55,7 @@ def _as_rows(x: Tensor, kept_axes: int) -> Tensor:
     return flattened(x, kept_axes, x.rank - 1)
 
 
-@rule("einsum")
+@translates("einsum")
 def einsum(op: Call) -> None:
     """Its two other results are lists as long as the operands, for the gradient."""
     tensors = op.inputs("Operands")
@@ -81,19 +80,19 @@ def _spelled_out(equation: str, operands: list[Tensor]) -> str:
     return f"{','.join(terms)}->{output.replace('...', letters)}"
 
 
-@rule("lookup_table")
+@translates("lookup_table")
 def lookup_table(op: Call) -> None:
     ids = op.input("Ids")
     require(ids.rank, "the ids have no axis")
     by_table(op, x=squeezed(ids, [ids.rank - 1]))
 
 
-@rule("rnn")
+@translates("rnn")
 def rnn(op: Call) -> None:
     by_table(op, dropout_state_in=op.builder.constant(0, DataType.UINT8))
 
 
-@rule("matrix_rank")
+@translates("matrix_rank")
 def matrix_rank(op: Call) -> None:
     if op.has("TolTensor"):
         by_table(op, "matrix_rank_tol", atol_tensor=op.input("TolTensor"))

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from pirlib.ir.types import DYNAMIC, NULL_TYPE
-from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.rewriting.formulas import reshaped
+from pirlib.rewriting.matching import require
 
 _PER_TENSOR = -1
 
@@ -21,7 +20,7 @@ def _range(op: Call) -> tuple[int, int]:
     return -(2 ** (bits - 1)), 2 ** (bits - 1) - 1
 
 
-@rule("quantize_linear")
+@translates("quantize_linear")
 def quantize_linear(op: Call) -> None:
     require(op["is_test"], "it updates its scale, as in training")
     qmin, qmax = _range(op)
@@ -31,7 +30,7 @@ def quantize_linear(op: Call) -> None:
     op.write("Y", op.builder.emit_many("quantize_linear", operands, types, qmin=qmin, qmax=qmax, **attributes)[0])
 
 
-@rule("dequantize_linear")
+@translates("dequantize_linear")
 def dequantize_linear(op: Call) -> None:
     """PIR's own operator gives wrong numbers."""
     scale = op.input("Scale")
@@ -47,14 +46,14 @@ def dequantize_linear(op: Call) -> None:
     op.write("Y", x.then("multiply", scale) / qmax)
 
 
-@rule("moving_average_abs_max_scale")
+@translates("moving_average_abs_max_scale")
 def observe_scale(op: Call) -> None:
     """In inference it only hands its input on, and PIR's operator fails without its state."""
     require(op["is_test"], "it updates its scale, as in training")
     op.write("Out", op.input("X").then("assign"))
 
 
-@rule("fake_channel_wise_quantize_abs_max")
+@translates("fake_channel_wise_quantize_abs_max")
 def quantize_by_channel(op: Call) -> None:
     require(not op["is_test"], "it reads its scales from its own output")
     by_table(op)

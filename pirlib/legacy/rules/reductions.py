@@ -7,8 +7,7 @@ from pirlib.diagnostics.findings import Finding
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Shape, TensorType
 from pirlib.legacy.by_table import integers
-from pirlib.legacy.call import Call
-from pirlib.legacy.rules.registry import rule
+from pirlib.legacy.call import Call, translates
 from pirlib.rewriting.builder import Tensor
 from pirlib.targets.target import LEGACY_RELEASE
 
@@ -41,7 +40,7 @@ def _reduced_shape(op: Call, x: Tensor) -> Shape:
     return () if len(_axes(op)) in (0, x.rank) else shape
 
 
-@rule("reduce_mean", "reduce_max", "reduce_min")
+@translates("reduce_mean", "reduce_max", "reduce_min")
 def reduce(op: Call) -> None:
     x = op.input("X")
     operator = op.type.removeprefix("reduce_")
@@ -51,7 +50,7 @@ def reduce(op: Call) -> None:
     op.write("Out", op.builder.emit(operator, [x, _axes_operand(op)], x.dtype, shape, keepdim=op["keep_dim"]))
 
 
-@rule("reduce_all", "reduce_any", "reduce_amax", "reduce_amin")
+@translates("reduce_all", "reduce_any", "reduce_amax", "reduce_amin")
 def reduce_on_fixed_axes(op: Call) -> None:
     x = op.input("X")
     operator = op.type.removeprefix("reduce_")
@@ -61,14 +60,14 @@ def reduce_on_fixed_axes(op: Call) -> None:
     )
 
 
-@rule("reduce_prod")
+@translates("reduce_prod")
 def reduce_prod(op: Call) -> None:
     x = op.input("X")
     attributes = {"keepdim": op["keep_dim"], "reduce_all": op["reduce_all"]}
     op.write("Out", op.builder.emit("prod", [x, _axes_operand(op)], x.dtype, _reduced_shape(op, x), **attributes))
 
 
-@rule("reduce_sum")
+@translates("reduce_sum")
 def reduce_sum(op: Call) -> None:
     x = op.input("X")
     dtype = op.attribute("out_dtype", "dtype")
@@ -81,7 +80,7 @@ def reduce_sum(op: Call) -> None:
     op.write("Out", *op.builder.emit_many("sum", operands, [type], dtype=dtype, keepdim=op["keep_dim"]))
 
 
-@rule("mean")
+@translates("mean")
 def mean(op: Call) -> None:
     x = op.input("X")
     op.write("Out", op.builder.emit("mean", [x, op.builder.integers([])], x.dtype, (), keepdim=False))

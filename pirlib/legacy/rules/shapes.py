@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import by_table, integers
-from pirlib.legacy.call import Call
+from pirlib.legacy.call import Call, translates
 from pirlib.legacy.rules.arrays import is_array, joined
-from pirlib.legacy.rules.registry import rule
 from pirlib.rewriting.formulas import flattened, sizes_of, squeezed, unsqueezed
+from pirlib.rewriting.matching import require
 
 
-@rule("flatten2")
+@translates("flatten2")
 def flatten_to_matrix(op: Call) -> None:
     x = op.input("X")
     axis = op["axis"]
@@ -23,7 +22,7 @@ def flatten_to_matrix(op: Call) -> None:
     op.write("Out", flattened(flattened(x, axis, x.rank - 1), 0, axis - 1))
 
 
-@rule("split")
+@translates("split")
 def split(op: Call) -> None:
     if op["num"] > 0:
         op.ignore("sections")
@@ -32,7 +31,7 @@ def split(op: Call) -> None:
         by_table(op)
 
 
-@rule("concat")
+@translates("concat")
 def concat(op: Call) -> None:
     if is_array(op.values("X")[0]):
         op.write("Out", joined(op, op.value("X"), op["axis"], use_stack=False)[0])
@@ -40,12 +39,12 @@ def concat(op: Call) -> None:
         by_table(op)
 
 
-@rule("tril_triu")
+@translates("tril_triu")
 def triangle(op: Call) -> None:
     by_table(op, "tril" if op["lower"] else "triu")
 
 
-@rule("repeat_interleave")
+@translates("repeat_interleave")
 def repeat_interleave(op: Call) -> None:
     if op.has("RepeatsTensor"):
         op.ignore("Repeats")
@@ -54,13 +53,13 @@ def repeat_interleave(op: Call) -> None:
         by_table(op)
 
 
-@rule("unique")
+@translates("unique")
 def unique(op: Call) -> None:
     require(op["is_sorted"], "it keeps the order of first appearance, and PIR's operator always sorts")
     by_table(op)
 
 
-@rule("pad2d")
+@translates("pad2d")
 def pad2d(op: Call) -> None:
     """As `pad3d` of depth one, which lists the last axis first and calls the mode `edge` otherwise."""
     x = op.input("X")
@@ -76,7 +75,7 @@ def pad2d(op: Call) -> None:
     op.write("Out", squeezed(padded, [depth]))
 
 
-@rule("crop")
+@translates("crop")
 def crop(op: Call) -> None:
     x = op.input("X")
     if op.has("Y"):

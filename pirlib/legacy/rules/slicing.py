@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
-from pirlib.legacy.blockers import require
 from pirlib.legacy.by_table import as_vector, by_table, integers
-from pirlib.legacy.call import Call
+from pirlib.legacy.call import Call, translates
 from pirlib.legacy.rules.arrays import is_array
 from pirlib.legacy.rules.constants import listed_values
-from pirlib.legacy.rules.registry import rule
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import BEFORE_THE_FIRST, equals, filled_like, reshaped, sizes_of, squeezed, where
+from pirlib.rewriting.matching import require
 
 _AFTER_THE_LAST = 2**31 - 1
 _FIRST_OF_3X = 3_000_000
 
 
-@rule("slice")
+@translates("slice")
 def slice_(op: Call) -> None:
     if is_array(op.value("Input")):
         _slice_array(op, op.value("Input"))
@@ -41,7 +40,7 @@ def _slice_array(op: Call, array: Tensor) -> None:
         op.write("Out", op.emit("slice_array_dense", [array, starts]))
 
 
-@rule("strided_slice")
+@translates("strided_slice")
 def strided_slice(op: Call) -> None:
     op.ignore("infer_flags")
     x = op.input("Input")
@@ -55,7 +54,7 @@ def strided_slice(op: Call) -> None:
         op.write("Out", op.emit("strided_slice", operands, axes=axes))
 
 
-@rule("set_value")
+@translates("set_value")
 def set_value(op: Call) -> None:
     x = op.input("Input")
     starts, ends = _bounds(op, x, "steps", dropped=[])

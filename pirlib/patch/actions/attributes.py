@@ -9,8 +9,8 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.nodes import Operation
 from pirlib.ir.shortcuts import edit_alike
 from pirlib.patch.actions.retyping import judge_rounding, retyped
-from pirlib.patch.rewrites import DERIVED_ATTRIBUTES
 from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.registry import DERIVED_ATTRIBUTES
 from pirlib.rewriting.steps import Action, Irreversible
 
 
@@ -64,7 +64,7 @@ class DropAttribute(_Presence, frozen=True):
         implied = None if self.any_value else self._implied(op, editor)
         if implied and holder[self.name].unwrap() != implied.unwrap():
             message = f"attribute {self.name} is {holder[self.name]}, and dropping it would make it {implied}"
-            raise Refusal(Code.VALUE_MATTERS, message)
+            raise Refusal(message, Code.VALUE_MATTERS)
         editor.touch(op)
         del holder[self.name]
         return True
@@ -93,7 +93,7 @@ class SetAttribute(Action, frozen=True):
             return False
         if self.was and holder[self.name] != _as_stored(op, self.name, self.was):
             message = f"attribute {self.name} is {holder[self.name]}, but the patch replaces only {self.was}"
-            raise Refusal(Code.VALUE_MATTERS, message)
+            raise Refusal(message, Code.VALUE_MATTERS)
         editor.touch(op)
         holder[self.name] = value
         return True
@@ -116,7 +116,7 @@ class RenameAttribute(Action, frozen=True):
         if (holder := _holder(op, self.name)) is None or self.name == self.new_name:
             return False
         if _holder(op, self.new_name) is not None:
-            raise Refusal(Code.NAME_TAKEN, f"attribute {self.name} cannot be renamed: {self.new_name} exists")
+            raise Refusal(f"attribute {self.name} cannot be renamed: {self.new_name} exists", Code.NAME_TAKEN)
         editor.touch(op)
         holder.rename(self.name, self.new_name)
         return True
@@ -152,7 +152,7 @@ class RetypeAttribute(Action, frozen=True):
             return False
         old = holder[self.name]
         if self.elements and old.kind is not AttrKind.ARRAY:
-            raise Refusal(Code.PATCH_MISMATCH, f"attribute {self.name} is {old.label}, not an array")
+            raise Refusal(f"attribute {self.name} is {old.label}, not an array", Code.PATCH_MISMATCH)
         stored_as_array = self.elements or _as_stored(op, self.name, Attribute(self.kind)).kind is not self.kind
         items = old.value if stored_as_array and old.kind is AttrKind.ARRAY else (old,)
         if all(item.kind is self.kind or self.was not in (None, item.kind) for item in items):

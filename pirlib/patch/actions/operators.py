@@ -9,9 +9,9 @@ from msgspec import structs
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
-from pirlib.patch.rewrites import MEANINGS, REPLACEMENTS
-from pirlib.patch.rewrites.dtypes import through_wider_dtype
+from pirlib.rewrites.dtypes import through_wider_dtype
 from pirlib.rewriting.editor import Editor, Refusal
+from pirlib.rewriting.registry import MEANINGS, REWRITES
 from pirlib.rewriting.site import Site
 from pirlib.rewriting.steps import Action, Step
 from pirlib.targets.release import Release
@@ -64,8 +64,8 @@ class Existence(Crossing, frozen=True):
             return False
         if self.rewrite is None:
             gone = f"removed in {self.end}" if self.start < self.end else f"new in {self.start}"
-            raise Refusal(Code.MISSING_OPERATOR, f"the operator is {gone} and has no rewrite: {self.reason}")
-        site.replace(REPLACEMENTS[self.rewrite](site))
+            raise Refusal(f"the operator is {gone} and has no rewrite: {self.reason}", Code.MISSING_OPERATOR)
+        site.replace(REWRITES[self.rewrite](site))
         return True
 
     def __str__(self) -> str:
@@ -79,11 +79,8 @@ class Meaning(Crossing, frozen=True):
     rewrite: str
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        function, _, dtype = MEANINGS[self.rewrite]
-        if dtype and not (op.results and getattr(op.results[0].type, "dtype", None) is dtype):
-            return False
         site = self.site(op, editor)
-        return site is not None and function(site)
+        return site is not None and MEANINGS[self.rewrite](site)
 
     def __str__(self) -> str:
         return f"rewrite {self.rewrite}"

@@ -24,17 +24,17 @@ def retyped(attribute: Attribute, kind: AttrKind, name: str) -> Attribute:
         return Attribute(kind, value)
     if AttrKind.BOOL in both and both & INTEGER_KINDS:
         if value not in (0, 1):
-            raise Refusal(Code.VALUE_OUT_OF_RANGE, f"attribute {name} holds {value}, which does not fit {kind.label}")
+            raise Refusal(f"attribute {name} holds {value}, which does not fit {kind.label}", Code.VALUE_OUT_OF_RANGE)
         return Attribute(kind, bool(value) if kind is AttrKind.BOOL else int(value))
     if not both <= _NUMBERS:
-        raise Refusal(Code.PATCH_MISMATCH, f"attribute {name} is {attribute.label}, which cannot become {kind.label}")
+        raise Refusal(f"attribute {name} is {attribute.label}, which cannot become {kind.label}", Code.PATCH_MISMATCH)
     if kind in INTEGER_KINDS:
         if not fits_integer(value, kind):
-            raise Refusal(Code.VALUE_OUT_OF_RANGE, f"attribute {name} holds {value}, which does not fit {kind.label}")
+            raise Refusal(f"attribute {name} holds {value}, which does not fit {kind.label}", Code.VALUE_OUT_OF_RANGE)
         return Attribute(kind, int(value))
     narrowed = to_float32(value) if kind is AttrKind.F32 else float(value)
     if (math.isinf(narrowed) and math.isfinite(value)) or (attribute.kind in INTEGER_KINDS and narrowed != value):
-        raise Refusal(Code.VALUE_OUT_OF_RANGE, f"attribute {name} holds {value}, which does not fit {kind.label}")
+        raise Refusal(f"attribute {name} holds {value}, which does not fit {kind.label}", Code.VALUE_OUT_OF_RANGE)
     return Attribute(kind, narrowed)
 
 
@@ -47,7 +47,7 @@ def judge_rounding(op: Operation, editor: Editor, name: str, before: Attribute, 
     if dtypes & {DataType.FLOAT64, DataType.COMPLEX128}:
         editor.report(op, Problem(Code.PRECISION_LOST, f"{what} on a float64 tensor"))
     elif any(dtype.is_integer for dtype in dtypes) and int(before.value) != int(after.value):
-        raise Refusal(Code.VALUE_OUT_OF_RANGE, f"{what} on an integer tensor")
+        raise Refusal(f"{what} on an integer tensor", Code.VALUE_OUT_OF_RANGE)
 
 
 def fits_integer(value: float, kind: AttrKind) -> bool:

@@ -33,7 +33,7 @@ class SwapType(Action, frozen=True):
         mentioning = [node for node in nodes if mentions_type(node, self.old)]
         for node in mentioning:
             if self.new is None:
-                raise Refusal(Code.PATCH_MISMATCH, f"it uses the type {self.old}, which the patch deletes")
+                raise Refusal(f"it uses the type {self.old}, which the patch deletes", Code.PATCH_MISMATCH)
             editor.touch(node)
             replace_type(node, self.old, self.new)
         return bool(mentioning)
@@ -66,7 +66,7 @@ class SwapAttributeKind(Action, frozen=True):
     def _swapped(self, op: Operation, editor: Editor, name: str, attribute: Attribute) -> Attribute:
         if attribute.kind is self.old:
             if self.new is None:
-                raise Refusal(Code.PATCH_MISMATCH, f"attribute {name} is {self.old.label}, which the patch deletes")
+                raise Refusal(f"attribute {name} is {self.old.label}, which the patch deletes", Code.PATCH_MISMATCH)
             swapped = retyped(attribute, self.new, name)
             judge_rounding(op, editor, name, attribute, swapped)
             return swapped

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
@@ -13,9 +13,9 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation, Value
 from pirlib.ir.types import Type
 from pirlib.patch.actions.retyping import retyped
-from pirlib.patch.rewrites import DERIVED_OPERANDS
 from pirlib.rewriting.editor import Editor, Refusal
-from pirlib.rewriting.matching import Match, constant_behind
+from pirlib.rewriting.matching import Match
+from pirlib.rewriting.registry import DERIVED_OPERANDS
 from pirlib.rewriting.site import Site
 from pirlib.rewriting.steps import Action, Irreversible
 from pirlib.targets.release import Release
@@ -28,13 +28,13 @@ OMITTED = "omitted"
 
 def _inserted(items: Sequence[T], index: int, item: T, what: str) -> list[T]:
     if index > len(items):
-        raise Refusal(Code.PATCH_MISMATCH, f"cannot insert {what} {index}: there are only {len(items)}")
+        raise Refusal(f"cannot insert {what} {index}: there are only {len(items)}", Code.PATCH_MISMATCH)
     return [*items[:index], item, *items[index:]]
 
 
 def _at(items: Sequence[T], index: int, what: str) -> T:
     if index >= len(items):
-        raise Refusal(Code.PATCH_MISMATCH, f"there is no {what} {index}: there are only {len(items)}")
+        raise Refusal(f"there is no {what} {index}: there are only {len(items)}", Code.PATCH_MISMATCH)
     return items[index]
 
 
@@ -74,7 +74,7 @@ class DropOperand(Action, frozen=True):
 
     def apply(self, op: Operation, editor: Editor) -> bool:
         if self.origin == OMITTED and _at(op.operands, self.index, "operand").id:
-            raise Refusal(Code.VALUE_MATTERS, f"operand {self.index} is given, and the target has no place for it")
+            raise Refusal(f"operand {self.index} is given, and the target has no place for it", Code.VALUE_MATTERS)
         return _drop_operand(op, editor, self.index)
 
     def inverse(self) -> Action:
@@ -90,7 +90,7 @@ class SetOperandOptional(Action, frozen=True):
 
     def apply(self, op: Operation, editor: Editor) -> bool:
         if not self.optional and not _at(op.operands, self.index, "operand").id:
-            raise Refusal(Code.NO_REWRITE, f"operand {self.index} is left out, and the target requires it")
+            raise Refusal(f"operand {self.index} is left out, and the target requires it")
         return False
 
     def inverse(self) -> Action:
@@ -136,17 +136,17 @@ class OperandToAttribute(Action, frozen=True):
     release: Release
 
     def apply(self, op: Operation, editor: Editor) -> bool:
-        operand = _at(op.operands, self.index, "operand")
+        _at(op.operands, self.index, "operand")
         is_list = self.kind is AttrKind.INTARRAY
         match = Match(op, editor, self.release)
-        value = match.integers_behind(self.index) if is_list else constant_behind(operand, editor)
+        value: Any = match.numbers(self.index) if is_list else match.number(self.index)
         if value is None:
-            raise Refusal(Code.NO_REWRITE, f"{self.name} is computed at run time, and the target needs a constant")
+            raise Refusal(f"{self.name} is computed at run time, and the target needs a constant")
         if is_list:
             attribute = Attribute(self.kind, tuple(value))
         else:
             kind = AttrKind.I64 if self.kind is AttrKind.SCALAR else self.kind
-            attribute = retyped(Attribute(AttrKind.F64, value), kind, self.name)
+            attribute = retyped(Attribute(AttrKind.F64, float(value)), kind, self.name)
         _drop_operand(op, editor, self.index)
         op.attributes[self.name] = attribute
         return True
@@ -191,7 +191,7 @@ class DropResult(Action, frozen=True):
 
     def apply(self, op: Operation, editor: Editor) -> bool:
         if users := editor.graph.users(_at(op.results, self.index, "result")):
-            raise Refusal(Code.STILL_USED, f"result {self.index} is to be dropped, but {users[0].name} uses it")
+            raise Refusal(f"result {self.index} is to be dropped, but {users[0].name} uses it", Code.STILL_USED)
         editor.rewire(op)
         _resize_flags(op, self.index, removed=1, added=0)
         op.results = op.results[: self.index] + op.results[self.index + 1 :]
@@ -248,7 +248,7 @@ class ConnectPair(Action, frozen=True):
         found = [each for each in editor.find(self.producer) if graph.position(each) < ends.get(graph.block(each), 0)]
         if len(found) > 1:
             message = f"none of the {len(found)} {self.producer} before it feeds it, so its pair is unclear"
-            raise Refusal(Code.PATCH_MISMATCH, message)
+            raise Refusal(message, Code.PATCH_MISMATCH)
         return found[0] if found else None
 
     def inverse(self) -> Action:

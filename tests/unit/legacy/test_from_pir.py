@@ -14,7 +14,7 @@ from pirlib.serde.legacy_program import AttributeType, LegacyAttributes, Referen
 from pirlib.serde.legacy_writer import write_legacy
 from pirlib.serde.weights import stored_parameters
 from pirlib.targets.releases import SHIPPED
-from tests.legacy.samples import case_file
+from tests.legacy.samples import REFUSED, case_file, cases
 from tests.support import CASES, CORPUS, codes, saved
 from tests.unit.lowering.programs import drawn, program_for
 from tests.unit.rewrites.evaluator import evaluate
@@ -208,3 +208,25 @@ def test_the_status_of_one_factorised_matrix_stays_a_scalar():
 
     program = written(program_for(factorised, drawn(3, 3)))
     assert only(program, "reshape2").inputs["X"] == only(program, "lu").outputs["Infos"]
+
+
+NO_WAY_BACK = {"einsum_forms", "set_value_backwards", "set_value_tensor_backwards", "strided_slice_tensor_list", "strided_tensor_backwards"}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", sorted({*cases()} - REFUSED))
+def test_a_trip_through_pir_gives_a_sound_program_with_the_same_interface(case):
+    translation = pirlib.convert(case_file(case), to="3.0.0", runtime="executor", exact=False).data
+    back = pirlib.convert(translation, to="2.6.2", runtime="executor", exact=False).data
+    if back is None:
+        assert case in NO_WAY_BACK
+    else:
+        assert list(faults_of(read_export(back), table_of(SHIPPED))) == []
+        assert interface(pirlib.convert(back, to="3.0.0", exact=False).data) == interface(translation)
+
+
+def test_a_member_of_a_list_is_the_variable_at_its_index():
+    def formula(a, b):
+        index = {"index": pirlib.Attribute(pirlib.AttrKind.I32, 1)}
+        return abs(*a.builder.add("builtin.slice", [a.builder.combine([a, b])], [b.type], index))
+
+    assert only(written(program_for(formula, drawn(2), drawn(3))), "abs").inputs["X"] == ["x1"]

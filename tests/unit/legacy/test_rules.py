@@ -110,3 +110,12 @@ def test_a_block_that_does_not_run_leaves_the_old_value():
 def test_a_file_of_paddle_3_already_slices_as_python_does():
     legacy = op("strided_slice", "Input=x", "Out=y", axes=[0], starts=[5], ends=[-(2**31)], strides=[-1])
     assert formula(program(ROW, [legacy], version=3000000)) == "strided_slice(x, [5], [-2147483648], [-1])"
+
+
+def test_a_quantiser_by_channel_is_translated_only_if_it_computes_its_scales():
+    def quantising(is_test):
+        quantiser = op("fake_channel_wise_quantize_abs_max", "X=x", "Out=y OutScale=s", is_test=is_test, quant_axis=1)
+        return program([IMAGE, Y, variable("s", 4)], [quantiser])
+
+    assert formula(quantising(False), "quant_axis") == "fake_channel_wise_quantize_abs_max(x, quant_axis=1)"
+    assert [blocker.code for blocker in translated(quantising(True)).blockers] == ["legacy-form"]

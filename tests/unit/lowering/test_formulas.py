@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 
+import pirlib
 from pirlib import DataType, TensorType, VectorType
+from tests.unit.lowering.cases import CASES
 from tests.unit.lowering.programs import drawn, lowered, program_for, results_for
 from tests.unit.rewrites.evaluator import evaluate
 
@@ -246,3 +248,11 @@ def test_paddle2onnx_gets_slices_for_the_parts_of_a_dynamic_axis(sections):
     x = drawn(6, 2)
     parts = results_for("paddle2onnx-2.1", formula, x, dynamic=(0,))
     assert [part.tolist() for part in parts] == [part.tolist() for part in np.split(x, [1, 4] if sections else 3)]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_rewrite_gives_the_results_of_its_operator(name):
+    target, (data, feed), expected = CASES[name]
+    assert f"rewrite {name.partition(' ')[0]}" in [change.step for change in pirlib.convert(data, to=target, exact=False).changes]  # fmt: skip
+    for result, wanted in zip(evaluate(lowered(data, target)[0], feed, "3.0.0"), expected, strict=True):
+        np.testing.assert_allclose(result, np.asarray(wanted), rtol=2e-5, atol=2e-6, strict=True)

@@ -7,8 +7,8 @@ import pytest
 
 import pirlib
 from pirlib import Attribute, AttrKind, Code, DataType, TensorType, VectorType
-from pirlib.authoring.target_checking import check_targets
-from pirlib.lowering import repertoire_of
+from pirlib.authoring.rule_checking import check_targets
+from pirlib.rules.limits import limits_of
 from pirlib.targets.releases import SHIPPED, Releases
 from tests.legacy import writing
 from tests.legacy.samples import case_file
@@ -26,7 +26,7 @@ def applying(name, dtype="float32", **attributes):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_what_is_written_holds_only_what_the_target_has_and_the_audit_agrees(target):
-    repertoire = repertoire_of(CATALOG.releases, CATALOG.releases.target(target))
+    limits = limits_of(CATALOG.releases, CATALOG.releases.target(target))
     written = 0
     for case in FORWARD:
         outcome = pirlib.convert(saved(case), to=target)
@@ -36,7 +36,7 @@ def test_what_is_written_holds_only_what_the_target_has_and_the_audit_agrees(tar
         if outcome.data:
             written += 1
             assert cell.exact == outcome.exact, case
-            assert all(repertoire.has(op.name) for op in lowered(saved(case), target)[0].walk()), case
+            assert all(limits.has(op.name) for op in lowered(saved(case), target)[0].walk()), case
     assert written > 0.65 * len(FORWARD)
 
 

@@ -19,20 +19,21 @@ def evaluate(program, feed, release):
 
     def run_block(block):
         for op in block.ops:
-            operands = [values[operand.id] for operand in op.operands]
-            if op.name == "cf.yield":
-                return operands
-            bind(op.results, run_operator(op, operands), op)
-        return None
+            results = run_operator(op, [values[operand.id] for operand in op.operands])
+            # A kernel may leave out what serves only gradients, and a yield has no results.
+            bind(op.results[: len(results)], results[: len(op.results)], op)
+        return results
 
     def run_operator(op, operands):
         attributes = {name: attribute.unwrap() for name, attribute in op.attributes.items()}
         match op.name.removeprefix("pd_op."):
-            case "data":
-                return [feed[attributes["name"]]]
-            case "fetch":
-                fetched.extend(operands)
+            case "data" | "builtin.parameter":
+                return [feed[attributes.get("name") or attributes["parameter_name"]]]
+            case "fetch" | "cf.yield":
+                fetched.extend(operands if op.results else ())
                 return operands
+            case "if":
+                return run_block(list(op.blocks())[not operands[0]])
             case "while":
                 return run_loop(op, *operands)
             case name:

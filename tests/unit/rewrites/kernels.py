@@ -263,6 +263,41 @@ def total_in_float32(x, axis, **attributes):
     return total(x, axis, **attributes | {"dtype": DataType.FLOAT32}).astype(result.dtype)
 
 
+def windows_of(x, size, *, strides, paddings, dilations=(1, 1), data_format="NCHW", fill=0, **_):
+    assert (data_format, list(dilations)) == ("NCHW", [1, 1])
+    padded = np.pad(x, [(0, 0), (0, 0), *((amount, amount) for amount in paddings)], constant_values=fill)
+    return sliding_window_view(padded, tuple(size), (2, 3))[:, :, :: strides[0], :: strides[1]]
+
+
+def pool2d(x, size, *, pooling_type, ceil_mode, exclusive, paddings, strides, data_format, **_):
+    """With `ceil_mode`, a last window may overhang by less than a stride, and counts only what it covers."""
+    assert pooling_type == "max" or exclusive or not ceil_mode
+    x = np.pad(x, [(0, 0), (0, 0), *((0, (step - 1) * ceil_mode) for step in strides)], constant_values=np.nan)
+    layout = {"strides": strides, "paddings": paddings, "data_format": data_format}
+    windows = windows_of(x, size, fill=np.nan if exclusive else 0, **layout)
+    return (np.nanmax if pooling_type == "max" else np.nanmean)(windows, (-2, -1))
+
+
+def conv2d(x, filters, **attributes):
+    return np.einsum("nchwij,ocij->nohw", windows_of(x, filters.shape[2:], **attributes), filters)
+
+
+def conv2d_transpose(x, filters, output_size, *, strides, paddings, output_padding, **_):
+    assert not any([*output_size, *paddings, *output_padding])
+    (height, width), (down, right) = filters.shape[2:], strides
+    y = np.zeros(
+        (len(x), filters.shape[1], (x.shape[2] - 1) * down + height, (x.shape[3] - 1) * right + width), x.dtype
+    )
+    for i, j in np.ndindex(x.shape[2:]):
+        y[..., i * down :, j * right :][..., :height, :width] += np.einsum("nc,coij->noij", x[..., i, j], filters)
+    return y
+
+
+def topk(x, count, *, axis, largest, **_):
+    indices = np.argsort(-x if largest else x, axis).take(range(count.item()), axis)
+    return np.take_along_axis(x, indices, axis), indices
+
+
 def reduction(function):
     return lambda x, axis, *, keepdim, **_: function(x, axes(x, axis), keepdims=keepdim)
 
@@ -349,4 +384,13 @@ KERNELS = {
     "trace": trace,
     "add_n": lambda terms, **_: functools.reduce(np.add, terms),
     "nextafter": nextafter,
+    "conv2d": conv2d,
+    "conv2d_transpose": conv2d_transpose,
+    "cumsum": lambda x, axis, **_: np.cumsum(x, axis.item(), x.dtype),
+    "leaky_relu": lambda x, *, negative_slope, **_: np.where(x > 0, x, x * negative_slope),
+    "less_equal": binary(np.less_equal),
+    "lu": lambda x, **_: (x, np.arange(1, len(x) + 1, dtype="int32"), np.zeros(1, "int32")),  # Of a triangular matrix.
+    "nonzero": unary(np.argwhere),
+    "pool2d": pool2d,
+    "topk": topk,
 }

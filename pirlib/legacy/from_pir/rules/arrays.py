@@ -4,38 +4,37 @@ from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
 from pirlib.legacy.from_pir.by_table import INT32_MAX, Draft
-from pirlib.legacy.from_pir.rules.registry import rule
-from pirlib.legacy.from_pir.source import Source
+from pirlib.legacy.from_pir.source import Source, translates
 
 
-@rule("builtin.combine")
+@translates("builtin.combine")
 def combine(op: Source) -> None:
     op.bind(op.op.results[0], [variable for operand in op.op.operands for variable in op.held_in(operand)])
 
 
-@rule("builtin.split")
+@translates("builtin.split")
 def split(op: Source) -> None:
     for result, variable in zip(op.op.results, op.held_in(op.op.operands[0]), strict=False):
         op.bind(result, [variable])
 
 
-@rule("builtin.slice")
+@translates("builtin.slice")
 def member(op: Source) -> None:
     op.bind(op.op.results[0], op.held_in(op.op.operands[0])[op["index"] :][:1])
 
 
-@rule("assign", "assign_array", "assign_out_", "share_data_")
+@translates("assign", "assign_array", "assign_out_", "share_data_")
 def assign(op: Source) -> None:
     op.emitter.assign(op.held_in(op.op.operands[0])[0], op.output())
 
 
-@rule("create_array")
+@translates("create_array")
 def create_array(op: Source) -> None:
     """A variable of that kind starts empty."""
     op.output()
 
 
-@rule("array_write_")
+@translates("array_write_")
 def array_write(op: Source) -> None:
     array = op.input("array")
     index = op.emitter.one_number(op.input("i"), DataType.INT64)
@@ -43,25 +42,25 @@ def array_write(op: Source) -> None:
     op.bind(op.op.results[0], [array])
 
 
-@rule("array_read")
+@translates("array_read")
 def array_read(op: Source) -> None:
     index = op.emitter.one_number(op.input("i"), DataType.INT64)
     op.emitter.emit("read_from_array", {"X": op.input("array"), "I": index}, {"Out": op.output()})
 
 
-@rule("array_length")
+@translates("array_length")
 def array_length(op: Source) -> None:
     op.emitter.emit("lod_array_length", {"X": op.held_in(op.op.operands[0])}, {"Out": op.output()})
 
 
-@rule("array_to_tensor")
+@translates("array_to_tensor")
 def array_to_tensor(op: Source) -> None:
     outputs = {"Out": op.output(0), "OutIndex": op.output(1)}
     attributes = {"axis": op["axis"], "use_stack": op["use_stack"]}
     op.emitter.emit("tensor_array_to_tensor", {"X": op.input("x")}, outputs, **attributes)
 
 
-@rule("slice_array", "slice_array_dense")
+@translates("slice_array", "slice_array_dense")
 def slice_array(op: Source) -> None:
     """The kind of its output tells the legacy operator whether to give one tensor or an array."""
     draft = Draft(op, "slice").integers("starts", "starts", "StartsTensorList", "StartsTensor")

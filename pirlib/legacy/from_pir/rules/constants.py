@@ -6,11 +6,10 @@ from typing import Any
 
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import TensorType
-from pirlib.legacy.blockers import require
 from pirlib.legacy.from_pir.by_table import Draft
-from pirlib.legacy.from_pir.rules.registry import rule
-from pirlib.legacy.from_pir.source import Source
+from pirlib.legacy.from_pir.source import Source, translates
 from pirlib.rewriting.constants import as_element
+from pirlib.rewriting.matching import require
 
 
 def elements(numbers: list[Any], op: Source) -> list[Any]:
@@ -32,13 +31,13 @@ def _declared(op: Source, shape: list[int]) -> TensorType:
     return TensorType.of(op["dtype"], tuple(shape))
 
 
-@rule("full")
+@translates("full")
 def full(op: Source) -> None:
     outputs = {"Out": op.output(0, _declared(op, op["shape"]))}
     op.emitter.emit("fill_constant", {}, outputs, shape=op["shape"], dtype=op["dtype"], **_filler(op["value"], op))
 
 
-@rule("full_with_tensor")
+@translates("full_with_tensor")
 def full_with_tensor(op: Source) -> None:
     draft = Draft(op, "fill_constant").integers("shape", "shape", "ShapeTensorList", "ShapeTensor").without("value")
     draft.outputs["Out"] = op.output()
@@ -49,7 +48,7 @@ def full_with_tensor(op: Source) -> None:
     draft.finish()
 
 
-@rule("full_like")
+@translates("full_like")
 def full_like(op: Source) -> None:
     """`fill_any_like` takes only what a float32 holds."""
     numbers = op.numbers("value")
@@ -65,17 +64,17 @@ def full_like(op: Source) -> None:
     op.emitter.emit("fill_constant", inputs, {"Out": out}, dtype=out.type.dtype)
 
 
-@rule("full_int_array")
+@translates("full_int_array")
 def full_int_array(op: Source) -> None:
     op.emitter.listed(op["value"], op.output(0, _declared(op, [len(op["value"])])))
 
 
-@rule("assign_value")
+@translates("assign_value")
 def assign_value(op: Source) -> None:
     op.emitter.listed(elements(op["values"], op), op.output(0, _declared(op, op["shape"])))
 
 
-@rule("arange")
+@translates("arange")
 def arange(op: Source) -> None:
     """The legacy operator takes its dtype from its bounds."""
     bounds = {}

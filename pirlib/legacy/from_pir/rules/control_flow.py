@@ -9,12 +9,11 @@ from msgspec import structs
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block
 from pirlib.ir.types import DYNAMIC, Type
-from pirlib.legacy.from_pir.rules.registry import rule
-from pirlib.legacy.from_pir.source import Source, variable_type
+from pirlib.legacy.from_pir.source import Source, translates, variable_type
 from pirlib.serde.legacy_program import Variable, VariableType
 
 
-@rule("if")
+@translates("if")
 def branches(op: Source) -> None:
     """A block for each branch, and a choice between their variables for each result."""
     emitter = op.emitter
@@ -38,7 +37,7 @@ def branches(op: Source) -> None:
         emitter.emit("select_input", {"X": [if_false, if_true], "Mask": mask}, {"Out": op.output(index)})
 
 
-@rule("while")
+@translates("while")
 def loop(op: Source) -> None:
     """The loop has variables of its own for what it carries, which its body assigns at its end."""
     emitter = op.emitter

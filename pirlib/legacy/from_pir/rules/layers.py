@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
-from pirlib.legacy.blockers import require
 from pirlib.legacy.from_pir.by_table import Draft
-from pirlib.legacy.from_pir.rules.registry import rule
-from pirlib.legacy.from_pir.source import Source
+from pirlib.legacy.from_pir.source import Source, translates
+from pirlib.rewriting.matching import require
 
 
-@rule("batch_norm", "batch_norm_")
+@translates("batch_norm", "batch_norm_")
 def batch_norm(op: Source) -> None:
     """The legacy operator writes its statistics back into the weights, and has no other place for them."""
     draft = Draft(op, "batch_norm").without("reserve_space")
@@ -19,26 +18,26 @@ def batch_norm(op: Source) -> None:
     draft.finish()
 
 
-@rule("dropout")
+@translates("dropout")
 def dropout(op: Source) -> None:
     draft = Draft(op)
     (draft.without("seed", "fix_seed") if op["is_test"] else draft).finish()
 
 
-@rule("embedding")
+@translates("embedding")
 def embedding(op: Source) -> None:
     """Whether it is sparse bears only on the gradient."""
     Draft(op).without("sparse").finish()
 
 
-@rule("rnn")
+@translates("rnn")
 def rnn(op: Source) -> None:
     draft = Draft(op).without("dropout_state_in", "dropout_state_out", "reserve")
     draft.outputs |= {name: op.emitter.tensor(DataType.UINT8, (-1,)) for name in ("DropoutState", "Reserve")}
     draft.finish()
 
 
-@rule("einsum")
+@translates("einsum")
 def einsum(op: Source) -> None:
     """It wants two more variables for each operand, for the gradient."""
     draft = Draft(op).without("inner_cache", "xshape")
@@ -47,25 +46,25 @@ def einsum(op: Source) -> None:
     draft.finish()
 
 
-@rule("unpool")
+@translates("unpool")
 def unpool(op: Source) -> None:
     Draft(op).finish(unpooling_type="max")
 
 
-@rule("pad3d")
+@translates("pad3d")
 def pad3d(op: Source) -> None:
     """It wants six numbers even where a tensor holds the real ones."""
     Draft(op).finish(**({} if op.numbers("paddings") else {"paddings": [0] * 6}))
 
 
-@rule("quantize_linear", "dequantize_linear")
+@translates("quantize_linear", "dequantize_linear")
 def linear_quantisation(op: Source) -> None:
     limit = 2 ** (op["bit_length"] - 1)
     require((op["qmin"], op["qmax"]) == (-limit, limit - 1), "its range does not follow from its number of bits")
     Draft(op).without("qmin", "qmax").finish()
 
 
-@rule("linear_interp", "bilinear_interp", "bicubic_interp", "trilinear_interp", "nearest_interp")
+@translates("linear_interp", "bilinear_interp", "bicubic_interp", "trilinear_interp", "nearest_interp")
 def interpolate(op: Source) -> None:
     """The legacy kernels read sizes only as int32."""
     draft = Draft(op)
@@ -74,12 +73,12 @@ def interpolate(op: Source) -> None:
     draft.finish()
 
 
-@rule("deformable_conv")
+@translates("deformable_conv")
 def deformable_conv(op: Source) -> None:
     Draft(op, "deformable_conv" if op.inputs("mask") else "deformable_conv_v1").finish()
 
 
-@rule("matrix_rank_tol")
+@translates("matrix_rank_tol")
 def matrix_rank(op: Source) -> None:
     draft = Draft(op, "matrix_rank").without("atol_tensor")
     draft.inputs["TolTensor"] = op.input("atol_tensor")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
 from pirlib.legacy.from_pir.by_table import Draft
-from pirlib.legacy.from_pir.rules.registry import rule
-from pirlib.legacy.from_pir.source import Source
+from pirlib.legacy.from_pir.source import Source, translates
 
 
 def _reduce(draft: Draft, axes: list[int] | None, *, everything: bool = False) -> None:
@@ -17,27 +16,27 @@ def _reduce(draft: Draft, axes: list[int] | None, *, everything: bool = False) -
         draft.finish(reduce_all=False)
 
 
-@rule("mean", "max", "min")
+@translates("mean", "max", "min")
 def over_given_axes(op: Source) -> None:
     _reduce(Draft(op), op.numbers("axis"))
 
 
-@rule("prod", "frobenius_norm")
+@translates("prod", "frobenius_norm")
 def over_given_axes_or_all(op: Source) -> None:
     _reduce(Draft(op), op.numbers("axis"), everything=op["reduce_all"])
 
 
-@rule("all", "any", "amax", "amin")
+@translates("all", "any", "amax", "amin")
 def over_fixed_axes(op: Source) -> None:
     _reduce(Draft(op), op["axis"])
 
 
-@rule("logsumexp")
+@translates("logsumexp")
 def logsumexp(op: Source) -> None:
     _reduce(Draft(op), op["axis"], everything=op["reduce_all"])
 
 
-@rule("sum")
+@translates("sum")
 def total(op: Source) -> None:
     """The input is cast to the dtype of the sum, because OpenVINO neither widens nor reads `out_dtype`."""
     draft = Draft(op).without("dtype")
@@ -50,7 +49,7 @@ def total(op: Source) -> None:
     _reduce(draft, op.numbers("axis"))
 
 
-@rule("argmax", "argmin")
+@translates("argmax", "argmin")
 def index_of_extreme(op: Source) -> None:
     """OpenVINO does not know that no dtype means int64."""
     Draft(op).finish(dtype=DataType.INT64 if op["dtype"] is DataType.UNDEFINED else op["dtype"])

@@ -5,40 +5,39 @@ from __future__ import annotations
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.legacy.from_pir.by_table import Draft
-from pirlib.legacy.from_pir.rules.registry import rule
-from pirlib.legacy.from_pir.source import Source
+from pirlib.legacy.from_pir.source import Source, translates
 from pirlib.rewriting.matching import code_for_ties
 
 
-@rule("cast")
+@translates("cast")
 def cast(op: Source) -> None:
     Draft(op).finish(in_dtype=op.input("x").type.dtype)
 
 
-@rule("shape64")
+@translates("shape64")
 def shape64(op: Source) -> None:
     inputs = {"X": op.emitter.shape_of(op.input("input"))}
     op.emitter.emit("cast", inputs, {"Out": op.output()}, in_dtype=DataType.INT32, out_dtype=DataType.INT64)
 
 
-@rule("split_with_num")
+@translates("split_with_num")
 def split_evenly(op: Source) -> None:
     Draft(op, "split").finish()
 
 
-@rule("tril", "triu")
+@translates("tril", "triu")
 def triangle(op: Source) -> None:
     Draft(op, "tril_triu").finish(lower=op.name.startswith("tril"))
 
 
-@rule("repeat_interleave_with_tensor_index")
+@translates("repeat_interleave_with_tensor_index")
 def repeat_by_tensor(op: Source) -> None:
     draft = Draft(op, "repeat_interleave").without("repeats")
     draft.inputs["RepeatsTensor"] = op.input("repeats")
     draft.finish()
 
 
-@rule("argsort")
+@translates("argsort")
 def argsort(op: Source) -> None:
     """On a CPU, the legacy kernel leaves the order of equal elements open."""
     if op["stable"] and op.is_used(1):
@@ -47,7 +46,7 @@ def argsort(op: Source) -> None:
     Draft(op).without("stable").finish()
 
 
-@rule("reshape")
+@translates("reshape")
 def reshape(op: Source) -> None:
     """The predictor takes the rank of the result from the attribute, even where a tensor holds the sizes."""
     rank = len(op.shape(op.op.results[0]))

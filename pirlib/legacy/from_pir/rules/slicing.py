@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
-from pirlib.legacy.blockers import require
 from pirlib.legacy.from_pir.by_table import Draft
 from pirlib.legacy.from_pir.rules.constants import elements
-from pirlib.legacy.from_pir.rules.registry import rule
-from pirlib.legacy.from_pir.source import Source
+from pirlib.legacy.from_pir.source import Source, translates
+from pirlib.rewriting.matching import require
 
 _KNOWN = 1
 _COMPUTED = -1
@@ -19,23 +18,23 @@ def _infer_flags(op: Source, *bounds: str) -> list[int]:
     return [_KNOWN if is_known else _COMPUTED] * len(op["axes"])
 
 
-@rule("slice")
+@translates("slice")
 def slice_(op: Source) -> None:
     Draft(op).finish(infer_flags=_infer_flags(op, "starts", "ends"))
 
 
-@rule("strided_slice")
+@translates("strided_slice")
 def strided_slice(op: Source) -> None:
     """`targets/2.6.2.yaml` sees to it that it goes forwards."""
     Draft(op).finish(infer_flags=_infer_flags(op, "starts", "ends", "strides"))
 
 
-@rule("set_value")
+@translates("set_value")
 def set_to_numbers(op: Source) -> None:
     _set_value(op).finish(dtype=op.input("x").type.dtype, values=elements(op["values"], op))
 
 
-@rule("set_value_with_tensor")
+@translates("set_value_with_tensor")
 def set_to_tensor(op: Source) -> None:
     draft = _set_value(op).without("values")
     draft.inputs["ValueTensor"] = op.input("values")

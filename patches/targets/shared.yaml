@@ -1,0 +1,141 @@
+# The limits that several targets have. They are tried before a target's own.
+
+limits:
+  # Layouts.
+  - operators: [bicubic_interp]
+    when: is_channels_last
+    targets: [paddle2onnx-2.1]
+    fault: fails on channels-last tensors
+    rewrite: resampled
+  - operators: [
+      conv2d, depthwise_conv2d, conv3d, conv2d_transpose, depthwise_conv2d_transpose, conv3d_transpose, pool2d, pool3d,
+      batch_norm, batch_norm_, group_norm, pad3d, pixel_shuffle, temporal_shift, linear_interp, bilinear_interp,
+      bicubic_interp, trilinear_interp, nearest_interp,
+    ]
+    when: is_channels_last
+    targets: &consumers [openvino, paddle2onnx-2.1]
+    fault: refuses channels-last tensors, or takes them for channels-first
+    rewrite: channels_first
+
+  # Convolutions and pooling.
+  - operators: [conv2d_transpose, depthwise_conv2d_transpose, conv3d_transpose]
+    attributes: {padding_algorithm: SAME}
+    targets: *consumers
+    fault: gives another size for the padding SAME
+  - operators: [conv2d_transpose, depthwise_conv2d_transpose, conv3d_transpose]
+    when: pads_its_output
+    targets: *consumers
+    fault: ignores output_padding and output_size
+    rewrite: cropped_afterwards
+  - operators: [pool2d, pool3d]
+    attributes: {pooling_type: avg, ceil_mode: true, exclusive: false, adaptive: false}
+    targets: *consumers
+    fault: counts what lies beyond the padding in an average
+    rewrite: padded_first
+  - operators: [conv2d, depthwise_conv2d, conv3d]
+    when: dilates_in_vain
+    targets: *consumers
+    fault: keeps the dilation with the padding SAME
+    rewrite: undilated
+  - operators: [conv2d, depthwise_conv2d]
+    when: is_declared_empty
+    targets: *consumers
+    fault: takes no window that is larger than the image
+  - operators: [pool2d]
+    computed: [kernel_size]
+    targets: *consumers
+    fault: needs a constant window
+
+  # Interpolation.
+  - operators: [nearest_interp]
+    when: does_not_repeat_evenly
+    targets: *consumers
+    fault: can pick other neighbours than Paddle
+    rewrite: resampled
+  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    when: steps_inexactly_along_a_long_axis
+    targets: *consumers
+    fault: rounds the positions on a long axis otherwise
+    rewrite: resampled
+  - operators: [nearest_interp, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    when: has_a_size_and_a_scale
+    targets: *consumers
+    fault: samples by the size where Paddle goes by the scale
+    rewrite: resampled
+
+  # Layers and arithmetic.
+  - operators: [max, min]
+    dtypes: [float32, float64]
+    targets: &all ["2.6.2", openvino, paddle2onnx-2.1]
+    fault: passes over a NaN
+    rewrite: passing_nan_on
+    otherwise: nan-handling-changes
+  - operators: [round]
+    unless: {decimals: 0}
+    targets: *all
+    fault: rounds only to whole numbers
+    rewrite: rounded_to_whole
+  - operators: [thresholded_relu]
+    unless: {value: 0}
+    targets: ["2.6.2", paddle2onnx-2.1]
+    fault: gives only 0 below the threshold
+    rewrite: thresholded_relu
+  - operators: [softplus]
+    unless: {beta: 1, threshold: 20}
+    targets: *consumers
+    fault: has only the usual beta and threshold
+    rewrite: usual_softplus
+  - operators: [clip]
+    computed: [min, max]
+    targets: *consumers
+    fault: misreads bounds that are computed
+    rewrite: between_its_bounds
+
+  # Slices, indices and axes.
+  - operators: [strided_slice]
+    when: may_step_backwards
+    targets: ["2.6.2", openvino]
+    fault: reads the end of a backward slice in its own way
+    rewrite: flipped_first
+  - operators: [gather, concat, split, split_with_num, argmax, argmin, cumsum, sum, mean, max, min, prod, unsqueeze]
+    computed: [axis]
+    targets: *consumers
+    fault: needs a constant axis
+  - operators: [eye]
+    computed: [num_rows, num_columns]
+    targets: *consumers
+    fault: needs constant sizes
+  - operators: [unsqueeze]
+    when: adds_axes_out_of_order
+    targets: *consumers
+    fault: adds several axes in another order
+    rewrite: axis_by_axis
+  - operators: [squeeze]
+    when: passes_over_an_axis
+    targets: *consumers
+    fault: picks other axes to squeeze
+    rewrite: only_where_it_is_one
+
+  # Recurrent layers and detection.
+  - operators: [yolo_box]
+    unless: {iou_aware: false}
+    targets: *consumers
+    fault: fails on `iou_aware`
+  - operators: [multiclass_nms3]
+    when: counts_its_rows
+    targets: *consumers
+    fault: gets boxes that are counted by image wrong
+  - operators: [rnn]
+    when: has_lengths
+    targets: *consumers
+    fault: ignores the lengths of sequences
+
+  # Dtypes.
+  - operators: [where]
+    dtypes: [bool]
+    targets: ["2.6.2", paddle2onnx-2.1]
+    fault: chooses no bools
+    rewrite: chosen_by_logic
+  - dtypes: [complex64, complex128]
+    targets: *consumers
+    fault: has no complex tensors

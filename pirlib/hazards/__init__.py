@@ -1,1 +1,0 @@
-"""Ways in which a sound program goes wrong in real Paddle, and their cures."""

@@ -1,0 +1,175 @@
+"""Ranks and axes: 0-D tensors, axes counted from the back, and those that Paddle passes over."""
+
+from __future__ import annotations
+
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.constants import list_members
+from pirlib.rewriting.formulas import concatenated, copied, reshaped, squeezed, unsqueezed
+from pirlib.rewriting.matching import Match, require
+from pirlib.rewriting.registry import condition, rewrite, wrapper
+from pirlib.rewriting.site import Site
+
+
+@condition
+def gives_a_scalar(match: Match) -> bool:
+    return match.shape(match.op.results[0]) == ()
+
+
+@wrapper
+def on_a_vector(site: Site) -> Tensor:
+    """Give the 0-D operands one axis, and take it from the result again."""
+    result = site.output_type()
+    operands = [reshaped(x, (1,)) if x.rank == 0 else x for x in site.inputs()]
+    (vector,) = site.emit_again(operands, [TensorType.of(result.dtype, (1, *result.shape))])
+    return squeezed(vector, [0])
+
+
+def _axes(match: Match) -> list[int]:
+    """The attribute or operand `axis` as a list, which is empty if it is computed."""
+    axes = match["axis"] if "axis" in match.op.attributes else match.numbers("axis")
+    return [int(axis) for axis in ([axes] if isinstance(axes, int) else axes or [])]
+
+
+@condition
+def counts_from_the_back(match: Match) -> bool:
+    return min(_axes(match), default=0) < 0
+
+
+@rewrite
+def counted_from_the_front(site: Site) -> list[Tensor]:
+    axes = [axis % max(site.input(0).rank, 1) for axis in _axes(site)]
+    types = [result.type for result in site.op.results]
+    if "axis" in site.op.attributes:
+        changes = site.typed(axis=axes if isinstance(site["axis"], list) else axes[0])
+        return site.emit_again(site.op.operands, types, changes=changes)
+    old = site.operand_named("axis")
+    new = site.constant(axes[0], DataType.INT64, (1,), on_cpu=True)
+    return site.emit_again([new if operand is old else operand for operand in site.op.operands], types)
+
+
+@condition
+def adds_axes_out_of_order(match: Match) -> bool:
+    """Paddle adds one after the other; others take them all for positions in the result."""
+    axes = _axes(match)
+    return len(axes) > 1 and (min(axes) < 0 or axes != sorted(set(axes)))
+
+
+@rewrite
+def axis_by_axis(site: Site) -> Tensor:
+    x = site.input(0)
+    for axis in _axes(site):
+        x = unsqueezed(x, [axis % (x.rank + 1)])
+    return x
+
+
+def _squeezed_axes(match: Match) -> list[int]:
+    shape = match.input_shape(0)
+    asked = [axis % len(shape) for axis in _axes(match)] if shape else []
+    return sorted(axis for axis in set(asked or range(len(shape))) if shape[axis] in ((1, DYNAMIC) if asked else (1,)))
+
+
+@condition
+def passes_over_an_axis(match: Match) -> bool:
+    """Paddle squeezes only those of the axes that have the size 1, and without axes, all such."""
+    return not _axes(match) or len(_squeezed_axes(match)) != len(_axes(match))
+
+
+@rewrite
+def only_where_it_is_one(site: Site) -> Tensor:
+    x = site.input(0)
+    axes = _squeezed_axes(site)
+    is_known = not site.is_computed("axis") and x.rank - len(axes) == len(site.output_type().shape)
+    require(is_known, "its axes are not known")
+    return squeezed(x, axes) if axes else x
+
+
+@condition
+def repeats_another_rank(match: Match) -> bool:
+    """Paddle puts ones in front of the shorter: the tensor's shape, or the counts."""
+    return _count_of_repeats(match) != len(match.input_shape(0))
+
+
+def _count_of_repeats(match: Match) -> int:
+    repeats = match.op.operands[1]
+    members = list_members(repeats, match.editor)
+    return len(members) if members is not None else (match.shape(repeats) or (1,))[0]
+
+
+@rewrite
+def in_one_rank(site: Site) -> Tensor:
+    x = site.input(0)
+    require(_count_of_repeats(site) != DYNAMIC, "the number of its repeats is not known")
+    missing = x.rank - _count_of_repeats(site)
+    if missing < 0:
+        return site.again(unsqueezed(x, range(-missing)))
+    repeats = concatenated([site.integers([1] * missing), site.vector("repeat_times")])
+    return site.emit("tile", [x, repeats], x.dtype, site.output_type().shape)
+
+
+@wrapper
+def without_axes(site: Site) -> Tensor:
+    """For an operator that gives [1] where it should give a 0-D tensor."""
+    return reshaped(site.again(site.input(0)), ())
+
+
+@condition
+def transposes_a_vector(matmul: Match) -> bool:
+    """The executor ignores the flag."""
+    return any(matmul[f"transpose_{name}"] and len(matmul.input_shape(index)) == 1 for index, name in enumerate("xy"))
+
+
+@rewrite
+def transposing_only_matrices(site: Site) -> Tensor:
+    x, y = site.inputs()
+    return site.again(x, transpose_x=site["transpose_x"] and x.rank > 1, transpose_y=site["transpose_y"] and y.rank > 1)
+
+
+@condition
+def names_no_axis(match: Match) -> bool:
+    return match.numbers("axis") == [] and match.input_shape(0) != ()
+
+
+@rewrite
+def naming_every_axis(site: Site) -> list[Tensor]:
+    return site.emit_again([site.input(0), site.integers(list(range(site.input(0).rank)))], [site.output_type()])
+
+
+@rewrite
+def cast_to_its_own_dtype(site: Site) -> Tensor:
+    return copied(site.input(0))
+
+
+@condition
+def broadcasts_a_scalar(match: Match) -> bool:
+    return (match.input_shape(0) == ()) != (match.input_shape(1) == ())
+
+
+@rewrite
+def with_a_vector_for_the_scalar(site: Site) -> list[Tensor]:
+    operands = [x if x.rank else _as_a_vector(site, x, index) for index, x in enumerate(site.inputs())]
+    return site.emit_again(operands, [site.output_type()])
+
+
+def _as_a_vector(site: Site, scalar: Tensor, operand: int) -> Tensor:
+    number = site.number(operand)
+    return reshaped(scalar, (1,)) if number is None else site.constant(number, scalar.dtype, (1,))
+
+
+@wrapper
+def with_its_axis_made_positive(site: Site) -> list[Tensor]:
+    x, indices, axis = site.inputs()
+    return site.emit_again([x, indices, axis + (axis < 0).cast(axis.dtype) * x.rank], [site.output_type()])
+
+
+@condition
+def reports_on_one_matrix(match: Match) -> bool:
+    return match.is_used(2) and not match.shape(match.op.results[2])
+
+
+@rewrite
+def with_a_scalar_status(site: Site) -> list[Tensor]:
+    types = [site.output_type(0), site.output_type(1), TensorType.of(DataType.INT32, (1,))]
+    *factors, status = site.emit_again(site.op.operands, types)
+    return [*factors, reshaped(status, ())]

@@ -1,0 +1,143 @@
+"""Interpolation, spelled as Paddle's kernels compute it: positions in float32, and a gather for each neighbour."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from pirlib.diagnostics.codes import Code
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import DYNAMIC
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.formulas import along, counted, gathered, reshaped, size_of, sliced
+from pirlib.rewriting.matching import Match, require
+from pirlib.rewriting.registry import condition, rewrite
+from pirlib.rewriting.site import Site
+
+_OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
+_LONG_AXIS = 32
+_CUBIC_SHARPNESS = -0.75
+
+
+def _given(match: Match, operand: int) -> bool:
+    return bool(match.op.operands[operand].id)
+
+
+def _output_sizes(match: Match) -> list[int]:
+    """-1 where it is computed. The result's type can say less than the attributes do."""
+    if _given(match, _OUT_SIZE) or _given(match, _SIZE_TENSOR) or _given(match, _SCALE_TENSOR) or match["scale"]:
+        return list(match.spatial(match.shape(match.op.results[0])))
+    return _stated_sizes(match)
+
+
+def _stated_sizes(match: Match) -> list[int]:
+    return [match[name] for name in ("out_d", "out_h", "out_w")][2 - len(match.input_shape(0)) :]
+
+
+@condition
+def resizes_to_one(match: Match) -> bool:
+    """Paddle then takes the first element, where others take the middle."""
+    return 1 in _output_sizes(match)
+
+
+def resizes_by_a_fraction(match: Match) -> bool:
+    """Say whether a scale is given that is no whole number."""
+    return _given(match, _SCALE_TENSOR) or not all(scale.is_integer() for scale in match["scale"])
+
+
+@condition
+def does_not_repeat_evenly(match: Match) -> bool:
+    """Only where every element is repeated equally often do all programs pick the same neighbour."""
+    if match["align_corners"] or len(match.input_shape(0)) != 4 or resizes_by_a_fraction(match):
+        return True
+    if match["scale"] and not _given(match, _OUT_SIZE) and not _given(match, _SIZE_TENSOR):
+        return False
+    pairs = zip(match.spatial(match.input_shape(0)), _output_sizes(match), strict=True)
+    return not all(min(before, after) > 0 and after % before == 0 for before, after in pairs)
+
+
+@rewrite
+def resampled(site: Site) -> Tensor:
+    x = site.input(0)
+    require("float" in x.dtype.short_name or "nearest" in site.op.name, f"it blends {x.dtype.short_name}")
+    if x.dtype is DataType.FLOAT64 and "nearest" not in site.op.name:
+        site.warn(Code.PRECISION_LOST, "its formula weighs the neighbours in float32, and the tensor is float64")
+    first = 2 if site["data_format"].startswith("NC") else 1
+    for number in range(x.rank - 2):
+        x = _along_one_axis(site, x, first + number, number)
+    return x
+
+
+def _along_one_axis(site: Site, x: Tensor, axis: int, number: int) -> Tensor:
+    before = size_of(x, axis).cast(DataType.FLOAT32)
+    scale = _scale(site, number)
+    after = _size(site, number, scale and (before * scale).then("floor"))
+    if site["align_corners"]:
+        step = (before - 1) / (after - 1).at_least(1)
+    elif scale:
+        step = 1 / scale
+    else:
+        step = before / after
+    step = step * (after > 1).cast(DataType.FLOAT32)
+    places = counted(after).cast(DataType.FLOAT32)
+
+    def at(positions: Tensor) -> Tensor:
+        return gathered(x, axis, positions.at_least(0).at_most(before - 1).cast(DataType.INT64))
+
+    if "nearest" in site.op.name:
+        return at((places * step + 0.5 if site["align_corners"] else places * step).then("floor"))
+    is_cubic = "cubic" in site.op.name
+    is_centred = not site["align_corners"] and (is_cubic or site["align_mode"] == 0)
+    positions = (places + 0.5) * step - 0.5 if is_centred else places * step
+    positions = positions if is_cubic else positions.at_least(0)
+    left = positions.then("floor")
+    beyond = positions - left
+    weights = _cubic_weights(beyond) if is_cubic else {0: 1 - beyond, 1: beyond}
+    terms = [at(left + offset) * along(weight.cast(x.dtype), axis, x.rank) for offset, weight in weights.items()]
+    return reduce(Tensor.__add__, terms)
+
+
+def _cubic_weights(beyond: Tensor) -> dict[int, Tensor]:
+    a = _CUBIC_SHARPNESS
+
+    def near(distance: Tensor) -> Tensor:
+        return (distance * (a + 2) - (a + 3)) * distance * distance + 1
+
+    def far(distance: Tensor) -> Tensor:
+        return ((distance * a - 5 * a) * distance + 8 * a) * distance - 4 * a
+
+    return {-1: far(beyond + 1), 0: near(beyond), 1: near(1 - beyond), 2: far(2 - beyond)}
+
+
+def _scale(site: Site, number: int) -> Tensor | None:
+    """A list of sizes overrides every scale, but a tensor of sizes leaves the step to it."""
+    if _given(site, _SIZE_TENSOR):
+        return None
+    if scales := site.optional_input(_SCALE_TENSOR):
+        require(DYNAMIC not in scales.shape, "the number of its scales is not known")
+        flat = reshaped(scales, scales.shape or (1,)).cast(DataType.FLOAT32)
+        return flat if flat.shape == (1,) else sliced(flat, 0, number, number + 1)
+    is_complete = len(site["scale"]) >= len(site.input_shape(0)) - 2
+    return site.constant(site["scale"][number], DataType.FLOAT32, (1,)) if is_complete else None
+
+
+def _size(site: Site, number: int, by_scale: Tensor | None) -> Tensor:
+    if _given(site, _SIZE_TENSOR):
+        return reshaped(site.members(_SIZE_TENSOR)[number], (1,)).cast(DataType.FLOAT32)
+    if sizes := site.optional_input(_OUT_SIZE):
+        return sliced(sizes, 0, number, number + 1).cast(DataType.FLOAT32)
+    return by_scale or site.constant(_stated_sizes(site)[number], DataType.FLOAT32, (1,))
+
+
+@condition
+def has_a_size_and_a_scale(match: Match) -> bool:
+    return bool(match["scale"]) and (_given(match, _OUT_SIZE) or _given(match, _SIZE_TENSOR) or match["out_w"] > 0)
+
+
+@condition
+def steps_inexactly_along_a_long_axis(match: Match) -> bool:
+    """Far out, two ways of computing a position in float32 differ by more than the tolerance."""
+    corner = int(match["align_corners"])
+    pairs = zip(match.spatial(match.input_shape(0)), _output_sizes(match), strict=True)
+    return any(
+        before > _LONG_AXIS and after > 1 and (before - corner) * 1024 % (after - corner) for before, after in pairs
+    )

@@ -1,0 +1,32 @@
+"""Which values of a program are the same for every request, and which of those the predictor computes in advance."""
+
+from __future__ import annotations
+
+from pirlib.ir.nodes import Operand, Operation
+from pirlib.ir.shortcuts import computed_only_from
+from pirlib.rewriting.editor import Editor
+
+_VARY = ("data", "feed", "uniform", "gaussian", "randint", "randperm", "bernoulli", "multinomial", "poisson")
+
+
+def varies(operand: Operand, editor: Editor) -> bool:
+    return operand.id not in editor.analysis(_constants, _VARY)
+
+
+def folded_ids(editor: Editor) -> set[int]:
+    """The predictor never folds an `assign_value`."""
+    return editor.analysis(_constants, (*_VARY, "assign_value") if editor.find("pd_op.assign_value") else _VARY)
+
+
+def is_folded(op: Operation, editor: Editor) -> bool:
+    """A loop's starting value is left alone, but it is no less known in advance."""
+    if not op.results or op.results[0].id not in folded_ids(editor):
+        return False
+    users = (user for result in op.results for user in editor.graph.users_backwards(result))
+    return not any(user.name == "pd_op.while" for user in users)
+
+
+def _constants(editor: Editor, others: tuple[str, ...]) -> set[int]:
+    """They include 0, which stands for an operand that was left out."""
+    excepted = {op for name in others for op in editor.find(f"pd_op.{name}")}
+    return computed_only_from({0}, editor.program, but_for=excepted)

@@ -1,0 +1,194 @@
+"""Patterns that the predictor fuses wrongly. A second reader of a value keeps its operators apart."""
+
+from __future__ import annotations
+
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import DYNAMIC, Shape
+from pirlib.rewrites.predictor.onednn import (
+    ACTIVATIONS,
+    ARITHMETIC,
+    CONVOLUTIONS,
+    MAKE_BLOCKS,
+    ends_a_linear_layer,
+    is_convolved,
+    is_fused_product,
+    is_linear_layer,
+    is_parameter,
+    is_residual_convolution,
+)
+from pirlib.rewriting.marks import CureSite
+from pirlib.rewriting.matching import Match, require
+from pirlib.rewriting.registry import condition, cure
+
+_MAX_FUSED_BRANCHES = 6
+_COMPARE_TYPES = ("builtin.combine", "pd_op.while", "cf.yield")
+_RESHAPES = ("pd_op.reshape", "pd_op.unsqueeze")
+_INFER_SHAPES_AGAIN = (*ARITHMETIC, *MAKE_BLOCKS, "pd_op.matmul", "pd_op.batch_norm_", "pd_op.scale", "pd_op.softplus")
+
+
+@cure
+def unfused(site: CureSite) -> None:
+    """No fusion takes in a value that has a second reader. This one is dead, so the predictor then drops it."""
+    x = site.input(0)
+    require(x.dtype not in (DataType.FLOAT16, DataType.BFLOAT16), "3.0.0 cannot take the shape of a half tensor")
+    site.emit("shape64", [x], DataType.INT64, (x.rank,))
+
+
+def _concatenated(activation: Match) -> list[tuple[Match, int]]:
+    """Return the branches of a concat before the activation, if they are few enough to be fused."""
+    concat = activation.fusable(0, "pd_op.concat")
+    branches = concat and concat.made_by(0, "builtin.combine")
+    if not branches or len(branches.op.operands) > _MAX_FUSED_BRANCHES:
+        return []
+    return [(branches, index) for index in range(len(branches.op.operands))]
+
+
+@condition
+def fuses_into_convolution(leaky: Match) -> bool:
+    """After a convolution, with or without a residual, or after a concat of bare ones."""
+    if not leaky["negative_slope"] > 0:
+        return False
+    if is_convolved(leaky, 0) or is_residual_convolution(leaky, 0):
+        return True
+    branches = _concatenated(leaky)
+    return bool(branches) and all(user.fusable(index, *CONVOLUTIONS) for user, index in branches)
+
+
+@condition
+def fuses_into_matmul(leaky: Match) -> bool:
+    """Into one that was fused before: with what is around it, or with an add, unless the two are a linear layer."""
+    if not (add := leaky.fusable(0, "pd_op.add")):
+        return is_fused_product(leaky, 0)
+    if ends_a_linear_layer(add):
+        return False
+    return any(add.fusable(index, "pd_op.matmul") or is_fused_product(add, index) for index in (0, 1))
+
+
+@condition
+def follows_a_concat_of_fused_convolutions(activation: Match) -> bool:
+    def is_fused(user: Match, operand: int) -> bool:
+        if user.fusable(operand, *CONVOLUTIONS):
+            return False
+        if inner := user.fusable(operand, *ACTIVATIONS):
+            user, operand = inner, 0
+        return is_convolved(user, operand) or is_residual_convolution(user, operand)
+
+    branches = _concatenated(activation)
+    return bool(branches) and all(is_fused(user, index) for user, index in branches)
+
+
+@condition
+def scales_a_linear_layer_again(scale: Match) -> bool:
+    """Both factors are fused into the layer, where the second replaces the first."""
+    first = scale.fusable(0, "pd_op.scale")
+    if not first or first["bias"] or scale["bias"]:
+        return False
+    return is_linear_layer(first.fusable(0, *ACTIVATIONS) or first, 0)
+
+
+@condition
+def activates_a_linear_layer_again(activation: Match) -> bool:
+    """Both are fused into the layer, where the second replaces the first."""
+    first = activation.fusable(0, *ACTIVATIONS)
+    return first is not None and is_linear_layer(first, 0)
+
+
+@condition
+def follows_a_grouped_deconvolution(norm: Match) -> bool:
+    deconvolution = norm.fusable(0, "pd_op.conv2d_transpose")
+    return bool(deconvolution and deconvolution["groups"] != 1)
+
+
+@condition
+def adds_a_vector_to_a_convolution(add: Match) -> bool:
+    """The vector runs along the last axis, and is taken for a bias of the channels."""
+    return bool(add.fusable(0, *MAKE_BLOCKS)) and len(add.input_shape(1)) == 1 and is_parameter(add, 1)
+
+
+@condition
+def reshapes_a_product(add: Match) -> bool:
+    """The fused operator keeps the shape that oneDNN gives the product, in which a vector is a matrix."""
+    for index in (0, 1):
+        matmul = add.fusable(index, "pd_op.matmul")
+        if matmul and (add.is_broadcast(index) or _takes_a_vector(matmul)):
+            return True
+    return False
+
+
+def _takes_a_vector(matmul: Match) -> bool:
+    return 1 in (len(matmul.input_shape(0)), len(matmul.input_shape(1)))
+
+
+@condition
+def broadcasts_the_dividend(divide: Match) -> bool:
+    """oneDNN broadcasts only its second operand, so Paddle swaps the two, and forgets that it did."""
+    return divide.is_broadcast(0)
+
+
+@condition
+def merges_heads_before_an_addition(reshape: Match) -> bool:
+    """Matmul, transpose and reshape are fused, and then the addition too, which so comes before the transpose."""
+    transpose = reshape.fusable(0, "pd_op.transpose")
+    if not transpose or len(reshape.shape(reshape.op.results[0])) != 3:
+        return False
+    return bool(reshape.only_user("pd_op.add") and transpose.fusable(0, "pd_op.matmul"))
+
+
+@condition
+def ends_a_near_shuffle(reshape: Match) -> bool:
+    """It is taken for a channel shuffle, which gives the shape that went in."""
+    transpose = reshape.fusable(0, "pd_op.transpose")
+    first = transpose and transpose["perm"] == [0, 2, 1, 3, 4] and transpose.fusable(0, "pd_op.reshape")
+    if not first:
+        return False
+    before = first.input_shape(0)
+    after = reshape.shape(reshape.op.results[0])
+    return len(before) == len(after) == 4 and _conflict(before, after)
+
+
+def _conflict(one: Shape, other: Shape) -> bool:
+    return any(a != b and DYNAMIC not in (a, b) for a, b in zip(one, other, strict=True))
+
+
+@condition
+def misdeclares_a_squeezed_tensor(transpose: Match) -> bool:
+    """The fused operator declares the rank from before the squeeze. Nearly all other fusions come after this one."""
+    if not (squeeze := transpose.fusable(0, "pd_op.squeeze")):
+        return False
+    if len(squeeze.numbers(1) or ()) > len(squeeze.input_shape(0)) - len(transpose.input_shape(0)):
+        return True  # It also insists that each axis has size 1.
+    readers = transpose.editor.graph.users(transpose.op.results[0])
+    return any(reader.name in _INFER_SHAPES_AGAIN for reader in readers) or _has_its_type_checked(transpose)
+
+
+@condition
+def misdeclares_a_reshaped_tensor(reshape: Match) -> bool:
+    """The fused operator declares the shape from before the reshape or unsqueeze."""
+    return _is_fused_reshape(reshape) and _has_its_type_checked(reshape)
+
+
+def _is_fused_reshape(reshape: Match) -> bool:
+    before = reshape.fusable(0, "pd_op.transpose", "pd_op.multiply")
+    if not before or not (sizes := reshape.made_by(1, "pd_op.full_int_array")):
+        return False
+    return reshape.op.name == "pd_op.unsqueeze" or (before.op.name == "pd_op.transpose" and 0 not in sizes["value"])
+
+
+def _has_its_type_checked(match: Match) -> bool:
+    """By an operator that holds a copy of the type, or by the fusion of a reader with a reshape, which comes last."""
+    for reader in filter(None, map(match.at, match.editor.graph.users(match.op.results[0]))):
+        if reader.op.name in _COMPARE_TYPES:
+            return True
+        last = _end_of_linear_layer(reader) or reader
+        reshape = last.only_user(*_RESHAPES)
+        if reshape and (last is not reader or _is_fused_reshape(reshape)):
+            return True
+    return False
+
+
+def _end_of_linear_layer(matmul: Match) -> Match | None:
+    add = matmul.only_user("pd_op.add")
+    if not add or not ends_a_linear_layer(add):
+        return None
+    activated = add.only_user(*ACTIVATIONS) or add
+    return activated.only_user("pd_op.scale") or activated

@@ -1,0 +1,108 @@
+"""Memory that the predictor uses again too soon: above all, a value that is overwritten while it is still needed.
+
+Between an operator on oneDNN and one that is not, Paddle converts the layout, and shares the memory if it can.
+Its `inplace_pass` takes the converted value for a new one, and lets the reader's in-place twin write into it.
+"""
+
+from __future__ import annotations
+
+from pirlib.ir.nodes import Operation
+from pirlib.ir.repeats import Repeats
+from pirlib.ir.shortcuts import reading
+from pirlib.ir.types import DYNAMIC
+from pirlib.rewrites.predictor.onednn import is_onednn_operator, may_come_from_onednn, plain_copy, runs_on_onednn
+from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.effects import overwritten, written_operand
+from pirlib.rewriting.marks import CureSite
+from pirlib.rewriting.matching import Match
+from pirlib.rewriting.registry import condition, cure, group
+from pirlib.targets.release import Release
+
+_SHARING = ("pd_op.share_data", "pd_op.share_data_")
+_HAND_MEMORY_ON = (*_SHARING, "pd_op.while", "cf.yield")
+_VIEWS = ("pd_op.unsqueeze", "pd_op.squeeze", "pd_op.reshape", "pd_op.flatten")
+_READ_THE_SHAPE_ONLY = ("pd_op.shape", "pd_op.shape64", "pd_op.full_like", "pd_op.numel")
+_LONGEST_FUSION = 5
+"""A convolution, its bias, a batch norm, a residual and an activation."""
+
+
+@group
+def with_an_in_place_twin(editor: Editor, release: Release) -> list[Operation]:
+    """Those that oneDNN has can be plain too, if they read what oneDNN gave in another dtype."""
+    names = [name for name in editor.index if _has_an_in_place_twin(name, release)]
+    plain = [op for name in names if not is_onednn_operator(name) for op in editor.index[name] if op.operands]
+    others = (op for name in names if is_onednn_operator(name) for op in editor.index[name])
+    retyped = {result.id for name in ("pd_op.cast", "pd_op.shape") for op in editor.find(name) for result in op.results}
+    return plain + (reading(others, retyped) if retyped else [])
+
+
+def _has_an_in_place_twin(name: str, release: Release) -> bool:
+    return f"{name}_" in release.signatures and name != "pd_op.transpose"
+
+
+@condition
+def overwrites_a_live_operand(reader: Match) -> bool:
+    operand = reader.op.operands[written_operand(reader.op)]
+    shape = reader.shape(operand)
+    dtype = reader.dtype(operand)
+    if not dtype or dtype is not reader.dtype(reader.op.results[0]) or runs_on_onednn(reader.op, reader):
+        return False
+    if reader.op.name not in _VIEWS and (shape == (DYNAMIC,) or DYNAMIC in shape[1:]):
+        return False  # The pass works in place only if it can count the elements.
+    passed = [reader.op]
+    if sharer := reader.made_by(written_operand(reader.op), *_SHARING):
+        passed.append(sharer.op)
+        operand = sharer.op.operands[0]
+    if not may_come_from_onednn(operand, reader) or not _leads_to_a_write(reader):
+        return False
+    editor = reader.editor
+    if (producer := editor.graph.producer(operand)) and reader.repeats_without(producer):
+        return True
+    # The predictor computes a repeated expression once, so its copies share their readers.
+    users = (user for same in editor.analysis(_repeats).of(operand) for user in editor.graph.users_backwards(same))
+    others = (user for user in users if user not in passed and user.name not in _READ_THE_SHAPE_ONLY)
+    return not all(reader.is_done_before(_latest_fusion_of(other, reader)) for other in others)
+
+
+def _repeats(editor: Editor) -> Repeats:
+    return Repeats(editor.program)
+
+
+def _leads_to_a_write(reader: Match) -> bool:
+    """A view in place changes no values. It hands the memory on, so it depends on who gets that."""
+    pending = [reader.op]
+    for op in pending:
+        if op.name not in _VIEWS:
+            return True
+        for user in reader.editor.graph.users(op.results[0]):
+            is_plain_twin = _has_an_in_place_twin(user.name, reader.release) and not runs_on_onednn(user, reader)
+            if is_plain_twin or overwritten(user) or user.name in _HAND_MEMORY_ON:
+                pending.append(user)
+    return False
+
+
+def _latest_fusion_of(op: Operation, near: Match) -> Operation:
+    """A fused operator runs in the place of its last part."""
+    graph = near.editor.graph
+    for _ in range(_LONGEST_FUSION - 1):
+        users = graph.users(op.results[0]) if op.results and runs_on_onednn(op, near) else []
+        if len(users) != 1 or not runs_on_onednn(users[0], near):
+            break
+        op = users[0]
+    return op
+
+
+@cure
+def on_a_plain_copy(site: CureSite) -> None:
+    site.wrap_operand(written_operand(site.op), plain_copy)
+
+
+@condition
+def is_fetched(match: Match) -> bool:
+    """An output keeps its memory between requests, and `index_put` fills only memory that is new."""
+    return any(user.name == "pd_op.fetch" for user in match.editor.graph.users(match.op.results[0]))
+
+
+@cure
+def as_an_intermediate(site: CureSite) -> None:
+    site.wrap_result(0, site.op.results[0].type, lambda y: y.then("assign"))

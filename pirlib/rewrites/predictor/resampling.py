@@ -1,0 +1,58 @@
+"""Where oneDNN's resampling, which always samples at pixel centres, gives other values than the executor's."""
+
+from __future__ import annotations
+
+from pirlib.ir.types import DYNAMIC
+from pirlib.rewriting.matching import Match
+from pirlib.rewriting.registry import condition
+
+_SCALE_TENSOR = 3
+
+
+def _sizes(resize: Match) -> list[tuple[int, int]]:
+    """Return each spatial axis's size before and after."""
+    after = resize.shape(resize.op.results[0])
+    return list(zip(resize.spatial(resize.input_shape(0)), resize.spatial(after), strict=False))
+
+
+def _is_given(resize: Match, operand: int) -> bool:
+    return bool(resize.op.operands[operand].id)
+
+
+def _scales(resize: Match) -> list[float]:
+    """Return the scales if they are what decides the size."""
+    return [] if any(operand.id for operand in resize.op.operands[1:]) else resize["scale"]
+
+
+@condition
+def may_spread_one_pixel(resize: Match) -> bool:
+    """As after global pooling, or at the top of a pyramid on a small image. oneDNN crashes or returns garbage."""
+    return all(before in (1, DYNAMIC) for before, _ in _sizes(resize))
+
+
+@condition
+def may_resize_by_a_fraction(resize: Match) -> bool:
+    """Nearest neighbours agree only if each pixel is repeated a whole number of times."""
+    if resize["align_corners"]:
+        return False
+    if scales := _scales(resize):
+        return not all(scale.is_integer() for scale in scales)
+    stretched = [(before, after) for before, after in _sizes(resize) if before not in (0, 1)]
+    return any(DYNAMIC in (before, after) or after % before for before, after in stretched)
+
+
+@condition
+def may_sample_off_pixel_centres(resize: Match) -> bool:
+    sizes = _sizes(resize)
+    if resize["align_corners"] or resize["align_mode"] == 1:
+        return not all(before > 0 and before in (1, after) for before, after in sizes)
+    ends = (1,) if _scales(resize) else (1, DYNAMIC)
+    if _is_given(resize, _SCALE_TENSOR) or any(before != 1 and after in ends for before, after in sizes):
+        return True
+    # The executor steps by 1 / scale, and oneDNN by the ratio of the sizes.
+    scaled = zip(sizes, _scales(resize), strict=False)
+    return any(not _is_whole(scale if before == DYNAMIC else before * scale) for (before, _), scale in scaled)
+
+
+def _is_whole(number: float) -> bool:
+    return not 1e-4 < number % 1 < 1 - 1e-4

@@ -1,0 +1,152 @@
+"""Convolutions and pooling."""
+
+from __future__ import annotations
+
+from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.rewrites.movement import padded
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.formulas import TO_THE_END, concatenated, moved, reduced, size_of, sliced, sliced_between
+from pirlib.rewriting.matching import Match, require
+from pirlib.rewriting.registry import condition, rewrite
+from pirlib.rewriting.site import Site
+
+
+@condition
+def is_channels_last(match: Match) -> bool:
+    return bool(match["data_format"].endswith("C"))
+
+
+@rewrite
+def channels_first(site: Site) -> Tensor:
+    x = site.input(0)
+    batch, *spatial, channels = site.output_type().shape
+    layout = "NC" + site["data_format"][1:-1]
+    return moved(site.again(moved(x, x.rank - 1, 1), (batch, channels, *spatial), data_format=layout), 1, x.rank - 1)
+
+
+def _window(match: Match) -> list[int]:
+    """The kernel's size, or for an adaptive pool the result's. It is empty if it is computed."""
+    sizes: list[int] | None = (
+        match["kernel_size"] if "kernel_size" in match.op.attributes else match.numbers("kernel_size")
+    )
+    return sizes or []
+
+
+def _paddings(match: Match) -> list[tuple[int, int]]:
+    """The explicit padding before and after each spatial axis."""
+    amounts = match["paddings"]
+    if "padding_algorithm" in match.op.attributes and match["padding_algorithm"] != "EXPLICIT":
+        amounts = [0] * len(amounts)
+    is_symmetric = len(amounts) == len(match.input_shape(0)) - 2
+    return list(zip(amounts, amounts, strict=True) if is_symmetric else zip(amounts[::2], amounts[1::2], strict=True))
+
+
+@condition
+def adapts_to_one_line(match: Match) -> bool:
+    sizes = _window(match)
+    return bool(match["adaptive"] and 1 in sizes and set(sizes) != {1})
+
+
+@condition
+def adapts_unevenly(match: Match) -> bool:
+    """Say whether the windows may overlap or differ in size."""
+    sizes = _window(match)
+    if not match["adaptive"] or set(sizes) == {1}:
+        return False
+    before = match.spatial(match.input_shape(0)) if "data_format" in match.op.attributes else match.input_shape(0)[2:]
+    return not sizes or not all(size > 0 and size % count == 0 for size, count in zip(before, sizes, strict=True))
+
+
+@rewrite
+def window_by_window(site: Site) -> Tensor:
+    """An adaptive pool, one axis after the other."""
+    require(_window(site), "the size of its result is computed")
+    x = site.input(0)
+    is_average = "pooling_type" in site.op.attributes and site["pooling_type"] == "avg"
+    first = 1 if "data_format" in site.op.attributes and is_channels_last(site) else 2
+    for axis, count in enumerate(_window(site), first):
+        windows = [_adaptive_window(x, axis, index, count) for index in range(count)]
+        x = concatenated(
+            [reduced("mean" if is_average else "max", window, [axis], keepdim=True) for window in windows], axis
+        )
+    return x
+
+
+def _adaptive_window(x: Tensor, axis: int, index: int, count: int) -> Tensor:
+    size = x.shape[axis]
+    if count == 1:
+        return x
+    if size != DYNAMIC:
+        return sliced(x, axis, index * size // count, ((index + 1) * size + count - 1) // count)
+    length = size_of(x, axis)
+    parts = x.builder.constant(count, DataType.INT64, (1,))
+    start, end = (bound.then("floor_divide", parts) for bound in (length * index, length * (index + 1) + (count - 1)))
+    return sliced_between(x, axis, start, end)
+
+
+@rewrite
+def padded_first(site: Site) -> Tensor:
+    """In a window that overhangs, Paddle counts the padding, but not what lies beyond it."""
+    require(site["padding_algorithm"] != "SAME", "its padding depends on the input")
+    x = site.input(0)
+    for axis, (before, after) in enumerate(_paddings(site), 2):
+        x = padded(x, axis, before, after, 0)
+    return site.again(x, paddings=[0] * (x.rank - 2), exclusive=True)
+
+
+@condition
+def pads_its_output(match: Match) -> bool:
+    size = match["output_size"] if "output_size" in match.op.attributes else match.numbers("output_size")
+    return any(match["output_padding"]) or size != []
+
+
+@rewrite
+def cropped_afterwards(site: Site) -> Tensor:
+    """A transposed convolution without any padding, of whose result the wanted part is taken."""
+    require(site["padding_algorithm"] != "SAME", "its padding depends on the input")
+    x, weight = site.input(0), site.input(1)
+    is_attribute = "output_size" in site.op.attributes
+    sizes = site["output_size"] if is_attribute else site.known("output_size")
+    shape = (*site.output_type().shape[:2], *[DYNAMIC] * (x.rank - 2))
+    changes = site.typed(
+        paddings=[0] * (x.rank - 2), output_padding=[], **({"output_size": []} if is_attribute else {})
+    )
+    operands = [x, weight] if is_attribute else [x, weight, site.integers([])]
+    (y,) = site.emit_again(operands, [TensorType.of(x.dtype, shape)], changes=changes)
+    for number, (before, after) in enumerate(_paddings(site)):
+        if sizes:
+            y = sliced(padded(y, number + 2, 0, site["strides"][number], 0), number + 2, before, before + sizes[number])
+        else:
+            extra = site["output_padding"][number] if site["output_padding"] else 0
+            y = sliced(
+                padded(y, number + 2, 0, max(extra - after, 0), 0),
+                number + 2,
+                before,
+                min(extra - after, 0) or TO_THE_END,
+            )
+    return y
+
+
+def _pads_to_the_same_size(match: Match) -> bool:
+    return bool(match["padding_algorithm"] == "SAME")
+
+
+@condition
+def dilates_in_vain(match: Match) -> bool:
+    """With that padding, Paddle passes over the dilation."""
+    return _pads_to_the_same_size(match) and set(match["dilations"]) != {1}
+
+
+@rewrite
+def undilated(site: Site) -> Tensor:
+    return site.again(site.input(0), dilations=[1] * len(site["dilations"]))
+
+
+@condition
+def may_step_past_the_end(match: Match) -> bool:
+    """Say whether the last window can lie wholly beyond the tensor, or the padding that is needed be negative."""
+    if match["adaptive"] or match["global_pooling"] or not (match["ceil_mode"] or _pads_to_the_same_size(match)):
+        return False
+    sides = zip(match["strides"], _paddings(match), _window(match), strict=False)
+    return any(stride + (0 if _pads_to_the_same_size(match) else after) > size for stride, (_, after), size in sides)

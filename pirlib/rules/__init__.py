@@ -1,0 +1,1 @@
+"""These operators, under this guard, go wrong in this target: apply this rewrite, or report this code."""
