@@ -8,7 +8,7 @@ ALL_EXTRAS := gcp,aws,yaml,test,dev
 # pip compiles no bytecode for an editable install, and Python may be set to write none.
 install = $(BIN)/pip install -q -e '$(1)' && $(BIN)/python -m compileall -q patches pirlib pipelines
 
-.PHONY: install demo test lint docs test-paddle test-stores test-browser test-installed test-flink benchmark
+.PHONY: install demo test lint docs test-lowest-beam test-paddle test-stores test-browser test-installed test-flink benchmark
 
 install: .venv/.installed
 
@@ -30,6 +30,11 @@ docs: install
 	$(BIN)/python docs/generate.py
 
 # Installs Paddle 2.6.2, 3.0.0, 3.3.1, OpenVINO, and 3.2.2 with paddle2onnx, each in an environment of its own.
+# `make test` has the newest Beam. This puts the lowest that setup.py allows in front of it.
+test-lowest-beam: .venv/.installed-test
+	$(BIN)/pip install -q --upgrade --no-deps --target .cache/lowest-beam apache-beam==2.78.0
+	PYTHONPATH=$(CURDIR)/.cache/lowest-beam $(PYTEST) -n auto tests/pipeline
+
 test-paddle: .venv/.installed-dev
 	$(PYTEST) -n auto tests/paddle
 

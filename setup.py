@@ -5,8 +5,8 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-# Workers must run the submitter's Beam, and the embedded runner is not a stable interface.
-BEAM = "apache-beam{}>=2.78,<2.79"
+# The embedded runner is not a stable interface, so CI runs the lowest and the newest.
+BEAM = "apache-beam{}>=2.78,<3"
 
 setup(
     name="pirfleet",

@@ -21,26 +21,22 @@ from pipelines.fleet.found import FoundModel
 from pipelines.fleet.patterns import Selection
 from pipelines.fleet.stale import StaleSearch
 from pipelines.graph.lineage import Searched, Worked, nearest, noted
-from pipelines.graph.packing import Pack, bin_of, unpack
+from pipelines.graph.packing import Pack, unpack
 from pipelines.graph.reporting import report
 from pipelines.graph.runner import Runner
 from pipelines.graph.searching import search, search_output
 from pipelines.graph.working import METRICS_NAMESPACE as METRICS_NAMESPACE
-from pipelines.graph.working import work
-from pipelines.real_paddle.interpreters import Named
-from pipelines.report.commands import Invocation
+from pipelines.graph.working import version_and_bin, work
 from pipelines.report.policy import check_fail_on
 from pipelines.report.waivers import Waiver, check_code
-from pipelines.report.writer import ReportWriter
 from pipelines.storage import paths
 from pipelines.work import preflight
 from pipelines.work.converting import ConvertTask
-from pipelines.work.options import DEFAULT_MAX_PROGRAM_MB, DEFAULT_RUNTIME, Options, as_tuple
+from pipelines.work.options import Options, as_tuple
 from pirlib import ConfigError
 
 __all__ = ["AuditModels", "ConvertModels", "FindModels", "GroupByVersion", "WriteReport"]
 
-_NO_VERSION = -1
 _Path = str | os.PathLike[str]
 _GroupKey = tuple[int, int]
 
@@ -75,7 +71,7 @@ class FindModels(beam.PTransform):
         if self._input and runner.executes:
             preflight.check_input(runner.launcher_storage(), self._input, is_listed=is_listed)
         models, loose, left = search(start, self._input, Search(runner.worker_storage(), self._selection))
-        return noted(models, Searched(self._input, not is_listed, self._selection, loose, left))
+        return noted(models, Searched(preflight.Source(self._input, self._selection, not is_listed), loose, left))
 
 
 @beam.typehints.with_input_types(FoundModel)
@@ -86,14 +82,10 @@ class GroupByVersion(beam.PTransform):
     def expand(self, models: Any) -> Any:
         return (
             models
-            | "Pack" >> beam.ParDo(Pack(_group_key)).with_output_types(tuple[_GroupKey, bytes])
+            | "Pack" >> beam.ParDo(Pack(version_and_bin)).with_output_types(tuple[_GroupKey, bytes])
             | "Group" >> beam.GroupByKey()
             | "Unpack" >> beam.Map(_unpacked).with_output_types(tuple[_GroupKey, Iterable[FoundModel]])
         )
-
-
-def _group_key(model: FoundModel) -> _GroupKey:
-    return _NO_VERSION if model.file_version is None else model.file_version, bin_of(model.path)
 
 
 def _unpacked(group: Any) -> Any:
@@ -117,25 +109,23 @@ class _OnEachModel(beam.PTransform):
     def expand(self, models: Any) -> Any:
         runner = Runner.of(models.pipeline)
         searches = nearest(Searched, models)
-        inputs = [searched.input for searched in searches if searched.input]
-        sources = [preflight.Source(searched.input, searched.selection) for searched in searches]
-        storage = runner.launcher_storage()
-        task = preflight.task_for(storage, self._options, sources, self._patches, runs_here=runner.is_embedded)
+        asked = preflight.Work(self._options, [searched.source for searched in searches], self._patches)
+        task = preflight.task_for(runner.launcher_storage(), asked, runs_here=runner.is_embedded)
         if runner.executes:
             preflight.check_task(task, runs_here=runner.is_embedded)
         task = dataclasses.replace(task, storage=runner.worker_storage())
         # Other runners start a process for each core themselves.
         workers = (self._options.workers or 1) if runner.is_embedded else 1
         loose_files = [searched.loose_files for searched in searches] if isinstance(task, ConvertTask) else []
-        records, refused = work(models, loose_files, task, workers)
-        is_whole = all(searched.is_whole for searched in searches)
+        # Two inputs, or two entries of a list, can each see another part of one export, and so another version.
+        by_version = asked.is_whole and len(searches) == len(asked.inputs) == 1
+        records, refused = work(models, loose_files, task, workers, by_version=by_version)
         remarks = [refused, *(searched.left_behind for searched in searches)]
-        if isinstance(task, ConvertTask) and searches and is_whole:
-            selections = [searched.selection for searched in searches]
-            stale = StaleSearch(task.storage, tuple(inputs), selections, task.destination.format)
+        if isinstance(task, ConvertTask) and searches and asked.is_whole:
+            selections = [source.selection for source in asked.sources]
+            stale = StaleSearch(task.storage, tuple(asked.inputs), selections, task.destination.format)
             remarks.append(search_output(models.pipeline, task.destination.root, stale))
-        entries = preflight.patch_entries(self._options, self._patches)
-        return noted(records, Worked(self._options, inputs, is_whole, remarks, entries))
+        return noted(records, Worked(asked, remarks))
 
 
 class ConvertModels(_OnEachModel):
@@ -146,83 +136,15 @@ class ConvertModels(_OnEachModel):
     `workers` above 1 starts that many processes.
     """
 
-    def __init__(
-        self,
-        output: _Path,
-        *,
-        to: str | None = None,
-        runtime: str = DEFAULT_RUNTIME,
-        source: str | None = None,
-        exact: bool = True,
-        allow: Sequence[str] = (),
-        waivers: Sequence[Waiver] = (),
-        today: date | None = None,
-        only_needed: bool = False,
-        dry_run: bool = False,
-        patches: _Path | None = None,
-        catalog: _Path | None = None,
-        verify_with: str | None = None,
-        prove: bool = False,
-        paddle: Named = (),
-        max_program_mb: float = DEFAULT_MAX_PROGRAM_MB,
-        workers: int = 1,
-    ) -> None:
-        options = Options(
-            mode="convert",
-            output=os.fspath(output),
-            target=to or (),
-            runtime=runtime,
-            source=source,
-            exact=exact,
-            allow=allow,
-            waivers=waivers,
-            today=today,
-            only_needed=only_needed,
-            dry_run=dry_run,
-            patches=os.fspath(patches) if patches else None,
-            catalog=os.fspath(catalog) if catalog else None,
-            verify_with=verify_with,
-            prove=prove,
-            paddle=paddle,
-            max_program_mb=max_program_mb,
-            workers=workers,
-        )
-        super().__init__(options)
+    def __init__(self, output: _Path, *, to: str | None = None, **options: Any) -> None:
+        super().__init__(Options(mode="convert", output=os.fspath(output), target=to or (), **options))
 
 
 class AuditModels(_OnEachModel):
     """Audit models or groups against the targets `to`, by default all releases, and give a `Record` for each."""
 
-    def __init__(
-        self,
-        *,
-        to: str | Sequence[str] = (),
-        runtime: str = DEFAULT_RUNTIME,
-        source: str | None = None,
-        exact: bool = True,
-        allow: Sequence[str] = (),
-        waivers: Sequence[Waiver] = (),
-        today: date | None = None,
-        patches: _Path | None = None,
-        catalog: _Path | None = None,
-        max_program_mb: float = DEFAULT_MAX_PROGRAM_MB,
-        workers: int = 1,
-    ) -> None:
-        options = Options(
-            mode="audit",
-            target=to,
-            runtime=runtime,
-            source=source,
-            exact=exact,
-            allow=allow,
-            waivers=waivers,
-            today=today,
-            patches=os.fspath(patches) if patches else None,
-            catalog=os.fspath(catalog) if catalog else None,
-            max_program_mb=max_program_mb,
-            workers=workers,
-        )
-        super().__init__(options)
+    def __init__(self, *, to: str | Sequence[str] = (), **options: Any) -> None:
+        super().__init__(Options(mode="audit", target=to, **options))
 
 
 class WriteReport(beam.PTransform):
@@ -259,30 +181,11 @@ class WriteReport(beam.PTransform):
     def expand(self, records: Any) -> Any:
         runner = Runner.of(records.pipeline)
         jobs = nearest(Worked, records)
+        works = [job.work for job in jobs]
         if runner.executes:
-            mirrors = [(input, job.options.output) for job in jobs for input in job.inputs]
-            preflight.check_report(runner.launcher_storage(), self._folder, self._baseline, mirrors)
-        modes = {job.options.mode for job in jobs}
-        writer = ReportWriter(
-            runner.worker_storage(),
-            self._folder,
-            run=paths.unique_name(),
-            mode=modes.pop() if len(modes) == 1 else None,
-            dry_run=any(job.options.dry_run for job in jobs),
-            has_baseline=self._baseline is not None,
-            fail_on=self._fail_on,
-            waivers=self._waivers,
-            allow=self._allow,
-            is_whole_fleet=all(job.is_whole for job in jobs),
-            invocation=_invocation(jobs, nearest(Searched, records), self._folder),
-            patch_entries=[entry for job in jobs for entry in job.patch_entries],
-        )
+            preflight.check_report(runner.launcher_storage(), self._folder, self._baseline, works)
+        judging = {"fail_on": self._fail_on, "waivers": self._waivers, "allow": self._allow}
+        storage = runner.worker_storage()
+        writer = preflight.writer_for(storage, self._folder, works, has_baseline=bool(self._baseline), **judging)
         remarks = [remark for job in jobs for remark in job.remarks]
         return report(records, remarks, writer, self._baseline, self._today)
-
-
-def _invocation(jobs: list[Worked], searches: list[Searched], report: str) -> Invocation | None:
-    match jobs, searches:
-        case [job], [Searched(input=str(input)) as searched]:
-            return Invocation.of(input, searched.selection, job.options, report, is_whole=searched.is_whole)
-    return None

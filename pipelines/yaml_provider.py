@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Optional
 import apache_beam as beam
 
 from pipelines.report.records import Record
-from pipelines.transforms import AuditModels, ConvertModels, FindModels, GroupByVersion, WriteReport
+from pipelines.transforms import AuditModels, ConvertModels, FindModels, WriteReport
 
 
 class ModelRow(NamedTuple):
@@ -35,7 +35,7 @@ class _WholeJob(beam.PTransform):
         self._write = WriteReport(report) if report else None
 
     def expand(self, begin: Any) -> Any:
-        records = begin | self._find | GroupByVersion() | self._work
+        records = begin | self._find | self._work
         if self._write:
             _ = records | self._write
         return records | beam.Map(_row).with_output_types(ModelRow)

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from pipelines.cli import authoring, jobs, viewing
-from pipelines.jobs.job import DEFAULT_REPORT
-from pipelines.report.policy import FAIL_ON
+from pipelines.jobs.job import Job
 from pipelines.version import VERSION
-from pipelines.work.options import DEFAULT_MAX_PROGRAM_MB, DEFAULT_RUNTIME
 from pirlib.targets.releases import SHIPPED
-from pirlib.targets.target import Runtime
 
 _EXIT_STATUS = (
     "Exit status: 0 deploy; 1 some model fails; 2 bad usage, job or patch, or no program found; 3 unfinished."
@@ -35,23 +33,9 @@ def _parser() -> ArgumentParser:
 
     convert = _job_verb(verbs, "convert", "Write models that run in another release.")
     convert.add_argument("output", metavar="OUTPUT", help="the folder or bucket prefix that will mirror INPUT")
-    convert.add_argument(
-        "--to",
-        dest="target",
-        action="append",
-        help="a release, series or consumer: 3.3.1, 2.6, openvino (default: newest)",
-    )
-    convert.add_argument("--only-needed", action="store_true", help="copy a model that runs as it is, byte for byte")
-    convert.add_argument("--dry-run", action="store_true", help="write the report, but no model")
-    convert.add_argument("--verify-with", metavar="PYTHON", help="also ask the verifier of this interpreter's Paddle")
-    convert.add_argument("--prove", action="store_true", help="run each model and its original; publish if they agree")
-    convert.add_argument(
-        "--paddle", metavar="RELEASE=PYTHON", action="append", help="prove in this interpreter; may be repeated"
-    )
-    _job_flags(convert)
+    _job_flags(convert, "convert", "a release, series or consumer: 3.3.1, 2.6, openvino (default: newest)")
     audit = _job_verb(verbs, "audit", "Say how each model fares in each target.")
-    audit.add_argument("--to", dest="target", action="append", help="a release, series or consumer; may be repeated")
-    _job_flags(audit)
+    _job_flags(audit, "audit", "a release, series or consumer; may be repeated")
     _verb(verbs, "run", jobs.run_file, "Run a job file.").add_argument("job", metavar="JOB.yaml")
 
     inspect = _verb(verbs, "inspect", viewing.inspect, "Describe one program.")
@@ -83,28 +67,11 @@ def _job_verb(verbs: Any, mode: str, summary: str) -> ArgumentParser:
     return verb
 
 
-def _job_flags(verb: ArgumentParser) -> None:
-    flag = verb.add_argument
-    runtimes = [runtime.value for runtime in Runtime]
-    flag("--runtime", choices=runtimes, help=f"how Paddle will run the models (default: {DEFAULT_RUNTIME})")
-    flag("--from", dest="source", metavar="RELEASE", help="the release that saved the files that leave it in doubt")
-    flag("--exact", action=BooleanOptionalAction, help="refuse models whose outputs may differ (the default)")
-    flag("--allow", metavar="CODE", action="append", help="accept this finding in all models; may be repeated")
-    flag("--patches", metavar="DIR", help="your own N.yaml patches, on top of the shipped ones")
-    flag("--catalog", metavar="DIR", help="the signatures and patch of a fork, made with `pirfleet patch`")
-    flag("--report", metavar="DIR", help=f"where the report goes (default: {DEFAULT_REPORT})")
-    flag("--baseline", metavar="DIR", help="an earlier report: show what changed; an audit fails only on what is new")
-    flag(
-        "--fail-on", choices=FAIL_ON, help="also fail on any finding of this severity, or `never` fail (default: error)"
-    )
-    flag("--models", metavar="FILE", help="take only the programs that this file lists, one a line, from INPUT")
-    flag("--include", metavar="PATTERN", action="append", help="take only these paths; may be repeated")
-    flag("--exclude", metavar="PATTERN", action="append", help="leave these paths out; may be repeated")
-    flag("--include-hidden", action="store_true", help="also enter folders such as .cache")
-    flag(
-        "--max-program-mb", metavar="MB", type=float, help=f"refuse larger programs (default: {DEFAULT_MAX_PROGRAM_MB})"
-    )
-    flag("--workers", metavar="N", type=int, help="processes on this machine (default: one per core)")
+def _job_flags(verb: ArgumentParser, mode: str, targets: str) -> None:
+    verb.add_argument("--to", dest="target", action="append", help=targets)
+    for field in fields(Job):
+        if "flag" in field.metadata and field.metadata["only_in"] in ("", mode):
+            verb.add_argument(field.metadata["flag"], dest=field.name, **field.metadata["parsing"])
 
 
 def _patch_verbs(verbs: Any) -> None:

@@ -22,6 +22,8 @@ class FoundModel(NamedTuple):
     entry: Entry = Entry("")
     export: str = ""
     """The stem that it shares with the programs that are published together with it."""
+    export_version: int | None = None
+    """The newest file version among those programs."""
     weights: str | None = None
     companions: tuple[Entry, ...] = ()
     """The other files that are deployed with it, the weights among them, named from its folder."""

@@ -121,13 +121,17 @@ def with_own_files(models: Sequence[FoundModel], files: Sequence[Entry]) -> tupl
     owned = defaultdict(list)
     for entry in files:
         owned[_owner(entry.name, owners)].append(entry)
+    versions: dict[str, int] = {}
+    for model, export in zip(models, exports, strict=True):
+        if model.file_version is not None:
+            versions[export] = max(model.file_version, versions.get(export, model.file_version))
     completed = []
     for model, export in zip(models, exports, strict=True):
         stem = paths.stem(model.name)
         companions = owned[stem] if export in stems else owned[stem] + owned[export]
         rivals = (e.name for e in owned[stem] if e.name.lower() == f"{stem}{WEIGHTS_SUFFIX}".lower())
         rival = next((name for name in rivals if name != weights.get(stem)), None)
-        model = model._replace(export=export, companions=tuple(companions))
+        model = model._replace(export=export, export_version=versions.get(export), companions=tuple(companions))
         completed.append(model._replace(weights=weights.get(stem), rival_weights=rival))
     return completed, owned[None]
 

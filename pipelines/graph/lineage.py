@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, TypeVar
 
-from pipelines.fleet.patterns import Selection
-from pipelines.work.options import Options
+from pipelines.work.preflight import Source, Work
 
 T = TypeVar("T")
 _NOTE = "pirfleet_note"
@@ -18,10 +17,7 @@ _NOTE = "pirfleet_note"
 class Searched(NamedTuple):
     """What `FindModels` knows beside its models."""
 
-    input: str | None
-    is_whole: bool
-    """Whether all of the input was searched, and not just the paths of a list."""
-    selection: Selection
+    source: Source
     loose_files: Any
     left_behind: Any
 
@@ -29,12 +25,9 @@ class Searched(NamedTuple):
 class Worked(NamedTuple):
     """What `ConvertModels` and `AuditModels` know beside their records."""
 
-    options: Options
-    inputs: list[str]
-    is_whole: bool
+    work: Work
     remarks: list[Any]
     """PCollections of `LeftBehind` and `StaleModel`, packed by path."""
-    patch_entries: list[str]
 
 
 def noted(pcollection: Any, note: Searched | Worked) -> Any:

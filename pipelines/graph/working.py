@@ -1,4 +1,4 @@
-"""Bring the programs of each export together, and run a task on them."""
+"""Group the exports by file version, and run a task on them."""
 
 from __future__ import annotations
 
@@ -19,23 +19,30 @@ from pipelines.work.tasks import Output, Task
 from pipelines.work.units import Unit, unit_key, units_of
 
 METRICS_NAMESPACE = "pirfleet"
+_NO_VERSION = -1
+_Key = tuple[int, int]
 
 
-def work(models: Any, loose_files: list[Any], task: Task, workers: int) -> tuple[Any, Any]:
+def work(models: Any, loose_files: list[Any], task: Task, workers: int, *, by_version: bool) -> tuple[Any, Any]:
     """Return the records, and packed, what refused models leave behind. `models` may also be groups of them."""
-    batches, count = counted(models, _PackModels(by_unit))
+    batches, count = counted(models, _PackModels(version_and_bin if by_version else by_unit))
     results = (
         [batches, *loose_files]
         | "Join" >> beam.Flatten()
-        | "Key" >> beam.FlatMap(_keyed, workers, count).with_output_types(tuple[int, tuple[int, bytes]])
-        | "ByExport" >> beam.GroupByKey()
+        | "Key" >> beam.FlatMap(_keyed, workers, count).with_output_types(tuple[_Key, tuple[_Key, bytes]])
+        | "ByVersion" >> beam.GroupByKey()
         | "Work" >> beam.ParDo(RunTask(task, workers)).with_output_types(Record).with_outputs("left", main="records")
     )
     return results.records, results.left
 
 
-def by_unit(found: FoundModel | LooseFile) -> int:
-    return bin_of(unit_key(found))
+def by_unit(found: FoundModel | LooseFile) -> _Key:
+    return _NO_VERSION, bin_of(unit_key(found))
+
+
+def version_and_bin(model: FoundModel) -> _Key:
+    """The programs of an export go together, by the newest of their versions."""
+    return _NO_VERSION if model.export_version is None else model.export_version, bin_of(unit_key(model))
 
 
 class _PackModels(PackAndCount):
@@ -47,7 +54,7 @@ class _PackModels(PackAndCount):
 def _keyed(batch: Any, workers: int, count: Any) -> Iterator[Any]:
     """A pool spreads the work itself, so it gets all of it as one element, and lives no longer than that."""
     if count.get(ONE_KEY):  # An input without models is a mistake, and its files are not mirrored.
-        yield ONE_KEY if workers > 1 else batch[0], batch
+        yield (_NO_VERSION, ONE_KEY) if workers > 1 else batch[0], batch
 
 
 class RunTask(beam.DoFn):
@@ -78,7 +85,7 @@ class RunTask(beam.DoFn):
                 yield from pool.map(units)
 
 
-def _units(batches: Iterable[tuple[int, bytes]]) -> Iterator[Unit]:
+def _units(batches: Iterable[tuple[_Key, bytes]]) -> Iterator[Unit]:
     """Unpack one bin at a time."""
     bins = defaultdict(list)
     for bin, batch in batches:

@@ -6,16 +6,17 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 
 from pipelines.fleet.destination import refuse_overlap
 from pipelines.report.baseline import LATEST
 from pipelines.report.folder import refuse_report_in_place_of
-from pipelines.report.policy import check_fail_on
+from pipelines.report.policy import FAIL_ON, check_fail_on
 from pipelines.storage import paths
-from pipelines.work.options import Options, as_tuple
+from pipelines.work.options import Options, as_tuple, option
 from pirlib import ConfigError
 
-DEFAULT_REPORT = "pirfleet-report"
+_option = partial(option, on_the_page=False)
 PATH_FIELDS = ("input", "models", "output", "report", "baseline", "patches", "catalog")
 
 
@@ -27,13 +28,13 @@ class Job(Options):
     """
 
     input: str
-    models: str | None = None
-    report: str = DEFAULT_REPORT
-    include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    include_hidden: bool = False
-    baseline: str | None = None
-    fail_on: str = "error"
+    models: str | None = _option(None, "--models", "take only the programs that this file lists", metavar="FILE")
+    report: str = _option("pirfleet-report", "--report", "where the report goes", metavar="DIR")
+    include: Sequence[str] = _option((), "--include", "take only these paths", metavar="PATTERN")
+    exclude: Sequence[str] = _option((), "--exclude", "leave these paths out", metavar="PATTERN")
+    include_hidden: bool = _option(False, "--include-hidden", "also enter folders such as .cache")
+    baseline: str | None = _option(None, "--baseline", "an earlier report, to show what changed", metavar="DIR")
+    fail_on: str = _option("error", "--fail-on", "also fail on any finding this grave, or `never`", choices=FAIL_ON)
     beam: Sequence[str] = ()
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
 

@@ -8,6 +8,7 @@ import os
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr
+from dataclasses import fields
 from datetime import date
 from io import StringIO
 from typing import Any
@@ -24,8 +25,8 @@ from pipelines.jobs.progress import Progress
 from pipelines.jobs.wheel import build_wheel, is_our_package
 from pipelines.report.folder import patterns_for
 from pipelines.storage import describe, paths
-from pipelines.transforms import AuditModels, ConvertModels, FindModels, GroupByVersion, WriteReport
-from pipelines.work.options import CONVERT_ONLY
+from pipelines.transforms import AuditModels, ConvertModels, FindModels, WriteReport
+from pipelines.work.options import Options
 from pipelines.work.pool import cores
 from pirlib import ConfigError, PirError
 
@@ -57,7 +58,7 @@ class Launcher:
         exclude = (*job.exclude, *patterns_for(job.report, job.input))
         models = start | FindModels(job.input, include=job.include, exclude=exclude, include_hidden=job.include_hidden)
         today = None if self.runner.makes_template else job.today
-        records = models | GroupByVersion() | self._work(today)
+        records = models | self._work(today)
         _ = records | WriteReport(
             job.report, baseline=job.baseline, fail_on=job.fail_on, waivers=job.waivers, today=today
         )
@@ -79,12 +80,11 @@ class Launcher:
 
     def _work(self, today: date | None) -> Any:
         job = self._job
-        names = ["runtime", "source", "exact", "allow", "waivers", "patches", "catalog", "max_program_mb"]
-        names += CONVERT_ONLY if job.mode == "convert" else ()
+        options = {field.name: getattr(job, field.name) for field in fields(Options)}
         # Beam's own multi-process mode opens ports and hangs when a worker dies, so a pool stands in for it.
         workers = job.workers or self.runner.options.get("direct_num_workers") or cores()
-        transform: Any = ConvertModels if job.mode == "convert" else AuditModels
-        return transform(to=job.target, workers=workers, today=today, **{name: getattr(job, name) for name in names})
+        options |= {"to": options.pop("target"), "workers": workers, "today": today}
+        return ConvertModels(**options) if options.pop("mode") == "convert" else AuditModels(**options)
 
     def _pipeline(self, scratch: str) -> Any:
         if self.runner.is_embedded:

@@ -16,7 +16,7 @@ from pipelines.report.proof import Proof
 from pipelines.storage import Storage, paths
 from pipelines.storage.store import File
 from pipelines.work import preflight
-from pipelines.work.options import DEFAULT_RUNTIME
+from pipelines.work.options import Options
 from pirlib import ConfigError, Status
 from pirlib.serde.sniff import FileKind
 from pirlib.targets.releases import shipped_releases
@@ -37,7 +37,7 @@ def prove(
     converted: _Path,
     *,
     to: str | None = None,
-    runtime: str = DEFAULT_RUNTIME,
+    runtime: str = Options.runtime,
     source: str | None = None,
     inputs: _Path | None = None,
     paddle: Mapping[str, _Path] | None = None,

@@ -18,12 +18,11 @@ from pipelines.jobs.errors import RunError
 from pipelines.jobs.job import Job
 from pipelines.jobs.progress import Progress
 from pipelines.report.baseline import Baseline, find_baseline
-from pipelines.report.commands import Invocation
 from pipelines.report.folder import SUMMARY_FILE, ReportFolder
 from pipelines.report.records import read_shard
 from pipelines.report.standing import Standing
 from pipelines.report.summary import Summary
-from pipelines.report.writer import Item, ReportWriter
+from pipelines.report.writer import Item
 from pipelines.storage import Storage, aliases, describe, paths, with_retries
 from pipelines.work import preflight
 from pipelines.work.units import units_of
@@ -72,23 +71,12 @@ def run_here(job: Job) -> Summary:
     """Take the steps of the transforms in this process. For one file, that is over before Beam is imported."""
     storage = Storage()
     selection = Selection(job.include, job.exclude, job.include_hidden)
-    sources = [preflight.Source(job.input, selection)]
-    patches = preflight.read_patches(job)
-    task = preflight.task_for(storage, job, sources, patches, runs_here=True)
+    work = preflight.Work(job, [preflight.Source(job.input, selection)], preflight.read_patches(job))
+    task = preflight.task_for(storage, work, runs_here=True)
     preflight.check_task(task, runs_here=True)
-    preflight.check_report(storage, job.report, job.baseline, [(job.input, job.output)])
-    writer = ReportWriter(
-        storage,
-        job.report,
-        paths.unique_name(),
-        job.mode,
-        job.dry_run,
-        bool(job.baseline),
-        job.fail_on,
-        job.waivers,
-        invocation=Invocation.of(job.input, selection, job, job.report),
-    )
-    writer = writer._replace(patch_entries=preflight.patch_entries(job, patches))
+    preflight.check_report(storage, job.report, job.baseline, [work])
+    judging = {"has_baseline": bool(job.baseline), "fail_on": job.fail_on, "waivers": job.waivers}
+    writer = preflight.writer_for(storage, job.report, [work], **judging)
     with _holding_its_folders(storage, job, workers_end_with_us=True):
         baseline = find_baseline(storage, job.baseline) if job.baseline else Baseline([])
         items: list[Item] = [Standing.of(record) for shard in baseline.shards for record in read_shard(storage, shard)]

@@ -36,7 +36,7 @@ class Page(ExitStack):
     def __init__(self, invocation: Invocation | None) -> None:
         super().__init__()
         self._invocation = invocation
-        self._data = self.enter_context(PageData())
+        self._data = self.enter_context(PageData(is_dry_run=bool(invocation and invocation.options.dry_run)))
         self._input_name = invocation and as_unicode(paths.name_of(invocation.input))
         self._is_one_file = False
 
@@ -72,11 +72,12 @@ class Page(ExitStack):
         job = self._invocation
         if job is None:
             return None
+        commands = {target: job.commands(target, is_one_file=self._is_one_file) for target in summary.targets}
         return {
             "input": printable(job.input),
-            "output": printable(job.options.get("output") or ""),
+            "output": printable(job.options.output or ""),
             "isOneFile": self._is_one_file,
-            "commands": {target: job.commands(target, is_one_file=self._is_one_file) for target in summary.targets},
+            "commands": {target: each._asdict() for target, each in commands.items() if each},
         }
 
 

@@ -10,13 +10,15 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from pipelines.report.cures import cause_of_hazard, cures_of
+from pipelines.report.commands import includes_for, next_step
 from pipelines.report.policy import Judged
 from pipelines.report.records import Record
 from pipelines.report.standing import Movement
 from pipelines.report.summary import Summary
 from pipelines.report.text import printable
 from pirlib import Code, Diagnostic, Verdict
+from pirlib.rules.hazards import known_hazards
+from pirlib.targets.releases import shipped_releases
 
 _REMEMBERED = 10_000
 
@@ -62,28 +64,36 @@ class _Profile(NamedTuple):
     cures: tuple[tuple[int, int, int, tuple[str, ...]], ...] = ()
     changes: tuple[int, ...] = ()
     evidence: tuple[int, ...] = ()
+    includes: str | None = None
 
 
 class PageData(ExitStack):
-    def __init__(self) -> None:
+    def __init__(self, *, is_dry_run: bool) -> None:
         super().__init__()
+        self._is_dry_run = is_dry_run
         names = ("paths", "profileOf", "profiles", "cells", "findings", "texts")
         self._columns = {name: _Column(self.enter_context(TemporaryFile())) for name in names}  # noqa: SIM115
         self._text = self._columns["texts"].number
 
     def add(self, judged: Judged) -> None:
         record = judged.record
-        text = self._text
-        marks = tuple((c.target, c.result, c.exact, c.verdict is Verdict.CONVERTIBLE) for c in record.cells())
+        text, dry_run = self._text, self._is_dry_run
+        marks = tuple(
+            (c.target, c.result, c.exact, c.verdict is Verdict.CONVERTIBLE, next_step(record, c, is_dry_run=dry_run))
+            for c in record.cells()
+        )
+        cures = [(change.hazard, change.operator, ()) for change in record.changes if change.hazard]
+        needed = [(d.code, d.operator or "", tuple(d.releases)) for d in record.diagnostics if d.cure]
         profile = _Profile(
             record.status,
             _flags(judged),
             tuple(record.source_releases),
             self._columns["cells"].number(marks),
             tuple(self._finding(d, d.code in record.waived) for d in record.diagnostics),
-            tuple((text(c.code), text(cause_of_hazard(c.code)), text(c.operator), c.targets) for c in cures_of(record)),
+            tuple((text(code), text(_cause(code)), text(op), targets) for code, op, targets in (*cures, *needed)),
             tuple(map(text, _changes(record))),
             tuple(map(text, record.proof.lines())) if record.proof else (),
+            includes_for(record),
         )
         self._row(record.path, profile)
 
@@ -123,6 +133,12 @@ def _flags(judged: Judged) -> tuple[str, ...]:
     if record.proof:
         names.append(f"proof_{record.proof.result}")
     return tuple(names)
+
+
+def _cause(code: str) -> str:
+    """Empty for a hazard that only a user's own catalog has."""
+    hazard = known_hazards(shipped_releases()).get(code)
+    return hazard.cause if hazard else ""
 
 
 def _changes(record: Record) -> list[str]:

@@ -56,6 +56,7 @@ class Record(Struct, frozen=True, gc=False):
     patch_entries: list[str] = []
     result: Result = Result.UNKNOWN
     survey: bool = False
+    export: list[str] = []
 
     @staticmethod
     def of(path: str, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None) -> Record:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from argparse import BooleanOptionalAction
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any, Literal
 
@@ -18,9 +19,16 @@ from pirlib.targets.releases import Releases, shipped_releases
 from pirlib.targets.target import Runtime, Target
 
 MODES = ("convert", "audit")
-DEFAULT_RUNTIME = Runtime.PREDICTOR.value
-DEFAULT_MAX_PROGRAM_MB = 512
-CONVERT_ONLY = ("output", "only_needed", "dry_run", "verify_with", "prove", "paddle")
+
+
+def option(default: Any, flag: str, help: str, *, only_in: str = "", on_the_page: bool = True, **parsing: Any) -> Any:
+    """A field, from which its flag is made. It may be `only_in` one mode, and the page's commands may repeat it."""
+    action = {bool: BooleanOptionalAction if default else "store_true", tuple: "append"}.get(type(default), "store")
+    if action == "store" and default:
+        help += f" (default: {default})"
+    parsing |= {"action": action, "help": f"{help}; may be repeated" if action == "append" else help}
+    metadata = {"flag": flag, "only_in": only_in, "on_the_page": on_the_page, "parsing": parsing}
+    return field(default=default, metadata=metadata)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,24 +36,28 @@ class Options:
     """docs/jobs.md describes the fields. A bad one raises `ConfigError`."""
 
     mode: Literal["convert", "audit"]
-    output: str | None = None
+    output: str | None = field(default=None, metadata={"only_in": "convert"})
     target: str | Sequence[str] = ()
-    runtime: str = DEFAULT_RUNTIME
-    source: str | None = None
-    exact: bool = True
-    allow: Sequence[str] = ()
+    runtime: str = option("predictor", "--runtime", "how Paddle will run the models", choices=list(map(str, Runtime)))
+    source: str | None = option(None, "--from", "the release that saved files that leave it open", metavar="RELEASE")
+    exact: bool = option(True, "--exact", "refuse models whose outputs may differ (the default)")
+    allow: Sequence[str] = option((), "--allow", "accept this finding in all models", metavar="CODE")
     waivers: Sequence[Waiver] = ()
     today: date | None = None
     """The day by which waivers expire; by default, that on which the work is done."""
-    only_needed: bool = False
-    dry_run: bool = False
-    patches: str | None = None
-    catalog: str | None = None
-    verify_with: str | None = None
-    prove: bool = False
-    paddle: Named = ()
-    max_program_mb: float = DEFAULT_MAX_PROGRAM_MB
-    workers: int | None = None
+    only_needed: bool = option(False, "--only-needed", "copy a model that runs as it is", only_in="convert")
+    dry_run: bool = option(False, "--dry-run", "write the report, but no model", only_in="convert", on_the_page=False)
+    patches: str | None = option(None, "--patches", "your own N.yaml patches, on top of ours", metavar="DIR")
+    catalog: str | None = option(None, "--catalog", "a fork's signatures and patch", metavar="DIR")
+    verify_with: str | None = option(
+        None, "--verify-with", "also ask the verifier of this Paddle", only_in="convert", metavar="PYTHON"
+    )
+    prove: bool = option(False, "--prove", "run each model and its original; publish if they agree", only_in="convert")
+    paddle: Named = option((), "--paddle", "prove in this interpreter", only_in="convert", metavar="RELEASE=PYTHON")
+    max_program_mb: float = option(512, "--max-program-mb", "refuse larger programs", metavar="MB", type=float)
+    workers: int | None = option(
+        None, "--workers", "processes on this machine (default: one per core)", on_the_page=False, metavar="N", type=int
+    )
 
     def __post_init__(self) -> None:
         for name in ("target", "allow", "waivers"):
@@ -91,6 +103,9 @@ class Options:
 
     def _settle(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
+
+
+CONVERT_ONLY = tuple(each.name for each in fields(Options) if each.metadata.get("only_in") == "convert")
 
 
 def own_catalog(options: Options) -> Catalog | None:

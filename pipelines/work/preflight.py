@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipelines.fleet.claims import claimed
 from pipelines.fleet.destination import Destination, refuse_overlap
@@ -17,8 +17,10 @@ from pipelines.real_paddle.child import child_in
 from pipelines.real_paddle.engines import engine_named
 from pipelines.real_paddle.interpreters import Interpreters, by_engine, lacking
 from pipelines.report.baseline import find_baseline
+from pipelines.report.commands import Invocation
 from pipelines.report.folder import ReportFolder
 from pipelines.report.records import read_shard
+from pipelines.report.writer import ReportWriter
 from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.work.converting import ConvertTask
 from pipelines.work.options import Options, own_catalog, releases_of
@@ -33,6 +35,24 @@ class Source(NamedTuple):
     input: str | None
     """None if only a PCollection names it."""
     selection: Selection
+    is_whole: bool = True
+    """Whether all of the input is searched, and not just the paths of a list."""
+
+
+class Work(NamedTuple):
+    """What a task is asked to do, as far as the report needs to know."""
+
+    options: Options
+    sources: list[Source]
+    patches: PatchChain | None
+
+    @property
+    def inputs(self) -> list[str]:
+        return [source.input for source in self.sources if source.input]
+
+    @property
+    def is_whole(self) -> bool:
+        return all(source.is_whole for source in self.sources)
 
 
 @contextmanager
@@ -65,18 +85,12 @@ def read_patches(options: Options) -> PatchChain | None:
     return chain
 
 
-def patch_entries(options: Options, patches: PatchChain | None) -> list[str]:
-    """Name the entries that should each match some model."""
-    return entries_of(catalog_from(own_catalog(options)), patches) if patches else []
-
-
 @blaming_the_job()
-def task_for(
-    storage: Storage, options: Options, sources: Sequence[Source], patches: PatchChain | None, *, runs_here: bool
-) -> Task:
+def task_for(storage: Storage, work: Work, *, runs_here: bool) -> Task:
+    options, sources, patches = work
     if options.output is None:
         return AuditTask(storage, options, patches)
-    known = [source.input for source in sources if source.input]
+    known = work.inputs
     for input in known:
         refuse_overlap(input, options.output)
     destination = with_retries(partial(Destination.of, storage, options.output, known, options.targets[0].format))
@@ -110,13 +124,30 @@ def check_platform() -> None:
         raise ConfigError("a proof runs each model in a fork, which Windows lacks; use WSL")
 
 
+def writer_for(storage: Storage, folder: str, works: Sequence[Work], **settings: Any) -> ReportWriter:
+    """`settings` are the writer's own: how it judges."""
+    modes = {work.options.mode for work in works}
+    entries = [entries_of(catalog_from(own_catalog(options)), patches) for options, _, patches in works if patches]
+    match works:
+        case [Work(options, [Source(str(input), selection, is_whole)])]:
+            settings["invocation"] = Invocation.of(input, selection, options, folder, is_whole=is_whole)
+    return ReportWriter(
+        storage,
+        folder,
+        run=paths.unique_name(),
+        mode=modes.pop() if len(modes) == 1 else None,
+        dry_run=any(work.options.dry_run for work in works),
+        is_whole_fleet=all(work.is_whole for work in works),
+        patch_entries=[entry for of_one in entries for entry in of_one],
+        **settings,
+    )
+
+
 @blaming_the_job()
-def check_report(
-    storage: Storage, report: str, baseline: str | None, mirrors: Sequence[tuple[str, str | None]]
-) -> None:
-    """`mirrors` are the inputs, each with its output if it has one."""
-    for input, output in mirrors:
-        ReportFolder(storage, report).refuse_to_overwrite(input, output)
+def check_report(storage: Storage, report: str, baseline: str | None, works: Sequence[Work]) -> None:
+    for work in works:
+        for input in work.inputs:
+            ReportFolder(storage, report).refuse_to_overwrite(input, work.options.output)
     if baseline:
         for shard in with_retries(lambda: find_baseline(storage, baseline)).shards:
             next(read_shard(storage, shard), None)

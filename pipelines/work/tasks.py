@@ -19,7 +19,7 @@ from pipelines.fleet.programs import may_be_legacy
 from pipelines.fleet.weights import model_files
 from pipelines.real_paddle.child import UnavailableError
 from pipelines.report.proof import Proof
-from pipelines.report.records import Record
+from pipelines.report.records import Record, as_unicode
 from pipelines.report.waivers import Waived
 from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.work.options import Options, own_catalog
@@ -129,6 +129,7 @@ class Task(ABC):
 
     def _records(self, export: Export, examined: list[Examined]) -> Iterator[Record]:
         """Where two roots have one path, the records carry the whole path, so that neither hides the other."""
+        together = [as_unicode(one.model.path) for one in examined] if len(examined) > 1 else []
         for one in examined:
             model, outcome = one.model, one.outcome
             if outcome.file_version is None:
@@ -136,7 +137,8 @@ class Task(ABC):
             path = paths.join(model.root, model.path) if export.rival else model.path
             record = Record.of(path, outcome, one.input_sha256, checksum(outcome.data) if outcome.data else None)
             is_survey = self.options.mode == "audit" and not self.options.target
-            record = structs.replace(record, verified_with=one.verified_with, proof=one.proof, survey=is_survey)
+            record = structs.replace(record, verified_with=one.verified_with, proof=one.proof)
+            record = structs.replace(record, survey=is_survey, export=together)
             yield from [self._waived.noted_in(record)] * export.copies[model.path]
 
     def _read(self, model: FoundModel) -> bytes | Problem:

@@ -12,11 +12,11 @@ const findings = data.findings.map(([code, severity, operator, layer, message, r
   kind: [severity, code, text(operator)].join(" ").trim(),
 }));
 const cellRows = data.cells.map((cells) =>
-  cells.map(([target, result, exact, needsConversion]) => ({ target, result, exact, needsConversion })));
+  cells.map(([target, result, exact, needsConversion, next]) => ({ target, result, exact, needsConversion, next })));
 
 // A profile is all that is known of a model but its path. Many models share one, so it is filtered once.
-const profiles = data.profiles.map(([status, flags, sources, cells, found, cures, changes, evidence]) => ({
-  status, flags, sources,
+const profiles = data.profiles.map(([status, flags, sources, cells, found, cures, changes, evidence, includes]) => ({
+  status, flags, sources, includes,
   isAbsent: status === "absent",
   cellRow: cells,
   cells: cellRows[cells] ?? [],
