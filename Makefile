@@ -33,7 +33,7 @@ docs: install
 # `make test` has the newest Beam. This puts the lowest that setup.py allows in front of it.
 test-lowest-beam: .venv/.installed-test
 	$(BIN)/pip install -q --upgrade --no-deps --target .cache/lowest-beam apache-beam==2.78.0
-	PYTHONPATH=$(CURDIR)/.cache/lowest-beam $(PYTEST) -n auto tests/pipeline
+	PYTHONPATH=$(CURDIR)/.cache/lowest-beam $(PYTEST) -n auto tests/pipelines
 
 test-paddle: .venv/.installed-dev
 	$(PYTEST) -n auto tests/paddle

@@ -20,7 +20,8 @@ setup(
         "patches": ["*.yaml", "*.txt", "signatures/*", "legacy/*", "targets/*"],
         "pirlib": ["py.typed"],
         "pipelines": ["py.typed"],
-        "pipelines.report": ["*.avsc", "templates/*"],
+        "pipelines.report": ["*.avsc"],
+        "pipelines.report.render": ["templates/*"],
     },
     install_requires=[
         BEAM.format(""),

@@ -16,10 +16,10 @@ from typing import Any
 
 import apache_beam as beam
 
-from pipelines.fleet.discovery import Search
-from pipelines.fleet.found import FoundModel
-from pipelines.fleet.patterns import Selection
-from pipelines.fleet.stale import StaleSearch
+from pipelines.discovery.found import FoundModel
+from pipelines.discovery.patterns import Selection
+from pipelines.discovery.search import Search
+from pipelines.discovery.stale import StaleSearch
 from pipelines.graph.lineage import Searched, Worked, nearest, noted
 from pipelines.graph.packing import Pack, unpack
 from pipelines.graph.reporting import report
@@ -71,7 +71,7 @@ class FindModels(beam.PTransform):
         if self._input and runner.executes:
             preflight.check_input(runner.launcher_storage(), self._input, is_listed=is_listed)
         models, loose, left = search(start, self._input, Search(runner.worker_storage(), self._selection))
-        return noted(models, Searched(preflight.Source(self._input, self._selection, not is_listed), loose, left))
+        return noted(models, Searched(preflight.Input(self._input, self._selection, not is_listed), loose, left))
 
 
 @beam.typehints.with_input_types(FoundModel)

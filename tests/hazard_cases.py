@@ -1,6 +1,6 @@
 """The models under hazards/: for each hazard, some that fail and some near misses. Paddle 3.0.0 saved nearly all."""
 
-from tests.support import TESTS
+from tests.support import DATA
 
 HAZARD_CASES = {
     "conv-leaky-relu": ("predictor-leaky-relu-crashes", "3.3.1"),
@@ -37,5 +37,5 @@ HAZARD_CASES = {
 
 def programs_of(folder):
     """Map each program to whether it fails."""
-    files = sorted((TESTS / "hazards" / folder).glob("*/inference.*"))
+    files = sorted((DATA / "hazards" / folder).glob("*/inference.*"))
     return {path: path.parent.name.startswith("fails") for path in files if path.suffix != ".pdiparams"}

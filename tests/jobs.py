@@ -28,7 +28,7 @@ class Ran(NamedTuple):
 
     @property
     def moved(self):
-        return {movement: paths for movement, paths in self.summary.baseline.items() if paths}
+        return {change: paths for change, paths in self.summary.baseline.items() if paths}
 
 
 def run(home, mode="convert", **fields):

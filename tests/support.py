@@ -15,7 +15,8 @@ from pirlib.ir.nodes import Block
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 CORPUS = TESTS / "corpus"
-ODD_FILES = TESTS / "odd_files"
+DATA = TESTS / "data"
+ODD_FILES = DATA / "odd_files"
 PIRFLEET = str(Path(sys.executable).with_name("pirfleet"))
 RELEASES = ("3.0.0", "3.1.0", "3.1.1", "3.2.0", "3.2.1", "3.2.2", "3.3.0", "3.3.1")
 CASES = sorted(path.parent.relative_to(CORPUS).as_posix() for path in CORPUS.glob("*/*/inference.json"))

@@ -12,11 +12,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pipelines.cli.terminal import say, say_columns, warn
-from pipelines.fleet.discovery import Search, single_model
-from pipelines.fleet.found import FoundModel
-from pipelines.fleet.patterns import Selection
-from pipelines.fleet.programs import Folder, name_in
-from pipelines.fleet.weights import model_files
+from pipelines.discovery.companions import model_files
+from pipelines.discovery.found import FoundModel
+from pipelines.discovery.patterns import Selection
+from pipelines.discovery.programs import Folder, name_in
+from pipelines.discovery.search import Search, single_model
 from pipelines.report.text import counted
 from pipelines.storage import Storage, describe, paths
 from pirlib import ConfigError, FormatError, ModelFiles, TensorType
@@ -208,6 +208,6 @@ def _program_of(target: Target) -> str:
 def _operators_of(target: Target, known: Releases) -> str:
     from pirlib.rules.limits import limits_of  # The other verbs need none of it.
 
-    if target.is_on_the_line:
+    if target.is_paddle3:
         return f"{len(target.release.signatures):,}"
     return f"{sum(map(limits_of(known, target).has, target.release.signatures)):,} of those of {target.release}"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, TypeVar
 
-from pipelines.work.preflight import Source, Work
+from pipelines.work.preflight import Input, Work
 
 T = TypeVar("T")
 _NOTE = "pirfleet_note"
@@ -17,7 +17,7 @@ _NOTE = "pirfleet_note"
 class Searched(NamedTuple):
     """What `FindModels` knows beside its models."""
 
-    source: Source
+    source: Input
     loose_files: Any
     left_behind: Any
 

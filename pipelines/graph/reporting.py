@@ -12,10 +12,9 @@ import msgspec
 from apache_beam.pvalue import AsSingleton, TaggedOutput
 
 from pipelines.graph.packing import ONE_KEY, PackAndCount, by_path, counted, pack, packed, unpack
-from pipelines.report.baseline import Baseline, find_baseline
+from pipelines.report.baseline import Baseline, BaselineEntry, find_baseline
 from pipelines.report.folder import ReportFolder
 from pipelines.report.records import Record, read_shard
-from pipelines.report.standing import Standing
 from pipelines.report.summary import Summary
 from pipelines.report.tally import Tally
 from pipelines.report.writer import ReportWriter, shards_for
@@ -82,7 +81,7 @@ def _begin(_: bytes, writer: ReportWriter, baseline: str | None, today: date | N
 
 def _read_baseline(group: Any, storage: Storage) -> Iterator[Any]:
     (shard,) = map(os.fsdecode, group[1])
-    return packed(with_retries(lambda: [Standing.of(record) for record in read_shard(storage, shard)]), by_path)
+    return packed(with_retries(lambda: [BaselineEntry.of(record) for record in read_shard(storage, shard)]), by_path)
 
 
 def _sharded(keyed: Any, count: Any) -> Any:

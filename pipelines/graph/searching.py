@@ -10,11 +10,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
 
-from pipelines.fleet.discovery import Search, Visit, not_found, start_at, walk
-from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile
-from pipelines.fleet.model_list import listed_folder, place_in
-from pipelines.fleet.programs import Folder, map_requests
-from pipelines.fleet.stale import StaleSearch
+from pipelines.discovery.found import FoundModel, LeftBehind, LooseFile
+from pipelines.discovery.lists import listed_folder, place_in
+from pipelines.discovery.programs import Folder, map_requests
+from pipelines.discovery.search import Search, Visit, not_found, start_at, walk
+from pipelines.discovery.stale import StaleSearch
 from pipelines.graph.packing import by_path, pack, packed, unpack
 from pipelines.graph.working import by_unit
 from pipelines.storage import paths

@@ -11,7 +11,7 @@ import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.pvalue import TaggedOutput
 
-from pipelines.fleet.found import FoundModel, LooseFile
+from pipelines.discovery.found import FoundModel, LooseFile
 from pipelines.graph.packing import ONE_KEY, PackAndCount, bin_of, by_path, counted, packed, unpack
 from pipelines.report.records import Record
 from pipelines.work.pool import Pool

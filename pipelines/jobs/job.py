@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
-from pipelines.fleet.destination import refuse_overlap
+from pipelines.publishing.destination import refuse_overlap
 from pipelines.report.baseline import LATEST
 from pipelines.report.folder import refuse_report_in_place_of
 from pipelines.report.policy import FAIL_ON, check_fail_on

@@ -17,7 +17,7 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-from pipelines.fleet.model_list import read_list
+from pipelines.discovery.lists import read_list
 from pipelines.graph.runner import Runner
 from pipelines.jobs.errors import RunError, StillRunningError
 from pipelines.jobs.job import Job, dated_paths

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import pirlib
-from pipelines.fleet.discovery import Search, start_at
-from pipelines.fleet.found import FoundModel
-from pipelines.fleet.input_files import inputs_beside
-from pipelines.fleet.patterns import Selection
+from pipelines.discovery.companions import inputs_beside
+from pipelines.discovery.found import FoundModel
+from pipelines.discovery.patterns import Selection
+from pipelines.discovery.search import Search, start_at
 from pipelines.real_paddle.interpreters import Interpreters, by_engine
 from pipelines.report.proof import Proof
 from pipelines.storage import Storage, paths

@@ -9,18 +9,17 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import msgspec
 
-from pipelines.fleet.claims import claimed, tidy
-from pipelines.fleet.destination import Destination
-from pipelines.fleet.discovery import Search, start_at, walk
-from pipelines.fleet.found import LeftBehind
-from pipelines.fleet.patterns import Selection
+from pipelines.discovery.found import LeftBehind
+from pipelines.discovery.patterns import Selection
+from pipelines.discovery.search import Search, start_at, walk
 from pipelines.jobs.errors import RunError
 from pipelines.jobs.job import Job
 from pipelines.jobs.progress import Progress
-from pipelines.report.baseline import Baseline, find_baseline
+from pipelines.publishing.claims import claimed, tidy
+from pipelines.publishing.destination import Destination
+from pipelines.report.baseline import Baseline, BaselineEntry, find_baseline
 from pipelines.report.folder import SUMMARY_FILE, ReportFolder
 from pipelines.report.records import read_shard
-from pipelines.report.standing import Standing
 from pipelines.report.summary import Summary
 from pipelines.report.writer import Item
 from pipelines.storage import Storage, aliases, describe, paths, with_retries
@@ -71,7 +70,7 @@ def run_here(job: Job) -> Summary:
     """Take the steps of the transforms in this process. For one file, that is over before Beam is imported."""
     storage = Storage()
     selection = Selection(job.include, job.exclude, job.include_hidden)
-    work = preflight.Work(job, [preflight.Source(job.input, selection)], preflight.read_patches(job))
+    work = preflight.Work(job, [preflight.Input(job.input, selection)], preflight.read_patches(job))
     task = preflight.task_for(storage, work, runs_here=True)
     preflight.check_task(task, runs_here=True)
     preflight.check_report(storage, job.report, job.baseline, [work])
@@ -79,7 +78,9 @@ def run_here(job: Job) -> Summary:
     writer = preflight.writer_for(storage, job.report, [work], **judging)
     with _holding_its_folders(storage, job, workers_end_with_us=True):
         baseline = find_baseline(storage, job.baseline) if job.baseline else Baseline([])
-        items: list[Item] = [Standing.of(record) for shard in baseline.shards for record in read_shard(storage, shard)]
+        items: list[Item] = [
+            BaselineEntry.of(record) for shard in baseline.shards for record in read_shard(storage, shard)
+        ]
         search = Search(storage, selection)
         found = list(walk(search.visit, [start_at(storage, job.input)]))
         items += [item for item in found if isinstance(item, LeftBehind)]

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pipelines.proving.arrays import as_stored
-from pipelines.proving.interface import Input
-from pipelines.proving.unproved import UnprovedError
+from pipelines.proving.interface import Input, UnprovedError
 from pipelines.real_paddle.serving import Array, Feed
 from pirlib import Code, DataType
 

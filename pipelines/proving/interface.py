@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipelines.proving.unproved import UnprovedError
 from pirlib import Code, DataType, Operation, Program, TensorType, Value, VectorType
+from pirlib.diagnostics.findings import Problem
 from pirlib.ir.use_def import UseDef
 from pirlib.serde.weights import stored_name, stored_parameters
 from pirlib.targets.releases import shipped_releases
@@ -91,3 +91,9 @@ def _can_index(dtype: DataType) -> bool:
 def _tensors(value: Value) -> list[TensorType]:
     types = value.type.members if isinstance(value.type, VectorType) else (value.type,)
     return [type for type in types if isinstance(type, TensorType)]
+
+
+class UnprovedError(Exception):
+    def __init__(self, code: Code, reason: str) -> None:
+        super().__init__(reason)
+        self.problem = Problem(code, reason)

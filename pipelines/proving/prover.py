@@ -11,12 +11,11 @@ from typing import NamedTuple
 from msgspec import structs
 
 import pirlib
-from pipelines.fleet.found import FoundModel
+from pipelines.discovery.found import FoundModel
 from pipelines.proving.given_inputs import read_inputs
-from pipelines.proving.interface import interface_of
+from pipelines.proving.interface import UnprovedError, interface_of
 from pipelines.proving.staging import fetched, staged, weight_files
 from pipelines.proving.trial import Conclusion, Side, concluded, run_trial
-from pipelines.proving.unproved import UnprovedError
 from pipelines.real_paddle.engines import Engine, engine_named, paddle_engine, runtime_of
 from pipelines.real_paddle.interpreters import Interpreters
 from pipelines.report.proof import Proof, ProofResult

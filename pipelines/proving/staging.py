@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipelines.fleet.found import FoundModel
-from pipelines.fleet.weights import model_files
-from pipelines.proving.unproved import UnprovedError
+from pipelines.discovery.companions import model_files
+from pipelines.discovery.found import FoundModel
+from pipelines.proving.interface import UnprovedError
 from pipelines.storage import Storage, paths
 from pipelines.storage.store import File
 from pirlib import Code, Program

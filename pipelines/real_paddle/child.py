@@ -8,6 +8,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -17,9 +18,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pipelines.real_paddle.memory import memory_limit
 from pirlib import ConfigError
 
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 PADDLE = ("paddle",)
 
 # Our folder is on the child's path only while `inside` is imported, so that it hides none of Paddle's modules.
@@ -167,3 +168,14 @@ def child_in(python: str, modules: tuple[str, ...] = PADDLE) -> Child:
 
 def _ending(status: int) -> str:
     return signal.Signals(-status).name if -status in list(signal.Signals) else f"exit status {status}"
+
+
+def memory_limit() -> int:
+    """Half of what the machine or its container has, in bytes. The other workers need the rest."""
+    if sys.platform == "win32":  # Nothing enforces it there.
+        return sys.maxsize
+    sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+            sizes.append(int(Path(path).read_text("ascii")))
+    return min(sizes) // 2

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.real_paddle.child import Child, PaddleError
-from pipelines.real_paddle.memory import memory_limit
+from pipelines.real_paddle.child import Child, PaddleError, memory_limit
 
 Array = NDArray[Any]
 Feed = Mapping[str, Array]

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct, structs
 
+from pipelines.report.baseline import BaselineChange, BaselineEntry
 from pipelines.report.records import Record
-from pipelines.report.standing import Movement, Standing
 from pipelines.report.waivers import Waived
 from pirlib import Code, ConfigError, Diagnostic, Result, Severity, Status
 from pirlib.diagnostics.findings import unknown_name
@@ -20,7 +20,7 @@ FAIL_ON = (*(severity.value for severity in Severity), NEVER)
 class Judged(Struct, frozen=True, gc=False):
     record: Record
     failing: list[Diagnostic]
-    movement: Movement | None
+    change: BaselineChange | None
 
 
 def check_fail_on(fail_on: str) -> None:
@@ -29,7 +29,7 @@ def check_fail_on(fail_on: str) -> None:
 
 
 class Policy:
-    def __init__(self, fail_on: str, waived: Waived, baseline: Mapping[str, Standing] | None) -> None:
+    def __init__(self, fail_on: str, waived: Waived, baseline: Mapping[str, BaselineEntry] | None) -> None:
         self._fails = fail_on != NEVER
         self._threshold = Severity(fail_on) if self._fails else Severity.ERROR
         self._waived = waived
@@ -39,21 +39,21 @@ class Policy:
         record = self._waived.noted_in(record)
         is_strict = not record.survey
         failing = [d for d in record.unwaived() if d.severity.reaches(self._threshold) or (is_strict and d.result)]
-        movement = None if self._baseline is None else Movement.ADDED
+        change = None if self._baseline is None else BaselineChange.ADDED
         if before := (self._baseline or {}).get(record.path):
             worsening = before.worsening(record)
             new = [d for d in record.diagnostics if d in worsening or (d in failing and before.is_new(d, record))]
             is_fixed = before.is_fixed(record, self._threshold)
-            movement = Movement.NEWLY_BROKEN if new else Movement.FIXED if is_fixed else None
+            change = BaselineChange.NEWLY_BROKEN if new else BaselineChange.FIXED if is_fixed else None
             if not record.is_conversion:  # What a conversion leaves undone is missing from its output, new or not.
                 failing = new
         if record.status is Status.ERROR:  # Work that was not done always fails: nothing is known about the model.
-            return Judged(record, record.diagnostics, movement)
+            return Judged(record, record.diagnostics, change)
         if not self._fails:
-            return Judged(record, [], movement)
+            return Judged(record, [], change)
         advised = {d: structs.replace(d, remedy=f"{d.remedy} {_way_to_accept(d, record)}") for d in failing}
         record = structs.replace(record, diagnostics=[advised.get(d, d) for d in record.diagnostics])
-        return Judged(record, list(advised.values()), movement)
+        return Judged(record, list(advised.values()), change)
 
 
 def _way_to_accept(d: Diagnostic, record: Record) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from pipelines.fleet.found import Reason
+from pipelines.discovery.found import Reason
+from pipelines.report.baseline import BaselineChange
 from pipelines.report.proof import ProofResult
-from pipelines.report.standing import Movement
 from pipelines.report.text import counted
 from pipelines.report.waivers import Waiver
 from pirlib import Code, Result, Severity
@@ -79,7 +79,7 @@ class Summary(Struct, kw_only=True):
     targets: dict[str, TargetTotals] = {}
     releases: dict[str, ReleaseTotals] = {}
     findings: list[Finding] = []
-    baseline: dict[Movement, list[str]] | None = None
+    baseline: dict[BaselineChange, list[str]] | None = None
     baseline_note: str | None = None
     hidden_folders: list[str] = []
     left_behind: dict[Reason, Paths] = {}

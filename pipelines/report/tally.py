@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from pipelines.fleet.found import LeftBehind, Reason
+from pipelines.discovery.found import LeftBehind, Reason
+from pipelines.report.baseline import BaselineChange
 from pipelines.report.policy import Judged
 from pipelines.report.proof import ProofResult
 from pipelines.report.records import as_unicode
-from pipelines.report.standing import Movement
 from pipelines.report.summary import EXAMPLES, Finding, Paths, ReleaseTotals, Summary, TargetTotals
 from pipelines.version import VERSION
 from pirlib import Cell, Code, Result, Severity, Verdict
@@ -35,7 +35,7 @@ class Tally:
     runtimes: set[str] = field(default_factory=set)
     patch_entries: set[str] = field(default_factory=set)
     findings: dict[tuple[str, str | None], Finding] = field(default_factory=dict)
-    moved: defaultdict[Movement, list[str]] = field(default_factory=lambda: defaultdict(list))
+    moved: defaultdict[BaselineChange, list[str]] = field(default_factory=lambda: defaultdict(list))
     left: dict[Reason, Paths] = field(default_factory=dict)
     hidden: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
@@ -65,8 +65,8 @@ class Tally:
         if record.runtime:
             self.runtimes.add(record.runtime)
         self.cells.update(structs.replace(cell, codes=()) for cell in cells)
-        if judged.movement:
-            self.moved[judged.movement].append(record.path)
+        if judged.change:
+            self.moved[judged.change].append(record.path)
         self._add_findings(judged)
 
     def leave(self, left: LeftBehind) -> None:
@@ -91,8 +91,8 @@ class Tally:
         self.hidden += other.hidden
         self.stale += other.stale
         self.shards += other.shards
-        for movement, paths in other.moved.items():
-            self.moved[movement] += paths
+        for change, paths in other.moved.items():
+            self.moved[change] += paths
         for reason, theirs in other.left.items():
             ours = self.left.get(reason, Paths())
             self.left[reason] = Paths(ours.count + theirs.count, sorted(ours.paths + theirs.paths)[:_MAX_LEFT_BEHIND])
@@ -119,7 +119,7 @@ class Tally:
             targets=targets,
             releases=self._by_release(targets),
             findings=self._ranked_findings(),
-            baseline={movement: sorted(self.moved[movement]) for movement in Movement} if has_baseline else None,
+            baseline={change: sorted(self.moved[change]) for change in BaselineChange} if has_baseline else None,
             hidden_folders=sorted(self.hidden),
             left_behind={reason: self.left[reason] for reason in Reason if reason in self.left},
             stale_outputs=sorted(self.stale),

@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime
 
 from msgspec import structs
 
-from pipelines.fleet.patterns import Patterns
+from pipelines.discovery.patterns import Patterns
 from pipelines.report.records import Record
 from pirlib import ConfigError
 from pirlib.diagnostics.findings import unknown_name

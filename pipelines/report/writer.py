@@ -18,15 +18,15 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from pipelines.fleet.found import LeftBehind, StaleModel
-from pipelines.report.commands import Invocation
+from pipelines.discovery.found import LeftBehind, StaleModel
+from pipelines.report.baseline import BaselineChange, BaselineEntry
 from pipelines.report.folder import JUNIT_FILE, MARKDOWN_FILE, PAGE_FILE, ReportFolder
-from pipelines.report.junit import JUnit
-from pipelines.report.markdown import render_markdown
-from pipelines.report.page import Page
 from pipelines.report.policy import Judged, Policy
 from pipelines.report.records import Record, as_unicode, write_records
-from pipelines.report.standing import Movement, Standing
+from pipelines.report.render.commands import Invocation
+from pipelines.report.render.junit import JUnit
+from pipelines.report.render.markdown import render_markdown
+from pipelines.report.render.page import Page
 from pipelines.report.summary import Summary
 from pipelines.report.tally import Tally
 from pipelines.report.waivers import Waived, Waiver
@@ -36,8 +36,8 @@ from pipelines.storage.store import File
 
 RECORDS_PER_SHARD = 10_000
 
-Item = Record | Standing | LeftBehind | StaleModel
-"""All that is known under one path goes to one shard. A `Standing` comes from the baseline."""
+Item = Record | BaselineEntry | LeftBehind | StaleModel
+"""All that is known under one path goes to one shard. A `BaselineEntry` comes from the baseline."""
 
 
 def shards_for(records: int) -> int:
@@ -74,7 +74,7 @@ class ReportWriter(NamedTuple):
             match item:
                 case Record():
                     records.append(item)
-                case Standing():
+                case BaselineEntry():
                     baseline[item.path] = item
                 case LeftBehind():
                     left.add(item)
@@ -88,7 +88,7 @@ class ReportWriter(NamedTuple):
             tally.leave(item)
         tally.stale += stale
         if self.is_whole_fleet:
-            tally.moved[Movement.GONE] += baseline.keys() - {record.path for record in records}
+            tally.moved[BaselineChange.GONE] += baseline.keys() - {record.path for record in records}
         if judged:
             with_retries(lambda: self._stage(shard, judged))
             tally.shards.append(shard)

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 
 from msgspec import structs
 
-from pipelines.fleet.input_files import inputs_beside
-from pipelines.fleet.patterns import Selection
+from pipelines.discovery.companions import inputs_beside
+from pipelines.discovery.patterns import Selection
 from pipelines.real_paddle.interpreters import Interpreters
 from pipelines.real_paddle.verifying import verify_with
 from pipelines.report.proof import Proof, ProofResult

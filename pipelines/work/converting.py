@@ -9,12 +9,12 @@ from functools import partial
 from msgspec import structs
 
 import pirlib
-from pipelines.fleet.destination import Destination
-from pipelines.fleet.discovery import listed_again
-from pipelines.fleet.found import FoundModel, LeftBehind, LooseFile, Reason
-from pipelines.fleet.patterns import Selection
-from pipelines.fleet.programs import name_in
-from pipelines.fleet.publishing import InputChangedError, Published, Publisher, Shipment, usual_weights
+from pipelines.discovery.found import FoundModel, LeftBehind, LooseFile, Reason
+from pipelines.discovery.patterns import Selection
+from pipelines.discovery.programs import name_in
+from pipelines.discovery.search import listed_again
+from pipelines.publishing.destination import Destination
+from pipelines.publishing.publisher import InputChangedError, Published, Publisher, PublishPlan, usual_weights
 from pipelines.real_paddle.interpreters import Interpreters
 from pipelines.report.records import Record, as_unicode
 from pipelines.storage import STAGING, aliases, paths
@@ -22,7 +22,7 @@ from pipelines.storage.local import prune
 from pipelines.storage.store import Entry, Kind
 from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
 from pipelines.work.options import own_catalog
-from pipelines.work.shipments import is_accepted, shipment_of, unless_it_overwrites
+from pipelines.work.plans import is_accepted, plan_for, unless_it_overwrites
 from pipelines.work.tasks import Examined, Output, Task, guarded
 from pipelines.work.units import Copy, Export, Unit
 from pirlib import Code, Diagnostic, ModelFiles, Outcome, Severity, Status
@@ -79,9 +79,9 @@ class ConvertTask(Task):
         examined = _whole_or_none([self._checked(self._for_its_place(one)) for one in asked])
         if all(model.problem for model in models):
             return examined
-        shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
-        present = self._publisher.present([one.model for one in examined], shipments)
-        objection, removed = self._publisher.publish(shipments, present) if shipments else Published()
+        plans = [plan_for(one, self.destination) for one in examined if is_accepted(one)]
+        present = self._publisher.present([one.model for one in examined], plans)
+        objection, removed = self._publisher.publish(plans, present) if plans else Published()
         if objection:
             examined = [one.blocked(objection) if is_accepted(one) else one for one in examined]
         for path in removed:
@@ -175,26 +175,26 @@ class ConvertTask(Task):
     def _results(self, export: Export, examined: list[Examined]) -> list[Output]:
         if self.options.prove:
             examined = [one._replace(proof=one.proof or NOTHING_TO_RUN) for one in examined]
-        shipments = [shipment_of(one, self.destination) for one in examined if is_accepted(one)]
+        plans = [plan_for(one, self.destination) for one in examined if is_accepted(one)]
         refused = [one.model for one in examined if not is_accepted(one) and one.model.entry.name]
         results: list[Output] = [
             *self._records(export, examined),
-            *self._left_behind(refused, shipments, Reason.REFUSED),
+            *self._left_behind(refused, plans, Reason.REFUSED),
         ]
-        for model, *_ in shipments:
+        for model, *_ in plans:
             written = name_in(self.destination.format, model.name)
             results += [LeftBehind(paths.join(model.folder, n), Reason.STALE) for n in model.stale if n != written]
-        if shipments and not self.destination.new_name:  # What `_without_the_output` took from them.
-            accepted = {shipment.model.path for shipment in shipments}
+        if plans and not self.destination.new_name:  # What `_without_the_output` took from them.
+            accepted = {plan.model.path for plan in plans}
             originals = [model for model in export.models if model.path in accepted]
-            results += self._left_behind(originals, shipments, Reason.OUTPUT)
+            results += self._left_behind(originals, plans, Reason.OUTPUT)
         return results
 
-    def _left_behind(self, models: list[FoundModel], shipments: list[Shipment], reason: Reason) -> Iterator[LeftBehind]:
-        shipped = {entry.name for model, *_ in shipments for entry in (model.entry, *model.companions)}
+    def _left_behind(self, models: list[FoundModel], plans: list[PublishPlan], reason: Reason) -> Iterator[LeftBehind]:
+        planned = {entry.name for model, *_ in plans for entry in (model.entry, *model.companions)}
         for model in models:
             for entry in (model.entry, *model.companions):
-                if entry.name not in shipped:
+                if entry.name not in planned:
                     yield LeftBehind(paths.join(model.folder, entry.name), reason)
 
     def _copy(self, files: list[LooseFile]) -> list[Output]:

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from pipelines.fleet.claims import claimed
-from pipelines.fleet.destination import Destination, refuse_overlap
-from pipelines.fleet.patterns import Selection
+from pipelines.discovery.patterns import Selection
+from pipelines.publishing.claims import claimed
+from pipelines.publishing.destination import Destination, refuse_overlap
 from pipelines.real_paddle.child import child_in
 from pipelines.real_paddle.engines import engine_named
 from pipelines.real_paddle.interpreters import Interpreters, by_engine, lacking
 from pipelines.report.baseline import find_baseline
-from pipelines.report.commands import Invocation
 from pipelines.report.folder import ReportFolder
 from pipelines.report.records import read_shard
+from pipelines.report.render.commands import Invocation
 from pipelines.report.writer import ReportWriter
 from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.work.converting import ConvertTask
@@ -31,7 +31,7 @@ from pirlib.patch.catalog import catalog_from
 from pirlib.patch.chain import PatchChain
 
 
-class Source(NamedTuple):
+class Input(NamedTuple):
     input: str | None
     """None if only a PCollection names it."""
     selection: Selection
@@ -43,7 +43,7 @@ class Work(NamedTuple):
     """What a task is asked to do, as far as the report needs to know."""
 
     options: Options
-    sources: list[Source]
+    sources: list[Input]
     patches: PatchChain | None
 
     @property
@@ -129,7 +129,7 @@ def writer_for(storage: Storage, folder: str, works: Sequence[Work], **settings:
     modes = {work.options.mode for work in works}
     entries = [entries_of(catalog_from(own_catalog(options)), patches) for options, _, patches in works if patches]
     match works:
-        case [Work(options, [Source(str(input), selection, is_whole)])]:
+        case [Work(options, [Input(str(input), selection, is_whole)])]:
             settings["invocation"] = Invocation.of(input, selection, options, folder, is_whole=is_whole)
     return ReportWriter(
         storage,

@@ -14,16 +14,16 @@ from typing import NamedTuple, TypeVar
 from msgspec import structs
 
 import pirlib
-from pipelines.fleet.found import FoundModel, LeftBehind
-from pipelines.fleet.programs import may_be_legacy
-from pipelines.fleet.weights import model_files
+from pipelines.discovery.companions import model_files
+from pipelines.discovery.found import FoundModel, LeftBehind
+from pipelines.discovery.programs import may_be_legacy
 from pipelines.real_paddle.child import UnavailableError
 from pipelines.report.proof import Proof
 from pipelines.report.records import Record, as_unicode
 from pipelines.report.waivers import Waived
 from pipelines.storage import Storage, describe, paths, with_retries
 from pipelines.work.options import Options, own_catalog
-from pipelines.work.surroundings import with_surroundings
+from pipelines.work.sidecars import with_sidecars
 from pipelines.work.twins import Forms, by_stem, forms_of
 from pipelines.work.units import Export, Unit
 from pirlib import Code, ModelFiles, Outcome, Status
@@ -124,7 +124,7 @@ class Task(ABC):
         if isinstance(data, Problem):
             return Examined(model, self._addressed(unusable(data), model, targets))
         files, asked_for = model_files(self.storage, model)
-        outcome = with_surroundings(self._ask_pirlib(data, files, model, targets), model, self.storage, targets)
+        outcome = with_sidecars(self._ask_pirlib(data, files, model, targets), model, self.storage, targets)
         return Examined(model, outcome, checksum(data), frozenset(asked_for), data)
 
     def _records(self, export: Export, examined: list[Examined]) -> Iterator[Record]:

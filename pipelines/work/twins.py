@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pipelines.fleet.found import FoundModel
-from pipelines.fleet.programs import is_named_as_a_program, name_in
-from pipelines.fleet.weights import model_files
+from pipelines.discovery.companions import model_files
+from pipelines.discovery.found import FoundModel
+from pipelines.discovery.programs import is_named_as_a_program, name_in
 from pipelines.storage import Storage
 from pipelines.storage.store import Joined
 from pirlib import FormatError

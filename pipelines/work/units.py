@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pipelines.fleet.found import FoundModel, LooseFile
-from pipelines.fleet.programs import LEGACY_FOLDER_STEM
+from pipelines.discovery.found import FoundModel, LooseFile
+from pipelines.discovery.programs import LEGACY_FOLDER_STEM
 from pipelines.storage import paths
 from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
 

@@ -14,16 +14,16 @@ _HEADER = "# The operators whose outputs were compared between two releases. `py
 _DIALECT = "pd_op."
 
 
-class Kind(StrEnum):
+class Role(StrEnum):
     FORWARD = "Forward"
     IN_PLACE = "In place"
     GRADIENT = "Gradient"
 
 
-def kind_of(operator: str) -> Kind:
+def kind_of(operator: str) -> Role:
     if "grad" in operator.replace("sparse_grad", "").split("_"):  # Optimisers take a `sparse_grad`.
-        return Kind.GRADIENT
-    return Kind.IN_PLACE if operator.endswith("_") else Kind.FORWARD
+        return Role.GRADIENT
+    return Role.IN_PLACE if operator.endswith("_") else Role.FORWARD
 
 
 def compared_operators(path: Path = COMPARED_FILE) -> set[str]:
@@ -42,7 +42,7 @@ def uncompared(path: Path = COMPARED_FILE) -> str:
     compared = compared_operators(path)
     counts = [f"| With a CPU kernel in {release} | All | Compared | Never compared |", "| --- | --- | --- | --- |"]
     lists = []
-    for kind in Kind:
+    for kind in Role:
         names = {name for name, signature in release.signatures.items() if signature.cpu and kind_of(name) is kind}
         rest = sorted(names - compared)
         counts.append(f"| {kind} | {len(names)} | {len(names) - len(rest)} | {len(rest)} |")

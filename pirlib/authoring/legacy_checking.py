@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pirlib.legacy.by_table import by_table
-from pirlib.legacy.call import TRANSLATIONS
 from pirlib.legacy.table import Definition, table_of
-from pirlib.legacy.translator import rule_for
+from pirlib.legacy.to_pir.by_table import by_table
+from pirlib.legacy.to_pir.call import TRANSLATIONS
+from pirlib.legacy.to_pir.translator import rule_for
 from pirlib.rewriting.editor import Refusal
 from pirlib.targets.releases import Releases
 from pirlib.targets.signatures import Signature

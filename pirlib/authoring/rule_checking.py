@@ -18,7 +18,7 @@ from pirlib.verifier.structure import STRUCTURAL_OPERATORS
 
 def check_targets(releases: Releases) -> Iterator[str]:
     for target in map(releases.target, releases.target_names):
-        if not target.is_on_the_line:
+        if not target.is_paddle3:
             yield from (f"targets/{target.name}.yaml: {fault}" for fault in _faults(releases, target))
 
 

@@ -2,7 +2,7 @@
 
 from pirlib.legacy.checking import faults_of, undeclared_name
 from pirlib.legacy.table import table_of
-from pirlib.legacy.translation import Translation, read_export, translate
+from pirlib.legacy.to_pir.translation import Translation, read_export, translate
 from pirlib.legacy.weight_files import WeightFiles, find_weight_files
 
 __all__ = [

@@ -118,7 +118,7 @@ def _obstacle(message: str = "", of_target: str = "", operator: str | None = Non
 def _obstacles(model: Model, adaptation: Adaptation, meaning_changed: list[str], target: Target) -> Iterator[Finding]:
     """Yield what keeps the untouched file from running in the target with the same outputs."""
     spent = {name for _, name in adaptation.spent_cures}
-    if model.legacy and target.is_on_the_line:
+    if model.legacy and target.is_paddle3:
         yield from (defect.finding() for defect in model.repairs)
     elif model.legacy:
         yield _obstacle(of_target="may read this legacy file as it is, but only what pirfleet writes for it is checked")

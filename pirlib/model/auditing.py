@@ -12,7 +12,7 @@ from pirlib.diagnostics.findings import Diagnostic, Finding, FormatError, errors
 from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER, Result, worst
 from pirlib.model.assessment import assess
 from pirlib.model.files import ModelFiles, check_weights_file
-from pirlib.model.legacy_files import at_home
+from pirlib.model.legacy_files import passthrough
 from pirlib.model.outcome import (
     Cell,
     Outcome,
@@ -56,9 +56,9 @@ def audit(
     parts = []
     others = targets
     try:
-        homes = {t: home for t in targets if not chain and (home := at_home(data, files, catalog.releases, t))}
-        parts = [home.origin.of(_row({t: home.findings}, home.of_weights, str(t))) for t, home in homes.items()]
-        if others := [target for target in targets if target not in homes]:
+        passing = {t: as_is for t in targets if not chain and (as_is := passthrough(data, files, catalog.releases, t))}
+        parts = [as_is.origin.of(_row({t: as_is.findings}, as_is.of_weights, str(t))) for t, as_is in passing.items()]
+        if others := [target for target in targets if target not in passing]:
             parts.append(_audit(load(data, files, catalog, claimed), others, files, chain))
     except FormatError as error:
         parts.append(with_uniform_matrix(unusable(error.problem), others))

@@ -23,7 +23,7 @@ from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER, Result, is_waived
 from pirlib.ir.locations import Locator
 from pirlib.model.assessment import assess
 from pirlib.model.files import CheckedWeights, ModelFiles, check_weights_file
-from pirlib.model.legacy_files import at_home, encode, verify_written
+from pirlib.model.legacy_files import encode, passthrough, verify_written
 from pirlib.model.outcome import (
     Origin,
     Outcome,
@@ -130,11 +130,13 @@ def addressed(outcome: Outcome, target: Target) -> Outcome:
 
 
 def _convert(request: _Request) -> Outcome:
-    home = not request.own_patches and at_home(request.data, request.files, request.catalog.releases, request.target)
-    if home:
-        draft = _Draft(home.origin, [], request.data)
-        status = Status.INVALID if errors(home.of_weights) else Status.UNCHANGED
-        return _outcome(draft, _Verified(status, home.findings + home.of_weights), request)
+    as_is = not request.own_patches and passthrough(
+        request.data, request.files, request.catalog.releases, request.target
+    )
+    if as_is:
+        draft = _Draft(as_is.origin, [], request.data)
+        status = Status.INVALID if errors(as_is.of_weights) else Status.UNCHANGED
+        return _outcome(draft, _Verified(status, as_is.findings + as_is.of_weights), request)
     # The model is not kept beside its draft: verifying is a fifth faster in the memory that it frees.
     draft = _draft(request.load(), request)
     verified = _verify(draft, request)
@@ -177,7 +179,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
         draft = draft._replace(translation=translation)
     changes = _changes(model, request.target) + _cures(adaptation, request.target)
     # A translation has no such pointers, and a lowered program may have lost the operation.
-    in_output = Locator(program) if request.target.is_on_the_line else model.editor.locator
+    in_output = Locator(program) if request.target.is_paddle3 else model.editor.locator
     return draft._replace(
         data=codec.dumps(program) if changes else request.data,
         changes=changes,

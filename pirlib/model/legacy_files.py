@@ -19,7 +19,7 @@ from pirlib.targets.target import Target
 _FIRST_OF_3X = 3_000_000
 
 
-class AtHome(NamedTuple):
+class Passthrough(NamedTuple):
     """A legacy program that is asked for in Paddle 2.6, or in the consumer that it was written for."""
 
     origin: Origin
@@ -27,7 +27,7 @@ class AtHome(NamedTuple):
     of_weights: list[Finding]
 
 
-def at_home(data: bytes, files: ModelFiles | None, releases: Releases, target: Target) -> AtHome | None:
+def passthrough(data: bytes, files: ModelFiles | None, releases: Releases, target: Target) -> Passthrough | None:
     """Return None unless the target runs the file as it is. Raise `FormatError` if it is a damaged legacy one."""
     if not target.is_legacy or not is_legacy(data, files and files.program_name):
         return None
@@ -48,7 +48,7 @@ def at_home(data: bytes, files: ModelFiles | None, releases: Releases, target: T
         for type in sorted(types - table.keys())
     ]
     legacy = Legacy(program.version or 0, [])
-    return AtHome(
+    return Passthrough(
         Origin(None, legacy.releases, legacy.version), findings, check_parameters(program.parameters(), files).findings
     )
 

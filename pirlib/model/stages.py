@@ -98,7 +98,7 @@ def load(data: bytes, files: ModelFiles | None, catalog: Catalog, claimed_source
 
 def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -> Adaptation:
     """Edit the program for the target. A refusal does not stop the move, but leaves nothing worth curing."""
-    if not target.is_on_the_line:
+    if not target.is_paddle3:
         return _adapt_to_less(model, target, own_patches)
     editor = model.editor
     source = model.provenance.source

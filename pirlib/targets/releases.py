@@ -93,9 +93,7 @@ class Releases:
         """Resolve names to distinct targets: releases, oldest first, then consumers. No names means all releases."""
         asked = [names] if isinstance(names, str) else list(names)
         targets = {self.target(name, runtime) for name in asked or [release.name for release in self._line]}
-        return sorted(
-            targets, key=lambda target: (target.is_consumer, target.is_on_the_line, target.release, target.name)
-        )
+        return sorted(targets, key=lambda target: (target.is_consumer, target.is_paddle3, target.release, target.name))
 
     def _consumer(self, name: str, node: Located) -> Target:
         entry = node.convert(_ConsumerEntry) if node.is_mapping else _ConsumerEntry(node.text())

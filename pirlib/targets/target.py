@@ -44,7 +44,7 @@ class Target(NamedTuple):
         return self.format is Format.PDMODEL
 
     @property
-    def is_on_the_line(self) -> bool:
+    def is_paddle3(self) -> bool:
         """Whether it is a release of Paddle 3, and so has all that its signatures declare."""
         return not self.is_consumer and not self.is_legacy
 
@@ -64,7 +64,7 @@ class Target(NamedTuple):
 def named_together(targets: Sequence[Target]) -> str:
     """Name targets as one subject: `each of Paddle 3.0.0 to 3.2.2 and openvino`."""
     legacy = [target.name for target in targets if target.is_legacy and not target.is_consumer]
-    line = span(target.release for target in targets if target.is_on_the_line)
+    line = span(target.release for target in targets if target.is_paddle3)
     releases = ", ".join(filter(None, [*legacy, line]))
     paddle = [f"Paddle {releases}"] if releases else []
     names = paddle + [target.name for target in targets if target.is_consumer]

@@ -14,6 +14,6 @@ def verify(program: Program, *, release: str) -> list[Diagnostic]:
     No patch is applied first, not even those of Paddle's own loader; `pirlib.audit` accounts for them.
     """
     target = shipped_releases().target(release)
-    if not target.is_on_the_line:
+    if not target.is_paddle3:
         raise ConfigError(f"{target} is no release of Paddle 3; use `pirlib.audit(data, to={target.name!r})`")
     return [finding.worded(str(target)) for finding in Survey(program).findings(target.release)]

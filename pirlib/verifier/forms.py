@@ -20,8 +20,7 @@ from pirlib.ir.types import Kind
 from pirlib.memo import Memo
 from pirlib.serde.repairs import NAN_AS_WRITTEN
 from pirlib.targets.release import Release, span
-from pirlib.verifier.loading import unreadable_in_attribute
-from pirlib.verifier.shapes import DECLARING, impossible_shape
+from pirlib.verifier.loading import DECLARING, impossible_shape, unreadable_in_attribute
 from pirlib.verifier.signature_rules import check_signature
 from pirlib.verifier.structure import STRUCTURAL_OPERATORS
 

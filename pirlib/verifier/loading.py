@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
+from pirlib.ir import dialects
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import CompoundType, TensorType, Type, VectorType
+from pirlib.ir.types import CompoundType, Shape, TensorType, Type, VectorType, is_possible_shape
 
+DECLARING = ("pd_op.data", "pd_op.feed", dialects.PARAMETER)
+"""The operators whose shapes are declared, not inferred."""
 _MAX_RANK = 9
 _LAYOUTS = frozenset(
     {"NCHW", "NHWC", "NCDHW", "NDHWC", "STRIDED", "SPARSE_COO", "SPARSE_CSR", "PSTRING_UNION"}
@@ -67,3 +70,7 @@ def unreadable_in_attribute(attribute: Attribute) -> Unreadable | None:
 
 def _unreadable_layout(layout: str) -> Unreadable | None:
     return None if layout.upper() in _LAYOUTS else Unreadable(f"the layout {layout!r}", is_novel=True)
+
+
+def impossible_shape(shape: Shape) -> list[Problem]:
+    return [] if is_possible_shape(shape) else [Problem(Code.MALFORMED, f"no tensor has the shape {list(shape)}")]

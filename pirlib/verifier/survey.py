@@ -17,8 +17,7 @@ from pirlib.ir.types import NULL_TYPE, Kind, TensorType, Type, parsed_types
 from pirlib.memo import Memo
 from pirlib.targets.release import Release
 from pirlib.verifier.forms import Form, problems_in
-from pirlib.verifier.loading import unreadable_in_type
-from pirlib.verifier.shapes import DECLARING, impossible_shape
+from pirlib.verifier.loading import DECLARING, impossible_shape, unreadable_in_type
 from pirlib.verifier.structure import RULES
 
 _OMITTED = b""

@@ -52,8 +52,8 @@ def seconds_for(engine, path):
 
 
 def legacy_model(scratch):
-    from tests.legacy.samples import files_in
     from tests.paddle.harness import paddle_python
+    from tests.pirlib.legacy.samples import files_in
 
     for baseline in ("Paddle", "Paddle's core"):
         with start(paddle_python("3.3.1"), baseline) as theirs, start(sys.executable, "pirlib") as mine:

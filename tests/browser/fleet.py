@@ -3,8 +3,8 @@
 import shutil
 
 from tests.jobs import run_steps, write_files
-from tests.legacy.samples import case_file
-from tests.support import CASES, LFS_POINTER, TESTS, place_model
+from tests.pirlib.legacy.samples import case_file
+from tests.support import CASES, DATA, LFS_POINTER, TESTS, place_model
 
 BLOCKED = "3.3.1/new_interp_antialias"
 WITH_BAD_WEIGHTS = ("weights/cut-short", "weights/lfs", "weights/missing")
@@ -21,7 +21,7 @@ def place_oddities(models):
     """Legacy models, one to cure, one at risk, one that is damaged, and those with bad weights."""
     shutil.copytree(TESTS / "demo/classifier-from-2.6.2", models / "legacy/classifier")
     place_legacy(models / "legacy/boxes", "iou_similarity")
-    shutil.copytree(TESTS / "hazards/interp-onednn-error/fails-nearest", models / "ocr/detector")
+    shutil.copytree(DATA / "hazards/interp-onednn-error/fails-nearest", models / "ocr/detector")
     at_risk = place_model(models / "ocr/shouting", "3.0.0/model_mlp")
     at_risk.rename(at_risk.with_suffix(".JSON"))
     place_model(models / "ocr/empty").write_bytes(b"")

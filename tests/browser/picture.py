@@ -7,9 +7,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import pipelines
-from pipelines.fleet.patterns import Selection
-from pipelines.report.commands import Invocation
-from pipelines.report.standing import Standing
+from pipelines.discovery.patterns import Selection
+from pipelines.report.baseline import BaselineEntry
+from pipelines.report.render.commands import Invocation
 from tests.browser.conftest import QUIET
 from tests.browser.fleet import BLOCKED, place_oddities
 from tests.browser.reading import write_report
@@ -48,7 +48,7 @@ def main():
         before, now = audit_samples(Path(scratch))
         job = pipelines.Job(mode="audit", input=SHOWN_INPUT)
         invocation = Invocation.of(job.input, Selection(), job, job.report)
-        items = [*map(Standing.of, before), *now]
+        items = [*map(BaselineEntry.of, before), *now]
         report = write_report(Path(scratch, "shown"), items, has_baseline=True, invocation=invocation)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_context(offline=True, viewport={"width": 1160, "height": 1150}).new_page()

@@ -4,7 +4,7 @@ import pytest
 from msgspec import structs
 from playwright.sync_api import expect
 
-from pipelines.fleet.found import StaleModel
+from pipelines.discovery.found import StaleModel
 from pipelines.report.proof import Agreement, OutputEvidence, Proof, ProofResult
 from tests.browser.fleet import GONE, NEWLY_BROKEN, WITH_BAD_WEIGHTS
 from tests.browser.reading import folders, listed, open_model, row, segment, write_report

@@ -7,8 +7,8 @@ import pytest
 
 import pirlib
 from tests.jobs import run_steps, write_files
-from tests.legacy.samples import case_file, cases
 from tests.paddle.harness import HERE, in_target, paddle_python
+from tests.pirlib.legacy.samples import case_file, cases
 from tests.support import CORPUS, codes
 
 ONNX = "paddle2onnx-2.1"

@@ -10,7 +10,7 @@ import pirlib
 from tests.jobs import run_steps
 from tests.paddle import gpu_operators
 from tests.paddle.harness import HERE, in_paddle, paddle_python
-from tests.support import CORPUS, ODD_FILES, PIRFLEET, TESTS, codes, place_model
+from tests.support import CORPUS, DATA, ODD_FILES, PIRFLEET, codes, place_model
 
 TARGETS = ("3.0.0", "3.3.1")
 
@@ -38,9 +38,9 @@ def test_every_written_model_gives_the_same_outputs_or_says_so(target, tmp_path)
 
 
 def test_models_of_prereleases_and_of_a_newer_paddle_run_in_the_newest(tmp_path):
-    shutil.copytree(TESTS / "prereleases", tmp_path / "in", ignore=shutil.ignore_patterns("max_with_nan"))
+    shutil.copytree(DATA / "prereleases", tmp_path / "in", ignore=shutil.ignore_patterns("max_with_nan"))
     for case in ("rc1-mean", "beta2-reversed-channels", "beta2-histogram", "newer-layer-norm"):
-        shutil.copytree(TESTS / "reported" / case, tmp_path / "in" / case)
+        shutil.copytree(DATA / "reported" / case, tmp_path / "in" / case)
 
     records, verdicts = convert_and_run(tmp_path / "in", "3.3.1", tmp_path)
 

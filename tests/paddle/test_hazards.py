@@ -8,7 +8,7 @@ import pytest
 import pirlib
 from tests.hazard_cases import HAZARD_CASES, programs_of
 from tests.paddle.harness import HERE, in_paddle, paddle_python
-from tests.support import TESTS, codes
+from tests.support import DATA, codes
 
 INCURABLE = {
     "fetch-of-input",
@@ -57,7 +57,7 @@ def test_the_workarounds_help(release):
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_cured_model_is_right_in_every_runtime(release, check, tmp_path):
     for folder in HAZARD_CASES.keys() - INCURABLE:
-        shutil.copytree(TESTS / "hazards" / folder, tmp_path / folder)
+        shutil.copytree(DATA / "hazards" / folder, tmp_path / folder)
     programs = sorted(tmp_path.glob("*/fails-*/inference.json"))
 
     unwarned = convert_in_place(programs, release)

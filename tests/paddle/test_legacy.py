@@ -7,8 +7,8 @@ import pytest
 import pirlib
 from pipelines.cli import main
 from pirlib.targets.releases import SHIPPED
-from tests.legacy.samples import DIFFERENT, REFUSED, case_file, cases
 from tests.paddle.harness import in_paddle, paddle_python
+from tests.pirlib.legacy.samples import DIFFERENT, REFUSED, case_file, cases
 
 
 @pytest.mark.parametrize(("target", "changed_later"), [("3.0.0", set()), ("3.3.1", {"cast_float16"})])

@@ -19,12 +19,12 @@ from pirlib import ConfigError
 from pirlib.model.reading import read
 from pirlib.targets.releases import shipped_releases
 from tests.jobs import run, run_steps, write_files
-from tests.legacy.samples import case_file
 from tests.paddle.harness import HERE, paddle_python
-from tests.support import CORPUS, LFS_POINTER, ODD_FILES, TESTS, codes, edited, place_model, tree
+from tests.pirlib.legacy.samples import case_file
+from tests.support import CORPUS, DATA, LFS_POINTER, ODD_FILES, TESTS, codes, edited, place_model, tree
 
 LEGACY = TESTS / "demo" / "classifier-from-2.6.2"
-HAZARDS = TESTS / "hazards"
+HAZARDS = DATA / "hazards"
 
 
 @pytest.fixture(scope="module")

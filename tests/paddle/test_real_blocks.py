@@ -11,7 +11,7 @@ import pirlib
 from pirlib.rewriting.registry import CURES
 from tests.paddle.harness import HERE, in_paddle, paddle_python
 from tests.paddle.overdose import PLACES, harms
-from tests.support import ODD_FILES, TESTS, codes
+from tests.support import DATA, ODD_FILES, codes
 
 RELEASES = ["3.0.0", "3.2.2", "3.3.1"]
 
@@ -41,7 +41,7 @@ def test_blocks_are_right_after_conversion(release, tmp_path):
 def test_a_cure_is_harmless_wherever_it_is_put(release, seed, tmp_path):
     cases = save("save_blocks.py", "3.3.1", tmp_path / "blocks", seed, 10)
     cases += save("save_networks.py", "3.0.0", tmp_path / "networks", seed, 12)
-    cases += [TESTS / "hazards" / name for name in ("kernel-differs/fails-inner-section", "channels-last/fails-pad", "misread-layout/fails-conv-relu", "lost-layout/fails-branch", "lost-result/fails-branch")]  # fmt: skip
+    cases += [DATA / "hazards" / name for name in ("kernel-differs/fails-inner-section", "channels-last/fails-pad", "misread-layout/fails-conv-relu", "lost-layout/fails-branch", "lost-result/fails-branch")]  # fmt: skip
     counts = Counter()
 
     assert list(harms(cases, release, CURES, tmp_path / "scratch", counts)) == []

@@ -1,7 +1,7 @@
 """The models that the reports in this folder describe. Each release wrote those from the job files beside them."""
 
 from tests.jobs import write_files
-from tests.legacy.samples import case_file
+from tests.pirlib.legacy.samples import case_file
 from tests.support import place_model
 
 CASES = {

@@ -14,7 +14,7 @@ from pipelines.cli import main
 from pipelines.jobs.running import run_here
 from tests.jobs import run_steps
 from tests.released.fleet import write_fleet
-from tests.support import TESTS, place_model, saved, tree
+from tests.support import DATA, place_model, saved, tree
 
 FIRST, SECOND = (Path(__file__).with_name(commit) for commit in ("c88d605", "1168b5c"))
 each_release = pytest.mark.parametrize("stored", [FIRST, SECOND], ids=lambda folder: folder.name)
@@ -83,7 +83,7 @@ def test_a_baseline_shows_what_really_broke_and_nothing_else(tmp_path):
 
 @pytest.mark.parametrize("cured", sorted(SECOND.glob("cured/*/*.json")), ids=lambda path: path.stem)
 def test_a_cure_comes_off(cured):
-    original = (TESTS / "hazards" / cured.parent.name / cured.stem / "inference.json").read_bytes()
+    original = (DATA / "hazards" / cured.parent.name / cured.stem / "inference.json").read_bytes()
     assert b"pirfleet_cure" in cured.read_bytes()
     bare, expected = (pirlib.convert(data, to="3.3.1", runtime="executor") for data in (cured.read_bytes(), original))
     assert bare.data == expected.data

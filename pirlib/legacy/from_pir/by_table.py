@@ -8,8 +8,8 @@ from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC, Kind
-from pirlib.legacy.attribute_values import shown
-from pirlib.legacy.from_pir.source import Source
+from pirlib.legacy.from_pir.source import PirCall
+from pirlib.legacy.to_pir.attribute_values import shown
 from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.effects import out_of_place_name
 from pirlib.rewriting.matching import require
@@ -23,7 +23,7 @@ _NOT_IN_FLOAT32 = (DataType.FLOAT64, DataType.INT64, DataType.INT32)
 class Draft:
     """A legacy operator in the making. A rule fills the parts that differ, and `finish` takes the rest by the table."""
 
-    def __init__(self, op: Source, type: str | None = None, members_as: DataType = DataType.INT32) -> None:
+    def __init__(self, op: PirCall, type: str | None = None, members_as: DataType = DataType.INT32) -> None:
         self.op = op
         self.type = type or legacy_type(op.name, op.emitter.table.by_operator)
         self.definition = op.emitter.table[self.type]
@@ -161,7 +161,7 @@ class Draft:
         ]
 
 
-def by_table(op: Source) -> None:
+def by_table(op: PirCall) -> None:
     Draft(op).finish()
 
 

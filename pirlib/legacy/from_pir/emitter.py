@@ -9,8 +9,8 @@ from typing import Any
 
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Shape
-from pirlib.legacy.attribute_values import PLAIN_TYPES, converted
 from pirlib.legacy.table import Definition, Table
+from pirlib.legacy.to_pir.attribute_values import PLAIN_TYPES, converted
 from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.matching import require
 from pirlib.serde.legacy_program import (

@@ -32,7 +32,7 @@ class Context(NamedTuple):
     """Emits a block's operators, and returns the variables that it yields."""
 
 
-class Source(Match):
+class PirCall(Match):
     """Operands, attributes and results go by their names in the signature: `op.input("x")`, `op["axis"]`."""
 
     def __init__(self, op: Operation, context: Context) -> None:
@@ -98,7 +98,7 @@ def variable_type(type: Type) -> VariableType:
     return VariableType(kind, type.dtype, tuple(max(size, DYNAMIC) for size in type.shape))
 
 
-Formula = Callable[[Source], None]
+Formula = Callable[[PirCall], None]
 """Emits legacy operators, and gives each result its variables; or raises `Refusal`."""
 TRANSLATIONS: Registry[Formula] = Registry()
 translates = TRANSLATIONS.under

@@ -11,10 +11,10 @@ from pirlib.ir import compact, dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operation
 from pirlib.ir.types import DYNAMIC, VectorType
-from pirlib.legacy.from_pir import rules  # noqa: F401 - It fills the registry.
+from pirlib.legacy.from_pir import formulas  # noqa: F401 - It fills the registry.
 from pirlib.legacy.from_pir.by_table import by_table, legacy_type
 from pirlib.legacy.from_pir.emitter import Emitter
-from pirlib.legacy.from_pir.source import TRANSLATIONS, Context, Formula, Source, variable_type
+from pirlib.legacy.from_pir.source import TRANSLATIONS, Context, Formula, PirCall, variable_type
 from pirlib.legacy.table import Table, table_of
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.effects import out_of_place_name, overwritten
@@ -110,7 +110,7 @@ def _translate_block(context: Context, block: Block) -> list[Variable]:
     return [context.variables[operand.id][0] for operand in yielded]
 
 
-def _translate(op: Source) -> None:
+def _translate(op: PirCall) -> None:
     table = op.emitter.table
     rule = _rule_for(op.op.name, table)
     assert rule
@@ -136,9 +136,9 @@ def _rule_for(operator: str, table: Table) -> Formula | None:
 
 
 @contextmanager
-def _attempt(op: Operation, context: Context) -> Iterator[Source]:
+def _attempt(op: Operation, context: Context) -> Iterator[PirCall]:
     """Report a blocker, and go on with stand-ins for the results, so that the others are found too."""
-    source = Source(op, context)
+    source = PirCall(op, context)
     try:
         yield source
     except (Refusal, *MISFITS) as error:

@@ -1,1 +1,0 @@
-"""Models in folders: finding them, and putting them into the output."""

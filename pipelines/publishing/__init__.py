@@ -1,0 +1,1 @@
+"""Put models into the output, whole or not at all."""

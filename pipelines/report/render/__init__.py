@@ -1,0 +1,1 @@
+"""The views of a report: the page, JUnit and Markdown."""

@@ -1,0 +1,1 @@
+"""Translate a legacy program to the oldest release of PIR."""
