@@ -102,7 +102,7 @@ def test_submission_stages_our_code_patches_and_signatures(service, capsys):
         "patches/signatures/3.0.0.txt",
         "pipelines/report/record.avsc",
     } <= set(zipfile.ZipFile(io.BytesIO(staged[wheel])).namelist())
-    for transform in (b"FindModels", b"GroupByVersion", b"ConvertModels", b"WriteReport"):
+    for transform in (b"FindModels", b"ByVersion", b"ConvertModels", b"WriteReport"):
         assert transform in staged["pipeline.pb"]
     # The mock runs nothing, and a job that leaves no summary has not finished.
     assert (status, "did not finish" in capsys.readouterr().err) == (3, True)
