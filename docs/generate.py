@@ -11,6 +11,7 @@ from typing import Any
 from pipelines.report.records import SCHEMA_FILE
 from pirlib import Code, Result
 from pirlib.authoring.comparisons import uncompared
+from pirlib.authoring.passes import known_passes
 from pirlib.patch.actions.operators import Existence
 from pirlib.patch.catalog import shipped_catalog
 from pirlib.rewriting.registry import DECOMPOSITIONS
@@ -41,6 +42,18 @@ def hazards() -> str:
 
     heads = "Code", "Severity", "Runtimes; releases", "Cause", "Cure", "Without a cure"
     return table(heads, map(row, known_hazards(shipped_catalog().releases).values()))
+
+
+def passes() -> str:
+    known = known_passes(shipped_catalog().releases)
+
+    def row(name: str) -> tuple[str, str, str]:
+        verdict = known.verdicts[name]
+        rules = ", ".join(f"`{rule}`" for rule in verdict.rules)
+        always = "Yes" if name in known.pipelines[Runtime.PREDICTOR_NO_ONEDNN] else "No"
+        return f"`{name}`", always, rules or f"None. {verdict.sound}"
+
+    return table(("Pass", "Without oneDNN too", "Rules"), map(row, known.names))
 
 
 def fields() -> str:
@@ -77,7 +90,7 @@ def decompositions() -> str:
 
 
 def regenerated(text: str) -> str:
-    makers = (codes, decompositions, fields, hazards, operators, results, uncompared)
+    makers = (codes, decompositions, fields, hazards, operators, passes, results, uncompared)
     tables = {make.__name__: make for make in makers}
     return re.sub(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", lambda m: m[1] + tables[m[2]]() + m[3], text)
 

@@ -1,7 +1,7 @@
 # pirfleet run examples/nightly-audit.yaml
 mode: audit
 input: ../tests/corpus/3.3.1
-include: [model_mlp, model_transformer, "round_*", new_interp_antialias]
+include: [model_mlp, "round_*", new_interp_antialias]
 target: ["3.2", "3.3.1"]
 runtime: predictor
 report: ../out/audits/{date}

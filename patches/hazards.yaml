@@ -18,6 +18,9 @@
   remedy: &no-onednn Call `config.disable_mkldnn()`.
   symptoms: [ConvertPirAttribute2RuntimeAttribute]
   rules:
+    - {operators: &resizes [nearest_interp, bilinear_interp], dtypes: &f32 [float32], rewrite: by_gathering}
+    - {operators: [nearest_interp], dtypes: [uint8], rewrite: by_gathering}
+    # Half precision has no `gather`, and the formula has to know how many scales there are.
     - {operators: [nearest_interp], dtypes: [float32, float16, bfloat16, uint8], rewrite: in_float64}
     - {operators: [bilinear_interp], dtypes: [float32, float16, bfloat16], rewrite: in_float64}
 
@@ -29,12 +32,8 @@
   cause: Before 3.3, the default CPU predictor gives other values than the executor for this interpolation.
   remedy: *no-onednn
   rules:
-    - {operators: [nearest_interp], dtypes: [float32, uint8], when: may_resize_by_a_fraction, rewrite: in_float64}
-    - {operators: [bilinear_interp], dtypes: &f32 [float32], when: may_sample_off_pixel_centres, rewrite: in_float64}
-    - operators: &resizes [nearest_interp, bilinear_interp]
-      dtypes: [float32, uint8]
-      when: may_spread_one_pixel
-      rewrite: in_float64
+    - {operators: *resizes, dtypes: [float32, uint8], when: may_resample_otherwise, rewrite: by_gathering}
+    - {operators: *resizes, dtypes: [float32, uint8], when: may_resample_otherwise, rewrite: in_float64}
 
 - code: predictor-kernel-fails
   severity: warning
@@ -50,7 +49,9 @@
     - {operators: [pad3d], dtypes: *f32, when: may_crop, rewrite: in_float64}
     - {operators: [pool2d], dtypes: *f32, when: may_start_a_window_outside, rewrite: in_float64}
     - {operators: [prelu], dtypes: *f32, attributes: {data_format: [NC, NCL, NLC]}, rewrite: in_float64}
+    - {operators: [prelu], dtypes: *f32, rank: [6], rewrite: in_float64}
     - {operators: [matmul], dtypes: *f32, when: transposes_a_vector, rewrite: in_float64}
+    - {operators: [transpose], when: counts_an_axis_from_the_end, rewrite: with_axes_from_the_front}
     - {operators: [flatten], dtypes: *f32, rank: [0], rewrite: in_float64}
     - {operators: [slice], dtypes: *f32, when: may_slice_beyond_the_tensor, rewrite: in_float64}
     - {among: with_more_than_six_axes, dtypes: *f32, when: has_its_layout_converted, rewrite: in_float64}
@@ -68,7 +69,8 @@
       dtypes: *f32
       when: lacks_fixed_statistics_or_weights
       rewrite: in_float64
-    - {operators: [softplus], dtypes: *f32, when: has_a_low_threshold, rewrite: in_float64}
+    - {operators: [softplus, mish], dtypes: *f32, when: has_a_low_threshold, rewrite: in_float64}
+    - {operators: [log_softmax], dtypes: *f32, when: takes_any_logits, rewrite: with_clamped_logits}
     - {operators: [slice, matmul], dtypes: *f32, when: gives_a_scalar, rewrite: in_float64}
     - {operators: [split], dtypes: *f32, when: infers_an_inner_section, rewrite: spelled_out_sections}
     - {operators: [split], dtypes: *f32, when: may_infer_a_computed_section, rewrite: in_float64}
@@ -167,14 +169,17 @@
 - code: predictor-fusion-fails
   severity: warning
   runtimes: *onednn
-  cause: The default CPU predictor cannot load the model, because it fails to fuse this operator with those before it.
+  cause: The default CPU predictor cannot load or run the model, because it fails to fuse this operator with others.
   remedy: *no-onednn
   symptoms: ["The drr attr [fuse_activation] is not found", "of outputs[0][0] must be equal to type"]
   rules:
     - operators: &activations
-        [abs, clip, gelu, hardsigmoid, hardswish, leaky_relu, mish, relu, relu6, sigmoid, sqrt, swish, tanh]
+        [abs, abs_, clip, clip_, gelu, hardsigmoid, hardswish, leaky_relu, leaky_relu_, mish, relu, relu_, relu6, sigmoid,
+         sigmoid_, sqrt, sqrt_, swish, tanh, tanh_]
       when: follows_a_concat_of_fused_convolutions
       rewrite: unfused
+    - {operators: [transpose], dtypes: *f32, when: rearranges_a_factor_of_another_rank, rewrite: unfused}
+    - {operators: [add], dtypes: *f32, when: ends_a_linear_layer_of_many_axes, rewrite: unfused}
     - {operators: [transpose], when: misdeclares_a_squeezed_tensor, rewrite: unfused}
     - {operators: [reshape, unsqueeze], when: misdeclares_a_reshaped_tensor, rewrite: unfused}
 
@@ -185,12 +190,17 @@
   cause: The default CPU predictor fuses this operator with those before it into one that gives other values.
   remedy: *no-onednn
   rules:
-    - {operators: [scale], dtypes: *f32, when: scales_a_linear_layer_again, rewrite: in_float64}
+    - {operators: [scale], dtypes: *f32, when: scales_a_linear_layer_again, rewrite: unfused}
     - {operators: *activations, dtypes: *f32, when: activates_a_linear_layer_again, rewrite: unfused}
     - {operators: *norms, when: follows_a_grouped_deconvolution, rewrite: unfused}
-    - {operators: [add], dtypes: *f32, when: adds_a_vector_to_a_convolution, rewrite: in_float64}
-    - {operators: [add], dtypes: *f32, when: reshapes_a_product, rewrite: in_float64}
-    - {operators: [divide], dtypes: *f32, when: broadcasts_the_dividend, rewrite: in_float64}
+    - {operators: [scale], dtypes: *f32, when: adds_an_epsilon_to_a_product, rewrite: unfused}
+    - {operators: [add], dtypes: *f32, when: adds_a_false_bias_to_a_convolution, rewrite: unfused}
+    - {operators: [add], dtypes: *f32, when: may_broadcast_a_residual, rewrite: unfused}
+    - {operators: [add], dtypes: *f32, when: may_reshape_a_product, rewrite: unfused}
+    - {operators: [add], dtypes: *f32, when: follows_a_product_between_reshapes, rewrite: unfused}
+    - {operators: [divide], dtypes: *f32, when: may_broadcast_the_dividend, rewrite: with_a_spread_dividend}
+    - {operators: [softmax], dtypes: *f32, when: is_taken_for_self_attention, rewrite: unfused}
+    - {operators: [reshape, unsqueeze], dtypes: *f32, when: is_fused_into_another_shape, rewrite: unfused}
     - {operators: [reshape], dtypes: *f32, when: ends_a_near_shuffle, rewrite: unfused}
     - {operators: [reshape], dtypes: *f32, when: merges_heads_before_an_addition, rewrite: unfused}
 
@@ -218,6 +228,7 @@
       dtypes: *f32
       when: has_varying_filters
       rewrite: in_float64
+    - {among: norms_of_computed_statistics, dtypes: *f32, when: folds_varying_statistics, rewrite: unfused}
     - {operators: [add], dtypes: *f32, when: ends_a_linear_layer_with_varying_weights, rewrite: unfused}
 
 # Constant folding and kept memory, which need no oneDNN.
@@ -239,6 +250,15 @@
   rules:
     - {among: written_in_place, when: is_a_folded_buffer, rewrite: unfolded_result}
     - {operators: [index_put], when: is_fetched, rewrite: as_an_intermediate}
+
+- code: predictor-output-repeated
+  severity: warning
+  runtimes: *predictors
+  cause: The predictor computes two equal outputs once, and then knows only one of their names.
+  remedy: Leave one of the two out of the export, or run the model with the executor.
+  symptoms: [The variable named fetch_name]
+  rules:
+    - {operators: [fetch], when: repeats_an_output, rewrite: as_a_value_of_its_own}
 
 - code: predictor-constant-condition
   severity: warning

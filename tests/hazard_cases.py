@@ -24,6 +24,7 @@ HAZARD_CASES = {
     "kept-state": ("predictor-keeps-state", "3.3.1"),
     "kept-weights": ("predictor-keeps-weights", "3.3.1"),
     "folding-fails": ("predictor-folding-fails", "3.3.1"),
+    "repeated-output": ("predictor-output-repeated", "3.3.1"),
     "constant-condition": ("predictor-constant-condition", "3.3.1"),
     "complex-output": ("predictor-complex-output", "3.3.1"),
     "complex-input": ("predictor-complex-input", "3.3.1"),

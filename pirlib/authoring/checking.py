@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pirlib.authoring.legacy_checking import check_legacy_table
+from pirlib.authoring.passes import check_passes
 from pirlib.authoring.rule_checking import check_targets, check_usage
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.patch.actions import attributes as attrs
@@ -32,7 +33,9 @@ class _MisfitError(Exception):
 
 def check_catalog(catalog: Catalog) -> list[str]:
     problems = [p for older, newer in catalog.hops() for p in check_patch(catalog.patches[newer], older, newer)]
-    return [*problems, *check_legacy_table(catalog.releases), *check_targets(catalog.releases), *check_usage(catalog)]
+    for check in (check_legacy_table, check_targets, check_passes):
+        problems += check(catalog.releases)
+    return [*problems, *check_usage(catalog)]
 
 
 def coverage(catalog: Catalog) -> Coverage:

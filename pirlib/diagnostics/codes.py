@@ -306,6 +306,11 @@ class Code(StrEnum):
         "The source release's predictor gets the model wrong. The target's gets it right, so served outputs change.",
         "Expect the outputs that the model was trained to give, and renew thresholds or references tuned to the old.",
     )  # fmt: skip
+    CURED_IN_FLOAT64 = (
+        "cured-in-float64", _INFO,
+        "A cure runs this operator in float64, which a GPU runs slowly and TensorRT does not have.",
+        "For a GPU, convert with `--runtime predictor-no-onednn`, which needs no such cure.",
+    )  # fmt: skip
 
     # Paddle 2.6 and consumers.
     UNSUPPORTED_OPERATOR = (

@@ -22,6 +22,7 @@ from pirlib.model.reading import Legacy, read
 from pirlib.model.route import route
 from pirlib.patch.catalog import Catalog
 from pirlib.patch.chain import PatchChain
+from pirlib.rewrites.predictor.kernels import in_float64
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.marks import Cured, seal, undo_cures
 from pirlib.rewriting.steps import apply_step, apply_steps
@@ -122,6 +123,9 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
             message = f"the predictor of Paddle {source} can get this wrong ({hit.rule.otherwise})"
             problem = Problem(Code.OUTPUTS_MOVE, message, "will serve the right outputs, which may be other ones")
             findings.append(editor.locator.at(hit.op, problem))
+    widened = {op.name: op for rule, op in reversed(cured) if op and rule.rewrite == in_float64.__name__}
+    note = Problem(Code.CURED_IN_FLOAT64, "its cure casts to float64")
+    findings += [editor.locator.at(op, note) for op in widened.values()]
     return Adaptation(findings, new_cures, model.had_cures - set(map(cure_of, cured)), list(remaining))
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import reduce
+from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import along, counted, gathered, reshaped, size_of, sliced
+from pirlib.rewriting.formulas import along, counted, filled_like, gathered, reshaped, size_of, sliced, where
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite
 from pirlib.rewriting.site import Site
@@ -16,6 +18,7 @@ from pirlib.rewriting.site import Site
 _OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
 _LONG_AXIS = 32
 _CUBIC_SHARPNESS = -0.75
+_Weigh = Callable[[Tensor, Tensor], Tensor]
 
 
 def _given(match: Match, operand: int) -> bool:
@@ -57,27 +60,46 @@ def does_not_repeat_evenly(match: Match) -> bool:
 
 @rewrite
 def resampled(site: Site) -> Tensor:
+    return resampled_with(site, Tensor.__mul__)
+
+
+def resampled_with(site: Site, weigh: _Weigh) -> Tensor:
     x = site.input(0)
     require("float" in x.dtype.short_name or "nearest" in site.op.name, f"it blends {x.dtype.short_name}")
     if x.dtype is DataType.FLOAT64 and "nearest" not in site.op.name:
         site.warn(Code.PRECISION_LOST, "its formula weighs the neighbours in float32, and the tensor is float64")
     first = 2 if site["data_format"].startswith("NC") else 1
-    for number in range(x.rank - 2):
-        x = _along_one_axis(site, x, first + number, number)
+    axes = [_axis(site, x, first + number, number) for number in range(x.rank - 2)]
+    if resizes_by_a_fraction(site):  # Where no size changes, the kernels copy, whatever the scale.
+        changes = reduce(Tensor.__or__, (abs(axis.after - axis.before) > 0 for axis in axes))
+        axes = [axis._replace(step=where(changes, axis.step, filled_like(axis.step, 1))) for axis in axes]
+    for axis in reversed(axes):  # A gather along the last axis is the slowest, so it gets the tensor before it grows.
+        x = _along_one_axis(site, x, axis, weigh)
     return x
 
 
-def _along_one_axis(site: Site, x: Tensor, axis: int, number: int) -> Tensor:
-    before = size_of(x, axis).cast(DataType.FLOAT32)
+class _Axis(NamedTuple):
+    position: int
+    before: Tensor
+    after: Tensor
+    step: Tensor
+
+
+def _axis(site: Site, x: Tensor, position: int, number: int) -> _Axis:
+    before = size_of(x, position).cast(DataType.FLOAT32)
     scale = _scale(site, number)
     after = _size(site, number, scale and (before * scale).then("floor"))
     if site["align_corners"]:
         step = (before - 1) / (after - 1).at_least(1)
     elif scale:
-        step = 1 / scale
+        step = site.constant(1, DataType.FLOAT32, (1,)) / scale
     else:
         step = before / after
-    step = step * (after > 1).cast(DataType.FLOAT32)
+    return _Axis(position, before, after, step * (after > 1).cast(DataType.FLOAT32))
+
+
+def _along_one_axis(site: Site, x: Tensor, resizing: _Axis, weigh: _Weigh) -> Tensor:
+    axis, before, after, step = resizing
     places = counted(after).cast(DataType.FLOAT32)
 
     def at(positions: Tensor) -> Tensor:
@@ -92,7 +114,7 @@ def _along_one_axis(site: Site, x: Tensor, axis: int, number: int) -> Tensor:
     left = positions.then("floor")
     beyond = positions - left
     weights = _cubic_weights(beyond) if is_cubic else {0: 1 - beyond, 1: beyond}
-    terms = [at(left + offset) * along(weight.cast(x.dtype), axis, x.rank) for offset, weight in weights.items()]
+    terms = [weigh(at(left + offset), along(weight.cast(x.dtype), axis, x.rank)) for offset, weight in weights.items()]
     return reduce(Tensor.__add__, terms)
 
 

@@ -3,13 +3,14 @@
 A cure only wraps an operation: it passes operands, or results, through operators that it adds. Each of those has
 a mark, an attribute that Paddle ignores, and takes what it wraps as its first operand. So undoing needs no
 knowledge of the cure, and does not rely on value ids, which Paddle renumbers when it saves a program again.
+An operation that is bypassed stays too, with no reader.
 A cure that someone has edited is left in the program, as theirs.
 """
 
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from typing import NamedTuple
 
 from pirlib.ir.attribute_list import LAYER
@@ -31,6 +32,8 @@ _RESTORES = "pirfleet_restores"
 """On the added operator that gives a result of the wrapped one its old id and type."""
 _WAS = "pirfleet_was_"
 """On the wrapped operator, before the name of an attribute that the cure set: its old value."""
+_BYPASSED = "pirfleet_bypassed"
+"""On the wrapped operator, if the added ones compute its result from its operands."""
 _SEAL = "pirfleet_seal"
 """On each added operator: a checksum of its name and attributes. The cures of version 0.1 have none."""
 _MARKS = "pirfleet_"
@@ -70,6 +73,11 @@ class CureSite(Site):
             _mark(self.ops[-1], _RESTORES, Attribute(AttrKind.BOOL, True))
         self._results[index] = Value.of(inner.id, new_type)
 
+    def bypass(self, formula: Callable[[], Tensor]) -> None:
+        """Let a formula give the operation's only result. The predictor drops what nothing reads."""
+        self.wrap_result(0, self.op.results[0].type, lambda _: formula())
+        self._attributes[_BYPASSED] = Attribute(AttrKind.BOOL, True)
+
     def set_attribute(self, name: str, value: Attribute) -> None:
         self._attributes |= {name: value, _WAS + name: self.op.attributes[name]}
 
@@ -87,6 +95,10 @@ class CureSite(Site):
 def cure_that_added(op: Operation) -> str | None:
     mark = op.attributes.get(_CURE)
     return None if mark is None else str(mark.value)
+
+
+def is_bypassed(op: Operation) -> bool:
+    return _BYPASSED in op.attributes
 
 
 def seal(op: Operation) -> None:
@@ -159,13 +171,21 @@ def _is_closed(wrapping: _Wrapping, graph: UseDef) -> bool:
         return False
     public = {value.id for value in (*op.results, *restored.values())} - restored.keys()
     hidden = [result for each in inside for result in each.results if result.id not in public]
-    entering = [
-        operand
+    entering = {
+        operand.id
         for each in (*before, *after)
-        for operand in each.operands[1:]
-        if operand.id not in (0, each.operands[0].id) and graph.producer(operand) not in inside
-    ]
-    return not entering and all(inside.issuperset(graph.users(value)) for value in hidden)
+        for operand in each.operands
+        if graph.producer(operand) not in inside and (is_bypassed(op) or operand.id != each.operands[0].id)
+    }
+    expected = _read_by((*before, op), graph) if is_bypassed(op) else set()
+    return entering <= {0, *expected} and all(inside.issuperset(graph.users(value)) for value in hidden)
+
+
+def _read_by(ops: Iterable[Operation], graph: UseDef) -> set[int]:
+    """Their operands, and the members of those that are lists."""
+    operands = [operand for op in ops for operand in op.operands]
+    lists = [op for op in map(graph.producer, operands) if op and op.name == "builtin.combine"]
+    return {operand.id for operand in operands} | {member.id for op in lists for member in op.operands}
 
 
 def _is_whole(wrapping: _Wrapping, added: Mapping[Operation, str]) -> bool:
@@ -193,6 +213,8 @@ def _unwrapped(use: Operand | Value, wrappers: Collection[Operation], graph: Use
 def _restored(wrapping: _Wrapping, graph: UseDef) -> dict[int, Value]:
     """Map each result that a cure took over to what it was. The cure that came first stands last."""
     restoring = [op.results[0] for op in wrapping.after if _RESTORES in op.attributes and op.results]
+    if is_bypassed(wrapping.op):
+        return {inner.id: outer for inner in wrapping.op.results for outer in restoring}
     return {_unwrapped(result, set(wrapping.after), graph).id: result for result in restoring}
 
 

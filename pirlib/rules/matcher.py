@@ -17,6 +17,7 @@ from pirlib.ir.nodes import Operation
 from pirlib.ir.shortcuts import Likeness, alike, reading
 from pirlib.memo import BoundedDict
 from pirlib.rewriting.editor import Editor
+from pirlib.rewriting.marks import is_bypassed
 from pirlib.rewriting.matching import MISFITS, Match
 from pirlib.rewriting.registry import GROUPS, MODEL_CONDITIONS
 from pirlib.rules.rule import Rule
@@ -95,7 +96,7 @@ class Matcher:
                     if not guard(match):
                         break
                 else:
-                    hits += [Hit(rule, op)] * op_fits(op, release)
+                    hits += [Hit(rule, op)] * (op_fits(op, release) and not is_bypassed(op))
             except FormatError:
                 continue
             except MISFITS:

@@ -16,7 +16,7 @@ ROUNDS = 40
 
 @contextmanager
 def server(release, program, *flags):
-    """Yield a function that has a predictor answer one request, and returns its CPU seconds."""
+    """Yield a function that has a predictor answer one request, and returns its seconds."""
     command = [paddle_python(release), HERE / "inside" / "time_predictor.py", program, *flags]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
@@ -35,20 +35,23 @@ def served(scratch):
     cured.write_bytes(pirlib.convert(original.read_bytes(), to="3.3.1").data)
     shutil.copyfile(folder / "inference.pdiparams", scratch / "inference.pdiparams")
 
-    setups = ("3.2.2", original), ("3.3.1", cured), ("3.3.1", original, "--no-onednn")
+    for threads in ("1", "2"):
+        before, *others = medians(("3.2.2", original, threads), ("3.3.1", cured, threads), ("3.3.1", original, threads, "--no-onednn"))  # fmt: skip
+        for label, seconds in zip(("cured", "with disable_mkldnn()"), others, strict=True):
+            yield (
+                f"{folder.name} in 3.3.1, {label}, threads: {threads}",
+                f"{seconds * 1e3:.1f} ms",
+                f"the original in 3.2.2: {before * 1e3:.1f} ms",
+                f"{seconds / before:.2f}x the time",
+            )
+
+
+def medians(*setups):
     with ExitStack() as stack:
         servers = [stack.enter_context(server(*setup)) for setup in setups]
         # They take turns, so that a busy machine slows all alike. The first rounds only warm them up.
         rounds = [[seconds() for seconds in servers] for _ in range(ROUNDS + 3)][3:]
-    before, *others = map(statistics.median, zip(*rounds, strict=True))
-    for label, seconds in zip(("cured", "with disable_mkldnn()"), others, strict=True):
-        baseline = f"the original in 3.2.2: {before * 1e3:.1f} ms"
-        yield (
-            f"{folder.name} in 3.3.1, {label}",
-            f"{seconds * 1e3:.1f} ms",
-            baseline,
-            f"{seconds / before:.2f}x the time",
-        )
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 BENCHMARKS = {"served": served}

@@ -1,14 +1,17 @@
 """Each hazard happens in real Paddle, its near misses do not, and its cure and its workaround help."""
 
+import re
 import shutil
 import subprocess
 
 import pytest
 
 import pirlib
+from pirlib.authoring.passes import known_passes
+from pirlib.targets.releases import shipped_releases
 from tests.hazard_cases import HAZARD_CASES, programs_of
 from tests.paddle.harness import HERE, in_paddle, paddle_python
-from tests.support import DATA, codes
+from tests.support import CORPUS, DATA, codes
 
 INCURABLE = {
     "fetch-of-input",
@@ -20,7 +23,7 @@ INCURABLE = {
     "gradient",
 }
 # They depend on the CPU's layouts, or on memory that was never written, so one machine may get them right.
-CAN_PASS_BY_LUCK = {"fails-pad", "fails-prelu-after-squeeze", "fails-one-pixel", "fails-conv-relu", "fails-reshape-transpose"}  # fmt: skip
+CAN_PASS_BY_LUCK = {"fails-pad", "fails-prelu-after-squeeze", "fails-one-pixel", "fails-conv-relu", "fails-reshape-transpose", "fails-attention-keys-first"}  # fmt: skip
 RELEASES = sorted({release for _, release in HAZARD_CASES.values()})
 
 
@@ -48,7 +51,7 @@ def test_the_rules_match_what_fails(release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_workarounds_help(release):
-    helpless = INCURABLE | {"lost-result"}  # The executor loses it too.
+    helpless = INCURABLE | {"lost-result", "repeated-output"}  # No setting of the predictor mends these.
     programs = [path for folder, paths in cases(release).items() if folder not in helpless for path in paths]
     assert set(in_paddle(release, "predict-with-workarounds", programs).values()) == {"ok"}
 
@@ -66,10 +69,22 @@ def test_a_cured_model_is_right_in_every_runtime(release, check, tmp_path):
     assert {path: verdict for path, verdict in in_paddle(release, check, unwarned).items() if verdict != "ok"} == {}
 
 
+@pytest.mark.parametrize("release", ["3.0.0", "3.2.2", "3.3.1"])
+@pytest.mark.parametrize("runtime", ["predictor", "predictor-no-onednn"])
+def test_the_listed_passes_are_those_that_paddle_runs(release, runtime):
+    command = [paddle_python(release), HERE / "inside" / "list_passes.py", CORPUS / "3.0.0/model_mlp/inference.json", runtime]  # fmt: skip
+    printed = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True).stdout
+
+    reported = re.findall(r"IRPrinting on builtin.module after (\w+)", printed)
+
+    listed = known_passes(shipped_releases()).pipelines[runtime]
+    assert reported in (listed, [name for name in listed if name != "self_attention_fuse_pass"])  # It needs AVX-512.
+
+
+@pytest.mark.parametrize("script", ["save_networks.py", "save_near_misses.py"])
 @pytest.mark.parametrize(("release", "first_seed"), [("3.0.0", 5000), ("3.3.1", 5100)])
-def test_random_networks_are_right_in_the_predictor(release, first_seed, tmp_path):
-    script = HERE / "inside" / "save_networks.py"
-    subprocess.run([paddle_python("3.0.0"), script, tmp_path, str(first_seed), "80"], check=True)
+def test_random_networks_are_right_in_the_predictor(release, first_seed, script, tmp_path):
+    subprocess.run([paddle_python("3.0.0"), HERE / "inside" / script, tmp_path, str(first_seed), "80"], check=True)
     programs = sorted(tmp_path.glob("*/inference.json"))
 
     unwarned = convert_in_place(programs, release)

@@ -23,7 +23,13 @@ def test_the_provider_converts_and_audits(tmp_path):
     place_model(tmp_path / "in" / "a")
     place_model(tmp_path / "in" / "b", "3.0.0/cast_float16")
     example = (ROOT / "examples" / "beam-pipeline.yaml").read_text()
-    row = {"path": "b/inference.json", "exact": False, "file_version": 1, "codes": ["results-differ"], "result": "not_exact"}
+    row = {
+        "path": "b/inference.json",
+        "exact": False,
+        "file_version": 1,
+        "codes": ["results-differ"],
+        "result": "not_exact",
+    }
     audit = example.replace("type: ReadAndConvert", "type: ReadAndAudit").replace('output: "{{ out }}/models"', "")
 
     refused = row | {"status": "blocked", "codes": ["not-exact", "results-differ"]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pirlib.ir import dialects
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.shortcuts import computed_only_from
 from pirlib.rewriting.editor import Editor
@@ -10,6 +11,12 @@ _VARY = ("data", "feed", "uniform", "gaussian", "randint", "randperm", "bernoull
 
 
 def varies(operand: Operand, editor: Editor) -> bool:
+    """Most questions are about a parameter or a reshaped one, and need no analysis of the program."""
+    producer = editor.graph.producer(operand)
+    if producer and producer.name == "pd_op.reshape":
+        return any(varies(each, editor) for each in producer.operands)
+    if producer and producer.name in (dialects.PARAMETER, "pd_op.full_int_array"):
+        return False
     return operand.id not in editor.analysis(_constants, _VARY)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pirlib.ir import dialects
 from pirlib.ir.nodes import Operation
 from pirlib.rewrites.predictor.dependence import folded_ids, is_folded, varies
-from pirlib.rewrites.predictor.onednn import ends_a_linear_layer, tiled_once
+from pirlib.rewrites.predictor.onednn import MAKE_BLOCKS, ends_a_linear_layer, is_convolved, tiled_once
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten, writers
 from pirlib.rewriting.marks import CureSite
@@ -80,6 +80,19 @@ def is_folded_with_an_unwritten_result(match: Match) -> bool:
 @condition
 def has_varying_filters(convolution: Match) -> bool:
     return varies(convolution.op.operands[1], convolution.editor)
+
+
+@group
+def norms_of_computed_statistics(editor: Editor, _release: Release) -> list[Operation]:
+    norms = [*editor.find("pd_op.batch_norm_"), *editor.find("pd_op.batch_norm")]
+    stored = {0, *(op.results[0].id for op in editor.find(dialects.PARAMETER) if op.results)} if norms else set()
+    return [op for op in norms if not all(operand.id in stored for operand in op.operands[1:])]
+
+
+@condition
+def folds_varying_statistics(norm: Match) -> bool:
+    """As in adaptive normalisation. They become part of the convolution's filters."""
+    return is_convolved(norm, 0, MAKE_BLOCKS) and any(varies(each, norm.editor) for each in norm.op.operands[1:])
 
 
 @condition

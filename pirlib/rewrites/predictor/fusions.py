@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import DYNAMIC, Shape
+from pirlib.ir.types import DYNAMIC
+from pirlib.rewrites.predictor.dependence import varies
 from pirlib.rewrites.predictor.onednn import (
     ACTIVATIONS,
     ARITHMETIC,
@@ -13,14 +14,17 @@ from pirlib.rewrites.predictor.onednn import (
     is_convolved,
     is_fused_product,
     is_linear_layer,
-    is_parameter,
     is_residual_convolution,
 )
+from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.marks import CureSite
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure
 
 _MAX_FUSED_BRANCHES = 6
+_MAX_FUSED_RANK = 6
+_MAX_LINEAR_RANK = 4
+_NEGLECTED_BIAS = 1.001e-6
 _COMPARE_TYPES = ("builtin.combine", "pd_op.while", "cf.yield")
 _RESHAPES = ("pd_op.reshape", "pd_op.unsqueeze")
 _INFER_SHAPES_AGAIN = (*ARITHMETIC, *MAKE_BLOCKS, "pd_op.matmul", "pd_op.batch_norm_", "pd_op.scale", "pd_op.softplus")
@@ -29,9 +33,9 @@ _INFER_SHAPES_AGAIN = (*ARITHMETIC, *MAKE_BLOCKS, "pd_op.matmul", "pd_op.batch_n
 @cure
 def unfused(site: CureSite) -> None:
     """No fusion takes in a value that has a second reader. This one is dead, so the predictor then drops it."""
-    x = site.input(0)
-    require(x.dtype not in (DataType.FLOAT16, DataType.BFLOAT16), "3.0.0 cannot take the shape of a half tensor")
-    site.emit("shape64", [x], DataType.INT64, (x.rank,))
+    for x in site.inputs() if site.op.name == "pd_op.add" else [site.input(0)]:
+        require(not x.dtype.is_half, "3.0.0 cannot take the shape of a half tensor")
+        site.emit("shape64", [x], DataType.INT64, (x.rank,))
 
 
 def _concatenated(activation: Match) -> list[tuple[Match, int]]:
@@ -73,6 +77,9 @@ def follows_a_concat_of_fused_convolutions(activation: Match) -> bool:
             user, operand = inner, 0
         return is_convolved(user, operand) or is_residual_convolution(user, operand)
 
+    if first := activation.fusable(0, *ACTIVATIONS):  # It has moved into the branches by now.
+        branches = _concatenated(first)
+        return bool(branches) and all(is_convolved(user, index) for user, index in branches)
     branches = _concatenated(activation)
     return bool(branches) and all(is_fused(user, index) for user, index in branches)
 
@@ -100,29 +107,85 @@ def follows_a_grouped_deconvolution(norm: Match) -> bool:
 
 
 @condition
-def adds_a_vector_to_a_convolution(add: Match) -> bool:
-    """The vector runs along the last axis, and is taken for a bias of the channels."""
-    return bool(add.fusable(0, *MAKE_BLOCKS)) and len(add.input_shape(1)) == 1 and is_parameter(add, 1)
+def adds_an_epsilon_to_a_product(scale: Match) -> bool:
+    """The factor is folded into the weights, and so small a bias is taken for none."""
+    if not scale.fusable(0, "pd_op.matmul", "pd_op.scale") or not 0 < abs(scale["bias"]) <= _NEGLECTED_BIAS:
+        return False
+    while earlier := scale.fusable(0, "pd_op.scale"):
+        scale = earlier
+    return bool(scale.fusable(0, "pd_op.matmul"))
 
 
 @condition
-def reshapes_a_product(add: Match) -> bool:
+def adds_a_false_bias_to_a_convolution(add: Match) -> bool:
+    """A constant of a lower rank runs along the last axes, and is taken for a bias of the channels."""
+    if not add.made_by(0, *MAKE_BLOCKS, "pd_op.batch_norm_", "pd_op.add"):
+        return False
+    shape = add.input_shape(1)
+    is_bias_like = len(shape) == 1 or (1 < len(shape) < len(add.input_shape(0)) and {shape[0], *shape[2:]} == {1})
+    return is_bias_like and is_convolved(add, 0, MAKE_BLOCKS) and not varies(add.op.operands[1], add.editor)
+
+
+@condition
+def may_broadcast_a_residual(add: Match) -> bool:
+    """The convolution writes over the residual, if the two are declared alike."""
+    if not (is_convolved(add, 0) or is_convolved(add, 1)):
+        return False
+    return add.input_shape(0) == add.input_shape(1) and may_be_broadcast(add, 0)
+
+
+@condition
+def may_reshape_a_product(add: Match) -> bool:
     """The fused operator keeps the shape that oneDNN gives the product, in which a vector is a matrix."""
     for index in (0, 1):
-        matmul = add.fusable(index, "pd_op.matmul")
-        if matmul and (add.is_broadcast(index) or _takes_a_vector(matmul)):
+        scale = add.fusable(index, "pd_op.scale")
+        matmul = scale.fusable(0, "pd_op.matmul") if scale else add.fusable(index, "pd_op.matmul")
+        if matmul and (_takes_a_vector(matmul) or may_be_broadcast(add, index)):
             return True
     return False
 
 
-def _takes_a_vector(matmul: Match) -> bool:
-    return 1 in (len(matmul.input_shape(0)), len(matmul.input_shape(1)))
+@condition
+def follows_a_product_between_reshapes(add: Match) -> bool:
+    """All of it becomes one `fc`, without the last reshape."""
+    reshapes = (add.fusable(index, "pd_op.reshape") for index in (0, 1))
+    products = [reshape.fusable(0, "pd_op.matmul") for reshape in reshapes if reshape]
+    return any(matmul and all(matmul.made_by(index, "pd_op.reshape") for index in (0, 1)) for matmul in products)
 
 
 @condition
-def broadcasts_the_dividend(divide: Match) -> bool:
-    """oneDNN broadcasts only its second operand, so Paddle swaps the two, and forgets that it did."""
-    return divide.is_broadcast(0)
+def is_taken_for_self_attention(softmax: Match) -> bool:
+    """With AVX-512, any three slices of one tensor pass for queries, keys and values, and any axis for the last."""
+    scores = softmax.fusable(0, "pd_op.matmul")
+    keys = scores and scores.fusable(1, "pd_op.transpose")
+    return bool(scores and keys and scores.made_by(0, "pd_op.slice") and keys.made_by(0, "pd_op.slice"))
+
+
+@condition
+def is_fused_into_another_shape(reshape: Match) -> bool:
+    """The fused operator inserts axes in ascending order, from the front, and does not reshape a vector."""
+    if not _is_fused_reshape(reshape):
+        return False
+    if len(reshape.input_shape(0)) < 2 or len(reshape.shape(reshape.op.results[0])) > _MAX_FUSED_RANK:
+        return True
+    axes = reshape.numbers(1) or []
+    return reshape.op.name == "pd_op.unsqueeze" and len(axes) > 1 and (min(axes) < 0 or axes != sorted(set(axes)))
+
+
+@condition
+def ends_a_linear_layer_of_many_axes(add: Match) -> bool:
+    is_large = add.made_by(0, "pd_op.matmul") and len(add.input_shape(0)) > _MAX_LINEAR_RANK
+    return bool(is_large) and ends_a_linear_layer(add)
+
+
+@condition
+def rearranges_a_factor_of_another_rank(transpose: Match) -> bool:
+    matmul = transpose.fusable(0, "pd_op.reshape") and transpose.only_user("pd_op.matmul")
+    return bool(matmul and len(matmul.input_shape(0)) != len(matmul.input_shape(1)))
+
+
+def _takes_a_vector(matmul: Match) -> bool:
+    return 1 in (len(matmul.input_shape(0)), len(matmul.input_shape(1)))
 
 
 @condition
@@ -138,16 +201,12 @@ def merges_heads_before_an_addition(reshape: Match) -> bool:
 def ends_a_near_shuffle(reshape: Match) -> bool:
     """It is taken for a channel shuffle, which gives the shape that went in."""
     transpose = reshape.fusable(0, "pd_op.transpose")
-    first = transpose and transpose["perm"] == [0, 2, 1, 3, 4] and transpose.fusable(0, "pd_op.reshape")
-    if not first:
+    first = transpose and transpose.fusable(0, "pd_op.reshape")
+    if not transpose or not first or len(perm := transpose["perm"]) != 5 or (perm[0], *perm[3:]) != (0, 3, 4):
         return False
-    before = first.input_shape(0)
-    after = reshape.shape(reshape.op.results[0])
-    return len(before) == len(after) == 4 and _conflict(before, after)
-
-
-def _conflict(one: Shape, other: Shape) -> bool:
-    return any(a != b and DYNAMIC not in (a, b) for a, b in zip(one, other, strict=True))
+    before, split, after = first.input_shape(0), transpose.input_shape(0), reshape.shape(reshape.op.results[0])
+    is_a_shuffle = perm[1] == 2 and before == after == (split[0], split[1] * split[2], *split[3:])
+    return len(before) == len(after) == 4 and not (is_a_shuffle and before.count(DYNAMIC) <= 1)
 
 
 @condition
@@ -168,7 +227,9 @@ def misdeclares_a_reshaped_tensor(reshape: Match) -> bool:
 
 
 def _is_fused_reshape(reshape: Match) -> bool:
-    before = reshape.fusable(0, "pd_op.transpose", "pd_op.multiply")
+    scaled = reshape.fusable(0, "pd_op.scale") or reshape
+    activated = scaled.fusable(0, *ACTIVATIONS) or scaled
+    before = reshape.fusable(0, "pd_op.transpose") or activated.fusable(0, "pd_op.multiply")
     if not before or not (sizes := reshape.made_by(1, "pd_op.full_int_array")):
         return False
     return reshape.op.name == "pd_op.unsqueeze" or (before.op.name == "pd_op.transpose" and 0 not in sizes["value"])

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.types import DYNAMIC, TensorType, Type, VectorType
 from pirlib.rewrites.forms import lacks_an_operand, updates_its_statistics
 from pirlib.rewrites.predictor.onednn import may_come_from_onednn, runs_on_onednn
+from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten, writes_unseen
-from pirlib.rewriting.marks import CureSite
+from pirlib.rewriting.formulas import filled_like, reduced_shape, transposed
+from pirlib.rewriting.marks import CureSite, cure_that_added
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure, group
 from pirlib.targets.release import Release
 
 _MAX_CONVERTED_RANK = 6
+_LOGIT_RANGE = 64
 _HARMLESS_THRESHOLD = 10
 """Beyond it, softplus and the identity agree within the tolerance."""
 
@@ -115,8 +120,58 @@ def may_slice_beyond_the_tensor(slice: Match) -> bool:
 
 
 @condition
-def has_a_low_threshold(softplus: Match) -> bool:
-    return bool(softplus["threshold"] < _HARMLESS_THRESHOLD)
+def has_a_low_threshold(match: Match) -> bool:
+    return bool(match["lambda" if match.op.name == "pd_op.mish" else "threshold"] < _HARMLESS_THRESHOLD)
+
+
+@condition
+def takes_any_logits(log_softmax: Match) -> bool:
+    """The executor raises each logit to 64 below the largest, and oneDNN does not."""
+    return bool(log_softmax.input_shape(0)) and not _is_given_by(log_softmax, with_clamped_logits)
+
+
+@cure
+def with_clamped_logits(site: CureSite) -> None:
+    def clamped(x: Tensor) -> Tensor:
+        shape = reduced_shape(x, [site["axis"]], keepdim=True)
+        largest = site.emit("amax", [x], x.dtype, shape, axis=[site["axis"]], keepdim=True)
+        return x.at_least(largest - _LOGIT_RANGE)
+
+    site.wrap_operand(0, clamped)
+
+
+def _is_given_by(match: Match, cure: Callable[[CureSite], None]) -> bool:
+    """Say whether the cure has made the first operand. Other cures may have wrapped that since."""
+    graph = match.editor.graph
+    op = graph.producer(match.op.operands[0])
+    while op and op.operands and cure_that_added(op) not in (None, cure.__name__):
+        op = graph.producer(op.operands[0])
+    return op is not None and cure_that_added(op) == cure.__name__
+
+
+@condition
+def may_broadcast_the_dividend(divide: Match) -> bool:
+    """oneDNN broadcasts only its second operand, so Paddle swaps the two, and forgets that it did."""
+    return may_be_broadcast(divide, 0) and not (
+        cure_that_added(divide.op) and _is_given_by(divide, with_a_spread_dividend)
+    )
+
+
+@cure
+def with_a_spread_dividend(site: CureSite) -> None:
+    x, y = site.inputs()
+    site.bypass(lambda: (x * filled_like(y, 1)) / y)
+
+
+@condition
+def counts_an_axis_from_the_end(transpose: Match) -> bool:
+    return min(transpose["perm"], default=0) < 0 and runs_on_onednn(transpose.op, transpose)
+
+
+@cure
+def with_axes_from_the_front(site: CureSite) -> None:
+    x = site.input(0)
+    site.bypass(lambda: transposed(x, [axis % x.rank for axis in site["perm"]]))
 
 
 @condition

@@ -6,11 +6,13 @@ Its `inplace_pass` takes the converted value for a new one, and lets the reader'
 
 from __future__ import annotations
 
-from pirlib.ir.nodes import Operation
+from functools import reduce
+
+from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.repeats import Repeats
 from pirlib.ir.shortcuts import reading
 from pirlib.ir.types import DYNAMIC
-from pirlib.rewrites.predictor.onednn import is_onednn_operator, may_come_from_onednn, plain_copy, runs_on_onednn
+from pirlib.rewrites.predictor.onednn import may_come_from_onednn, may_stay_plain, plain_copy, runs_on_onednn
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten, written_operand
 from pirlib.rewriting.marks import CureSite
@@ -22,6 +24,7 @@ _SHARING = ("pd_op.share_data", "pd_op.share_data_")
 _HAND_MEMORY_ON = (*_SHARING, "pd_op.while", "cf.yield")
 _VIEWS = ("pd_op.unsqueeze", "pd_op.squeeze", "pd_op.reshape", "pd_op.flatten")
 _READ_THE_SHAPE_ONLY = ("pd_op.shape", "pd_op.shape64", "pd_op.full_like", "pd_op.numel")
+_MAX_COMPARED = 1000
 _LONGEST_FUSION = 5
 """A convolution, its bias, a batch norm, a residual and an activation."""
 
@@ -30,8 +33,8 @@ _LONGEST_FUSION = 5
 def with_an_in_place_twin(editor: Editor, release: Release) -> list[Operation]:
     """Those that oneDNN has can be plain too, if they read what oneDNN gave in another dtype."""
     names = [name for name in editor.index if _has_an_in_place_twin(name, release)]
-    plain = [op for name in names if not is_onednn_operator(name) for op in editor.index[name] if op.operands]
-    others = (op for name in names if is_onednn_operator(name) for op in editor.index[name])
+    plain = [op for name in names if may_stay_plain(name, release) for op in editor.index[name] if op.operands]
+    others = (op for name in names if not may_stay_plain(name, release) for op in editor.index[name])
     retyped = {result.id for name in ("pd_op.cast", "pd_op.shape") for op in editor.find(name) for result in op.results}
     return plain + (reading(others, retyped) if retyped else [])
 
@@ -40,12 +43,16 @@ def _has_an_in_place_twin(name: str, release: Release) -> bool:
     return f"{name}_" in release.signatures and name != "pd_op.transpose"
 
 
+def _may_run_plain(op: Operation, near: Match) -> bool:
+    return may_stay_plain(op.name, near.release) or not runs_on_onednn(op, near)
+
+
 @condition
 def overwrites_a_live_operand(reader: Match) -> bool:
     operand = reader.op.operands[written_operand(reader.op)]
     shape = reader.shape(operand)
     dtype = reader.dtype(operand)
-    if not dtype or dtype is not reader.dtype(reader.op.results[0]) or runs_on_onednn(reader.op, reader):
+    if not dtype or dtype is not reader.dtype(reader.op.results[0]) or not _may_run_plain(reader.op, reader):
         return False
     if reader.op.name not in _VIEWS and (shape == (DYNAMIC,) or DYNAMIC in shape[1:]):
         return False  # The pass works in place only if it can count the elements.
@@ -75,7 +82,7 @@ def _leads_to_a_write(reader: Match) -> bool:
         if op.name not in _VIEWS:
             return True
         for user in reader.editor.graph.users(op.results[0]):
-            is_plain_twin = _has_an_in_place_twin(user.name, reader.release) and not runs_on_onednn(user, reader)
+            is_plain_twin = _has_an_in_place_twin(user.name, reader.release) and _may_run_plain(user, reader)
             if is_plain_twin or overwritten(user) or user.name in _HAND_MEMORY_ON:
                 pending.append(user)
     return False
@@ -106,3 +113,32 @@ def is_fetched(match: Match) -> bool:
 @cure
 def as_an_intermediate(site: CureSite) -> None:
     site.wrap_result(0, site.op.results[0].type, lambda y: y.then("assign"))
+
+
+@condition
+def repeats_an_output(fetch: Match) -> bool:
+    editor = fetch.editor
+    fetches = editor.find("pd_op.fetch")
+    own = fetch.op.operands[0]
+    earlier = [op.operands[0] for op in fetches[: fetches.index(fetch.op)] if op.operands]
+    alike = {other.id for other in earlier if _begin_alike(own, other, editor)}
+    return bool(alike) and any(same.id in alike for same in editor.analysis(_repeats).of(own))
+
+
+def _begin_alike(one: Operand, other: Operand, editor: Editor) -> bool:
+    """A look along the first operands, which spares nearly all programs the numbering of their values."""
+    for _ in range(_MAX_COMPARED):
+        first, second = editor.graph.producer(one), editor.graph.producer(other)
+        if not first or not second or first.name != second.name or first is second:
+            return first is second
+        if not first.operands or not second.operands:
+            return first.name != "pd_op.data"
+        one, other = first.operands[0], second.operands[0]
+    return True
+
+
+@cure
+def as_a_value_of_its_own(site: CureSite) -> None:
+    """Copies are equal expressions too, so each output gets another number of them."""
+    place = site.editor.find("pd_op.fetch").index(site.op)
+    site.wrap_operand(0, lambda x: reduce(lambda copy, _: copy.then("assign"), range(place), x))

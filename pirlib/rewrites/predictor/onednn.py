@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from pirlib.ir import dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
+from pirlib.rewrites.predictor.dependence import varies
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.effects import out_of_place_name
 from pirlib.rewriting.formulas import listed
 from pirlib.rewriting.matching import Match, require
+from pirlib.targets.release import Release
 
 
 def _named(names: str) -> tuple[str, ...]:
@@ -17,7 +18,10 @@ def _named(names: str) -> tuple[str, ...]:
 
 CONVOLUTIONS = _named("conv2d depthwise_conv2d")
 ARITHMETIC = _named("add subtract multiply divide")
-ACTIVATIONS = _named("abs clip gelu hardsigmoid hardswish leaky_relu mish relu relu6 sigmoid sqrt swish tanh")
+ACTIVATIONS = _named(
+    "abs abs_ clip clip_ gelu hardsigmoid hardswish leaky_relu leaky_relu_ mish relu relu_ relu6 sigmoid sigmoid_ "
+    "sqrt sqrt_ swish tanh tanh_"
+)
 """Those that fuse into the operator before them."""
 
 # The `onednn_op` dialect, which is the same in all releases. `full` is left out, since it is folded.
@@ -41,6 +45,13 @@ def is_onednn_operator(name: str) -> bool:
 def runs_on_onednn(op: Operation, near: Match) -> bool:
     """Paddle goes by the operator's name and the dtype of its first operand."""
     return is_onednn_operator(op.name) and Match(op, near.editor, near.release).kernel_dtype() in _DTYPES
+
+
+def may_stay_plain(name: str, release: Release) -> bool:
+    """Some that oneDNN has get there only as part of a fusion, or not at all."""
+    if name == "pd_op.divide":
+        return not release.is_before("3.3.0")
+    return name in ("pd_op.expand", "pd_op.hardsigmoid") or not is_onednn_operator(name)
 
 
 def may_come_from_onednn(operand: Operand, near: Match) -> bool:
@@ -68,19 +79,14 @@ def tiled_once(x: Tensor) -> Tensor:
     return tiled.then("tile", listed([1] * x.rank, DataType.INT64, x.builder)).cast(x.dtype)
 
 
-def is_parameter(user: Match, operand: int) -> bool:
-    reshape = user.made_by(operand, "pd_op.reshape")
-    producer = user.editor.graph.producer(reshape.op.operands[0] if reshape else user.op.operands[operand])
-    return producer is not None and producer.name == dialects.PARAMETER
-
-
-def is_convolved(user: Match, operand: int) -> bool:
+def is_convolved(user: Match, operand: int, names: tuple[str, ...] = CONVOLUTIONS) -> bool:
     """A convolution with an optional bias and batch norm, in that order."""
     if norm := user.fusable(operand, "pd_op.batch_norm_"):
         user, operand = norm, 0
-    if (bias := user.fusable(operand, "pd_op.add")) and is_parameter(bias, 1):
-        user, operand = bias, 0
-    return bool(user.fusable(operand, *CONVOLUTIONS))
+    bias = user.fusable(operand, "pd_op.add")
+    if bias:
+        return bool(bias.fusable(0, *names)) and not varies(bias.op.operands[1], bias.editor)
+    return bool(user.fusable(operand, *names))
 
 
 def is_residual_convolution(user: Match, operand: int) -> bool:

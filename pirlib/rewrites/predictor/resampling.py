@@ -3,10 +3,25 @@
 from __future__ import annotations
 
 from pirlib.ir.types import DYNAMIC
+from pirlib.rewrites.interpolation import resampled_with
+from pirlib.rewriting.formulas import expanded_as
+from pirlib.rewriting.marks import CureSite
 from pirlib.rewriting.matching import Match
-from pirlib.rewriting.registry import condition
+from pirlib.rewriting.registry import condition, cure
 
 _SCALE_TENSOR = 3
+
+
+@cure
+def by_gathering(site: CureSite) -> None:
+    """The weights are expanded, because oneDNN is many times slower where it broadcasts along these axes."""
+    site.bypass(lambda: resampled_with(site, lambda x, weights: x * expanded_as(weights, x)))
+
+
+@condition
+def may_resample_otherwise(resize: Match) -> bool:
+    differs = _may_resize_by_a_fraction if resize.op.name == "pd_op.nearest_interp" else _may_sample_off_pixel_centres
+    return _may_spread_one_pixel(resize) or differs(resize)
 
 
 def _sizes(resize: Match) -> list[tuple[int, int]]:
@@ -24,14 +39,12 @@ def _scales(resize: Match) -> list[float]:
     return [] if any(operand.id for operand in resize.op.operands[1:]) else resize["scale"]
 
 
-@condition
-def may_spread_one_pixel(resize: Match) -> bool:
+def _may_spread_one_pixel(resize: Match) -> bool:
     """As after global pooling, or at the top of a pyramid on a small image. oneDNN crashes or returns garbage."""
     return all(before in (1, DYNAMIC) for before, _ in _sizes(resize))
 
 
-@condition
-def may_resize_by_a_fraction(resize: Match) -> bool:
+def _may_resize_by_a_fraction(resize: Match) -> bool:
     """Nearest neighbours agree only if each pixel is repeated a whole number of times."""
     if resize["align_corners"]:
         return False
@@ -41,8 +54,7 @@ def may_resize_by_a_fraction(resize: Match) -> bool:
     return any(DYNAMIC in (before, after) or after % before for before, after in stretched)
 
 
-@condition
-def may_sample_off_pixel_centres(resize: Match) -> bool:
+def _may_sample_off_pixel_centres(resize: Match) -> bool:
     sizes = _sizes(resize)
     if resize["align_corners"] or resize["align_mode"] == 1:
         return not all(before > 0 and before in (1, after) for before, after in sizes)

@@ -15,7 +15,7 @@ from pirlib import AttrKind, ConfigError
 from pirlib.authoring.extraction import Wheel, store
 from pirlib.targets.releases import SHIPPED, shipped_releases
 from tests.jobs import run, run_steps, summary_in, write_files
-from tests.support import codes, edited, find, operator_names, place_model, saved
+from tests.support import DATA, codes, edited, find, operator_names, place_model, saved
 
 FORK = "3.3.1+acme"
 CNN = "3.3.1/model_cnn"
@@ -109,7 +109,8 @@ def test_a_cure_is_written_in_the_forks_form(tmp_path):
     action = "{action: add_attr, object: fast, type: pir::BoolAttribute, data: false}"
     (tmp_path / f"{FORK}.yaml").write_text(f"op_patches: [{{op_name: pd_op.cast, actions: [{action}]}}]")
 
-    cured = pirlib.convert(saved("3.0.0/interp_nearest_scale"), to=FORK, catalog=tmp_path)
+    padding = DATA / "hazards" / "kernel-fails" / "fails-pad" / "inference.json"
+    cured = pirlib.convert(padding.read_bytes(), to=FORK, catalog=tmp_path)
 
     assert find(pirlib.loads(cured.data), "pd_op.cast").attributes["fast"].value is False
     assert pirlib.convert(cured.data, to=FORK, catalog=tmp_path).status == "unchanged"

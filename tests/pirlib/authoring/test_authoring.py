@@ -105,3 +105,18 @@ def test_a_name_or_an_operator_cannot_be_registered_twice():
         CONDITIONS.add(in_float64)
     with pytest.raises(ValueError, match="two functions for erf"):
         DECOMPOSITIONS.under("erf")(in_float64)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("  inplace_pass: {rules: [overwrites_a_live_operand]}", "", "inplace_pass has no verdict"),
+        ("{rules: [ends_a_near_shuffle]}", "{}", "shuffle_channel_detect_pass has no verdict"),
+        ("[ends_a_near_shuffle]", "[shuffles]", "shuffle_channel_detect_pass names shuffles, which is no rule"),
+        ("verdicts:", "verdicts:\n  old_pass: {sound: It is gone.}", "no pipeline has old_pass"),
+    ],
+)
+def test_each_pass_needs_a_verdict_by_rules_that_exist(tmp_path, old, new, problem):
+    passes = shutil.copytree(SHIPPED, tmp_path / "patches") / "passes.yaml"
+    passes.write_text(passes.read_text().replace(old, new))
+    assert check_catalog(Catalog(passes.parent)) == [f"passes.yaml: {problem}"]

@@ -231,14 +231,41 @@ def change_an_added_operator(program, op):
     "edit", [insert_after_the_wrapped, insert_before_the_wrapped, fetch_from_inside, change_an_added_operator]
 )
 def test_the_operators_of_an_edited_cure_are_ordinary_ones(edit):
+    program = pirlib.loads(pirlib.convert(hazard_case("kernel-fails/fails-pad"), to="3.3.1").data)
+    edit(program, find(program, "pd_op.pad"))
+
+    again = pirlib.loads(pirlib.convert(pirlib.dumps(program), to="3.3.1", runtime="executor").data)
+
+    assert names_and_types(again) == names_and_types(program)
+    assert pirlib.verify(again, release="3.3.1") == []
+
+
+def read_another_tensor(program, op):
+    gather = program.use_def().users(op.operands[0])[-1]
+    gather.operands = [pirlib.Operand(find(program, "pd_op.data").results[0].id), *gather.operands[1:]]
+
+
+def change_the_formula(program, _op):
+    find(program, "pd_op.floor").name = "pd_op.ceil"
+
+
+@pytest.mark.parametrize("edit", [fetch_from_inside, read_another_tensor, change_the_formula])
+def test_an_edited_formula_does_not_give_way_to_the_operator_that_it_bypassed(edit):
     program = pirlib.loads(pirlib.convert(saved("3.3.1/model_unet"), to="3.3.1").data)
     edit(program, next(op for op in program.walk() if op.name.endswith("_interp")))
 
-    def around_the_edit(program):
-        ops = list(program.walk())
-        at = next(index for index, op in enumerate(ops) if op.name.endswith("_interp"))
-        return [(op.name, [result.type for result in op.results]) for op in ops[at - 2 : at + 3]]
+    again = pirlib.convert(pirlib.dumps(program), to="3.3.1", runtime="executor").data
 
-    again = pirlib.loads(pirlib.convert(pirlib.dumps(program), to="3.3.1", runtime="executor").data)
-    assert around_the_edit(again) == around_the_edit(program)
-    assert pirlib.verify(again, release="3.3.1") == []
+    assert "pd_op.gather" in operator_names(again)
+
+
+def names_and_types(program):
+    return [(op.name, [result.type for result in op.results]) for op in program.walk()]
+
+
+@pytest.mark.parametrize(("case", "casts"), [("kernel-fails/fails-pad", True), ("interp-onednn-error/fails-nearest", False)])  # fmt: skip
+def test_a_note_names_the_runtime_for_a_gpu_where_a_cure_casts_to_float64(case, casts):
+    outcome = pirlib.convert(hazard_case(case), to="3.3.1")
+    notes = [note for note in outcome.diagnostics if note.code == Code.CURED_IN_FLOAT64]
+    assert ["--runtime predictor-no-onednn" in note.remedy for note in notes] == [True] * casts
+    assert (b"0.t_f64" in outcome.data) == casts
