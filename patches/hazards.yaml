@@ -197,6 +197,7 @@
     - {operators: [add], dtypes: *f32, when: adds_a_false_bias_to_a_convolution, rewrite: unfused}
     - {operators: [add], dtypes: *f32, when: may_broadcast_a_residual, rewrite: unfused}
     - {operators: [add], dtypes: *f32, when: may_reshape_a_product, rewrite: unfused}
+    - {operators: [matmul], dtypes: *f32, when: may_be_smaller_than_its_mask, rewrite: with_factors_of_full_size}
     - {operators: [add], dtypes: *f32, when: follows_a_product_between_reshapes, rewrite: unfused}
     - {operators: [divide], dtypes: *f32, when: may_broadcast_the_dividend, rewrite: with_a_spread_dividend}
     - {operators: [softmax], dtypes: *f32, when: is_taken_for_self_attention, rewrite: unfused}

@@ -48,7 +48,8 @@ verdicts:
   matmul_add_act_fuse_pass: &linear {rules: [ends_a_linear_layer_with_varying_weights, ends_a_linear_layer_of_many_axes]}
   matmul_reshape_add_fuse_pass: {rules: [follows_a_product_between_reshapes]}
   fc_onednn_enable_pass: *linear
-  matmul_elementwise_add_fuse_pass: {rules: [may_reshape_a_product, merges_heads_before_an_addition]}
+  matmul_elementwise_add_fuse_pass:
+    rules: [may_reshape_a_product, may_be_smaller_than_its_mask, merges_heads_before_an_addition]
   matmul_activation_fuse_pass: {rules: [fuses_into_matmul, fuses_with_its_only_user]}
   fc_activation_fuse_pass: {rules: [activates_a_linear_layer_again]}
   self_attention_fuse_pass: {rules: [is_taken_for_self_attention]}

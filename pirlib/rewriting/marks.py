@@ -22,7 +22,7 @@ from pirlib.ir.types import Type
 from pirlib.ir.use_def import UseDef
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor
-from pirlib.rewriting.matching import require
+from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.site import Site
 from pirlib.targets.release import Release
 
@@ -95,6 +95,15 @@ class CureSite(Site):
 def cure_that_added(op: Operation) -> str | None:
     mark = op.attributes.get(_CURE)
     return None if mark is None else str(mark.value)
+
+
+def is_given_by(match: Match, cure: str) -> bool:
+    """Say whether the cure has made the first operand. Other cures may have wrapped that since."""
+    graph = match.editor.graph
+    op = graph.producer(match.op.operands[0])
+    while op and op.operands and cure_that_added(op) not in (None, cure):
+        op = graph.producer(op.operands[0])
+    return op is not None and cure_that_added(op) == cure
 
 
 def is_bypassed(op: Operation) -> bool:

@@ -135,17 +135,6 @@ def may_broadcast_a_residual(add: Match) -> bool:
 
 
 @condition
-def may_reshape_a_product(add: Match) -> bool:
-    """The fused operator keeps the shape that oneDNN gives the product, in which a vector is a matrix."""
-    for index in (0, 1):
-        scale = add.fusable(index, "pd_op.scale")
-        matmul = scale.fusable(0, "pd_op.matmul") if scale else add.fusable(index, "pd_op.matmul")
-        if matmul and (_takes_a_vector(matmul) or may_be_broadcast(add, index)):
-            return True
-    return False
-
-
-@condition
 def follows_a_product_between_reshapes(add: Match) -> bool:
     """All of it becomes one `fc`, without the last reshape."""
     reshapes = (add.fusable(index, "pd_op.reshape") for index in (0, 1))
@@ -182,10 +171,6 @@ def ends_a_linear_layer_of_many_axes(add: Match) -> bool:
 def rearranges_a_factor_of_another_rank(transpose: Match) -> bool:
     matmul = transpose.fusable(0, "pd_op.reshape") and transpose.only_user("pd_op.matmul")
     return bool(matmul and len(matmul.input_shape(0)) != len(matmul.input_shape(1)))
-
-
-def _takes_a_vector(matmul: Match) -> bool:
-    return 1 in (len(matmul.input_shape(0)), len(matmul.input_shape(1)))
 
 
 @condition

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.types import DYNAMIC, TensorType, Type, VectorType
@@ -15,7 +13,7 @@ from pirlib.rewriting.constants import list_members
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten, writes_unseen
 from pirlib.rewriting.formulas import filled_like, reduced_shape, transposed
-from pirlib.rewriting.marks import CureSite, cure_that_added
+from pirlib.rewriting.marks import CureSite, cure_that_added, is_given_by
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure, group
 from pirlib.targets.release import Release
@@ -127,7 +125,7 @@ def has_a_low_threshold(match: Match) -> bool:
 @condition
 def takes_any_logits(log_softmax: Match) -> bool:
     """The executor raises each logit to 64 below the largest, and oneDNN does not."""
-    return bool(log_softmax.input_shape(0)) and not _is_given_by(log_softmax, with_clamped_logits)
+    return bool(log_softmax.input_shape(0)) and not is_given_by(log_softmax, with_clamped_logits.__name__)
 
 
 @cure
@@ -140,20 +138,11 @@ def with_clamped_logits(site: CureSite) -> None:
     site.wrap_operand(0, clamped)
 
 
-def _is_given_by(match: Match, cure: Callable[[CureSite], None]) -> bool:
-    """Say whether the cure has made the first operand. Other cures may have wrapped that since."""
-    graph = match.editor.graph
-    op = graph.producer(match.op.operands[0])
-    while op and op.operands and cure_that_added(op) not in (None, cure.__name__):
-        op = graph.producer(op.operands[0])
-    return op is not None and cure_that_added(op) == cure.__name__
-
-
 @condition
 def may_broadcast_the_dividend(divide: Match) -> bool:
     """oneDNN broadcasts only its second operand, so Paddle swaps the two, and forgets that it did."""
     return may_be_broadcast(divide, 0) and not (
-        cure_that_added(divide.op) and _is_given_by(divide, with_a_spread_dividend)
+        cure_that_added(divide.op) and is_given_by(divide, with_a_spread_dividend.__name__)
     )
 
 
