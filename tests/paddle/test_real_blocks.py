@@ -41,7 +41,7 @@ def test_blocks_are_right_after_conversion(release, tmp_path):
 def test_a_cure_is_harmless_wherever_it_is_put(release, seed, tmp_path):
     cases = save("save_blocks.py", "3.3.1", tmp_path / "blocks", seed, 10)
     cases += save("save_networks.py", "3.0.0", tmp_path / "networks", seed, 12)
-    cases += [DATA / "hazards" / name for name in ("kernel-differs/fails-inner-section", "channels-last/fails-pad", "misread-layout/fails-conv-relu", "lost-layout/fails-branch", "lost-result/fails-branch")]  # fmt: skip
+    cases += [DATA / "hazards" / name for name in ("kernel-differs/fails-inner-section", "channels-last/fails-pad", "misread-layout/fails-conv-relu", "lost-layout/fails-branch", "lost-result/fails-branch", "kernel-differs/fails-distant-logits", "fusion-differs/fails-open-mask")]  # fmt: skip
     counts = Counter()
 
     assert list(harms(cases, release, CURES, tmp_path / "scratch", counts)) == []

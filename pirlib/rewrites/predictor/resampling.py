@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from ctypes import c_float
+
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.interpolation import resampled_with
 from pirlib.rewriting.formulas import expanded_as
 from pirlib.rewriting.marks import CureSite
-from pirlib.rewriting.matching import Match
+from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure
 
 _SCALE_TENSOR = 3
@@ -15,6 +17,8 @@ _SCALE_TENSOR = 3
 @cure
 def by_gathering(site: CureSite) -> None:
     """The weights are expanded, because oneDNN is many times slower where it broadcasts along these axes."""
+    is_exact = not _is_given(site, _SCALE_TENSOR) and all(c_float(scale).value == scale for scale in site["scale"])
+    require(is_exact or site.release.is_before("3.3.0"), "from 3.3.0 the executor scales in float64")
     site.bypass(lambda: resampled_with(site, lambda x, weights: x * expanded_as(weights, x)))
 
 
@@ -49,9 +53,9 @@ def _may_resize_by_a_fraction(resize: Match) -> bool:
     if resize["align_corners"]:
         return False
     if scales := _scales(resize):
-        return not all(scale.is_integer() for scale in scales)
+        return not all(map(_repeats_evenly, scales))
     stretched = [(before, after) for before, after in _sizes(resize) if before not in (0, 1)]
-    return any(DYNAMIC in (before, after) or after % before for before, after in stretched)
+    return any(DYNAMIC in (before, after) or not _repeats_evenly(after / before) for before, after in stretched)
 
 
 def _may_sample_off_pixel_centres(resize: Match) -> bool:
@@ -68,3 +72,8 @@ def _may_sample_off_pixel_centres(resize: Match) -> bool:
 
 def _is_whole(number: float) -> bool:
     return not 1e-4 < number % 1 < 1 - 1e-4
+
+
+def _repeats_evenly(factor: float) -> bool:
+    """The executor steps by 1 / factor in float32. If that is rounded down, it falls short of a pixel's first copy."""
+    return factor.is_integer() and factor > 0 and c_float(1 / factor).value >= 1 / factor
