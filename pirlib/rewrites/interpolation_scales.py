@@ -26,7 +26,7 @@ _LONG_AXIS = 150
 """Up to this size, float32 results of the two linear kernels were measured to agree within 1e-5."""
 
 
-def _is_plain(scale: float) -> bool:
+def is_plain_scale(scale: float) -> bool:
     """With ten significant bits or fewer, its product with any size up to 16,384 is exact in float32."""
     return math.isfinite(scale) and (math.frexp(scale)[0] * 1024).is_integer()
 
@@ -77,14 +77,14 @@ def interpolation(site: Site) -> bool:
         return False
     if given[_SCALE_TENSOR]:
         scale = site.number(_SCALE_TENSOR)
-        if not given[_OUT_SIZE] and (scale is None or not _is_plain(scale)):
+        if not given[_OUT_SIZE] and (scale is None or not is_plain_scale(scale)):
             site.warn(Code.SIZE_MAY_DIFFER, "the scale is a tensor, and 3.3.0 computes the size from it in float64")
         return False
     scales = site["scale"]
     output = _output(site)
     if scales and output and len(scales) < len(site.spatial(output.shape)):
         return site.upgrading and _set_scales(site, [])  # The old kernels ignore it; the new ones fail on it.
-    if all(map(_is_plain, scales)) or not all(1e-30 < scale < 1e30 for scale in scales):
+    if all(map(is_plain_scale, scales)) or not all(1e-30 < scale < 1e30 for scale in scales):
         return False
     sizes = site.spatial(site.input(0).shape)
     axes = [_Axis(site, size, scale) for size, scale in zip(sizes, scales, strict=False)]
@@ -96,7 +96,7 @@ def _rescale(site: Site, axes: list[_Axis], unused: list[float], *, sized: bool)
     static = all(axis.size >= 0 for axis in axes)
     pin = static and not sized and not all(a.keeps_size(s) for a, s in zip(axes, chosen, strict=True))
     for axis, scale in zip(axes, chosen, strict=True):
-        if _is_plain(axis.scale):
+        if is_plain_scale(axis.scale):
             continue
         if not (sized or pin) and (axis.size < 0 or not axis.keeps_size(scale)):
             site.warn(Code.SIZE_MAY_DIFFER, f"a size is dynamic, and float32 does not hold the scale {axis.scale:.7g}")

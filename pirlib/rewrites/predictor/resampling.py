@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ctypes import c_float
-
+from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.interpolation import resampled_with
+from pirlib.rewrites.interpolation_scales import is_plain_scale
 from pirlib.rewriting.formulas import expanded_as
 from pirlib.rewriting.marks import CureSite
 from pirlib.rewriting.matching import Match, require
@@ -17,7 +17,7 @@ _SCALE_TENSOR = 3
 @cure
 def by_gathering(site: CureSite) -> None:
     """The weights are expanded, because oneDNN is many times slower where it broadcasts along these axes."""
-    is_exact = not _is_given(site, _SCALE_TENSOR) and all(c_float(scale).value == scale for scale in site["scale"])
+    is_exact = not _is_given(site, _SCALE_TENSOR) and all(map(is_plain_scale, site["scale"]))
     require(is_exact or site.release.is_before("3.3.0"), "from 3.3.0 the executor scales in float64")
     site.bypass(lambda: resampled_with(site, lambda x, weights: x * expanded_as(weights, x)))
 
@@ -76,4 +76,4 @@ def _is_whole(number: float) -> bool:
 
 def _repeats_evenly(factor: float) -> bool:
     """The executor steps by 1 / factor in float32. If that is rounded down, it falls short of a pixel's first copy."""
-    return factor.is_integer() and factor > 0 and c_float(1 / factor).value >= 1 / factor
+    return factor.is_integer() and factor > 0 and to_float32(1 / factor) >= 1 / factor

@@ -269,3 +269,10 @@ def test_a_note_names_the_runtime_for_a_gpu_where_a_cure_casts_to_float64(case, 
     notes = [note for note in outcome.diagnostics if note.code == Code.CURED_IN_FLOAT64]
     assert ["--runtime predictor-no-onednn" in note.remedy for note in notes] == [True] * casts
     assert (b"0.t_f64" in outcome.data) == casts
+
+
+@pytest.mark.parametrize(("scale", "gathers"), [(1.5, True), (0.699999988079071, False)])
+def test_a_scale_whose_products_round_in_float32_is_not_cured_by_the_formula(scale, gathers):
+    program = pirlib.loads(saved("3.3.1/interp_nearest_scale"))
+    find(program, "pd_op.nearest_interp").attributes["scale"] = pirlib.Attribute.array(pirlib.AttrKind.F64, [scale] * 2)
+    assert ("pd_op.gather" in operator_names(pirlib.convert(pirlib.dumps(program), to="3.3.1").data)) == gathers
