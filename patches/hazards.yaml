@@ -54,6 +54,7 @@
     - {operators: [transpose], when: counts_an_axis_from_the_end, rewrite: with_axes_from_the_front}
     - {operators: [flatten], dtypes: *f32, rank: [0], rewrite: in_float64}
     - {operators: [slice], dtypes: *f32, when: may_slice_beyond_the_tensor, rewrite: in_float64}
+    - {operators: [full], among: with_more_than_six_axes, dtypes: *f32, rewrite: filled_in_float64}
     - {among: with_more_than_six_axes, dtypes: *f32, when: has_its_layout_converted, rewrite: in_float64}
 
 - code: predictor-kernel-differs

@@ -15,19 +15,15 @@ from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite
 from pirlib.rewriting.site import Site
 
-_OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
+OUT_SIZE, SIZE_TENSOR, SCALE_TENSOR = 1, 2, 3
 _LONG_AXIS = 32
 _CUBIC_SHARPNESS = -0.75
 _Weigh = Callable[[Tensor, Tensor], Tensor]
 
 
-def _given(match: Match, operand: int) -> bool:
-    return bool(match.op.operands[operand].id)
-
-
 def _output_sizes(match: Match) -> list[int]:
     """-1 where it is computed. The result's type can say less than the attributes do."""
-    if _given(match, _OUT_SIZE) or _given(match, _SIZE_TENSOR) or _given(match, _SCALE_TENSOR) or match["scale"]:
+    if any(map(match.is_given, (OUT_SIZE, SIZE_TENSOR, SCALE_TENSOR))) or match["scale"]:
         return list(match.spatial(match.shape(match.op.results[0])))
     return _stated_sizes(match)
 
@@ -44,7 +40,7 @@ def resizes_to_one(match: Match) -> bool:
 
 def resizes_by_a_fraction(match: Match) -> bool:
     """Say whether a scale is given that is no whole number."""
-    return _given(match, _SCALE_TENSOR) or not all(scale.is_integer() for scale in match["scale"])
+    return match.is_given(SCALE_TENSOR) or not all(scale.is_integer() for scale in match["scale"])
 
 
 @condition
@@ -52,18 +48,14 @@ def does_not_repeat_evenly(match: Match) -> bool:
     """Only where every element is repeated equally often do all programs pick the same neighbour."""
     if match["align_corners"] or len(match.input_shape(0)) != 4 or resizes_by_a_fraction(match):
         return True
-    if match["scale"] and not _given(match, _OUT_SIZE) and not _given(match, _SIZE_TENSOR):
+    if match["scale"] and not match.is_given(OUT_SIZE) and not match.is_given(SIZE_TENSOR):
         return False
     pairs = zip(match.spatial(match.input_shape(0)), _output_sizes(match), strict=True)
     return not all(min(before, after) > 0 and after % before == 0 for before, after in pairs)
 
 
 @rewrite
-def resampled(site: Site) -> Tensor:
-    return resampled_with(site, Tensor.__mul__)
-
-
-def resampled_with(site: Site, weigh: _Weigh) -> Tensor:
+def resampled(site: Site, weigh: _Weigh = Tensor.__mul__) -> Tensor:
     x = site.input(0)
     require("float" in x.dtype.short_name or "nearest" in site.op.name, f"it blends {x.dtype.short_name}")
     if x.dtype is DataType.FLOAT64 and "nearest" not in site.op.name:
@@ -132,9 +124,9 @@ def _cubic_weights(beyond: Tensor) -> dict[int, Tensor]:
 
 def _scale(site: Site, number: int) -> Tensor | None:
     """A list of sizes overrides every scale, but a tensor of sizes leaves the step to it."""
-    if _given(site, _SIZE_TENSOR):
+    if site.is_given(SIZE_TENSOR):
         return None
-    if scales := site.optional_input(_SCALE_TENSOR):
+    if scales := site.optional_input(SCALE_TENSOR):
         require(DYNAMIC not in scales.shape, "the number of its scales is not known")
         flat = reshaped(scales, scales.shape or (1,)).cast(DataType.FLOAT32)
         return flat if flat.shape == (1,) else sliced(flat, 0, number, number + 1)
@@ -143,16 +135,16 @@ def _scale(site: Site, number: int) -> Tensor | None:
 
 
 def _size(site: Site, number: int, by_scale: Tensor | None) -> Tensor:
-    if _given(site, _SIZE_TENSOR):
-        return reshaped(site.members(_SIZE_TENSOR)[number], (1,)).cast(DataType.FLOAT32)
-    if sizes := site.optional_input(_OUT_SIZE):
+    if site.is_given(SIZE_TENSOR):
+        return reshaped(site.members(SIZE_TENSOR)[number], (1,)).cast(DataType.FLOAT32)
+    if sizes := site.optional_input(OUT_SIZE):
         return sliced(sizes, 0, number, number + 1).cast(DataType.FLOAT32)
     return by_scale or site.constant(_stated_sizes(site)[number], DataType.FLOAT32, (1,))
 
 
 @condition
 def has_a_size_and_a_scale(match: Match) -> bool:
-    return bool(match["scale"]) and (_given(match, _OUT_SIZE) or _given(match, _SIZE_TENSOR) or match["out_w"] > 0)
+    return bool(match["scale"]) and (match.is_given(OUT_SIZE) or match.is_given(SIZE_TENSOR) or match["out_w"] > 0)
 
 
 @condition

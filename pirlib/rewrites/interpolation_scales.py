@@ -17,10 +17,10 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import next_float32, shortest_decimal, to_float32
 from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.rewrites.interpolation import OUT_SIZE, SCALE_TENSOR, SIZE_TENSOR
 from pirlib.rewriting.registry import meaning
 from pirlib.rewriting.site import Site
 
-_OUT_SIZE, _SIZE_TENSOR, _SCALE_TENSOR = 1, 2, 3
 _MAX_SIMULATED = 1 << 16
 _LONG_AXIS = 150
 """Up to this size, float32 results of the two linear kernels were measured to agree within 1e-5."""
@@ -73,11 +73,11 @@ class _Axis(NamedTuple):
 def interpolation(site: Site) -> bool:
     _warn_of_kernel_changes(site)
     given = [bool(operand.id) for operand in site.op.operands]
-    if given[_SIZE_TENSOR]:
+    if given[SIZE_TENSOR]:
         return False
-    if given[_SCALE_TENSOR]:
-        scale = site.number(_SCALE_TENSOR)
-        if not given[_OUT_SIZE] and (scale is None or not is_plain_scale(scale)):
+    if given[SCALE_TENSOR]:
+        scale = site.number(SCALE_TENSOR)
+        if not given[OUT_SIZE] and (scale is None or not is_plain_scale(scale)):
             site.warn(Code.SIZE_MAY_DIFFER, "the scale is a tensor, and 3.3.0 computes the size from it in float64")
         return False
     scales = site["scale"]
@@ -88,7 +88,7 @@ def interpolation(site: Site) -> bool:
         return False
     sizes = site.spatial(site.input(0).shape)
     axes = [_Axis(site, size, scale) for size, scale in zip(sizes, scales, strict=False)]
-    return _rescale(site, axes, scales[len(axes) :], sized=given[_OUT_SIZE])
+    return _rescale(site, axes, scales[len(axes) :], sized=given[OUT_SIZE])
 
 
 def _rescale(site: Site, axes: list[_Axis], unused: list[float], *, sized: bool) -> bool:
@@ -104,7 +104,7 @@ def _rescale(site: Site, axes: list[_Axis], unused: list[float], *, sized: bool)
             site.warn(Code.RESULTS_DIFFER, f"no float32 scale samples at the same positions as {axis.scale!r}")
     if pin:
         # `out_size` overrides the size, and leaves the step to the scale.
-        site.set_operand(_OUT_SIZE, site.integers([axis.output_size for axis in axes], DataType.INT32))
+        site.set_operand(OUT_SIZE, site.integers([axis.output_size for axis in axes], DataType.INT32))
     by_retyping = [axis.scale if site.upgrading else to_float32(axis.scale) for axis in axes]
     return (chosen != by_retyping and _set_scales(site, chosen + unused)) or pin
 

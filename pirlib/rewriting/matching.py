@@ -74,6 +74,9 @@ class Match:
         """Drop the batch and the channels. Files can say NCHW or NHWC at every rank."""
         return shape[2:] if self["data_format"].startswith("NC") else shape[1:-1]
 
+    def is_given(self, operand: int) -> bool:
+        return bool(self.op.operands[operand].id)
+
     def is_used(self, result: int) -> bool:
         return bool(self.editor.graph.users(self.op.results[result]))
 

@@ -56,6 +56,7 @@ def _named_by_a_rule(cure):
 
 PLACES = {
     "in_float64": lambda match: is_onednn_operator(match.op.name) and match.op.name != "pd_op.cast" and _is_float32(match),
+    "filled_in_float64": lambda match: match.op.name == "pd_op.full" and match["dtype"] is pirlib.DataType.FLOAT32,
     "unfused": _reads_a_tensor,
     "unfolded_operand": lambda match: (_reads_a_tensor(match) and match.op.name != "pd_op.fetch") or match.op.name == "pd_op.if",
     "unfolded_result": _gives_a_tensor,

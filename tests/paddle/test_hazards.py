@@ -83,7 +83,7 @@ def test_the_listed_passes_are_those_that_paddle_runs(release, runtime):
 
 @pytest.mark.parametrize(
     ("script", "release", "first_seed"),
-    [("save_networks.py", "3.0.0", 5000), ("save_networks.py", "3.3.1", 5100), ("save_near_misses.py", "3.0.0", 5200), ("save_near_misses.py", "3.3.1", 5100)],
+    [("save_networks.py", "3.0.0", 5000), ("save_networks.py", "3.3.1", 5100), ("save_near_misses.py", "3.0.0", 5000), ("save_near_misses.py", "3.3.1", 5100)],
 )  # fmt: skip
 def test_random_networks_are_right_in_the_predictor(release, first_seed, script, tmp_path):
     subprocess.run([paddle_python("3.0.0"), HERE / "inside" / script, tmp_path, str(first_seed), "80"], check=True)

@@ -19,6 +19,7 @@ from pirlib.rewriting.registry import condition, cure, group
 from pirlib.targets.release import Release
 
 _MAX_CONVERTED_RANK = 6
+_ONLY_REARRANGE = ("pd_op.reshape", "pd_op.transpose")
 _LOGIT_RANGE = 64
 _HARMLESS_THRESHOLD = 10
 """Beyond it, softplus and the identity agree within the tolerance."""
@@ -59,7 +60,7 @@ def in_float64(site: CureSite) -> None:
 
 @condition
 def has_scale_or_bias_alone(norm: Match) -> bool:
-    return bool(norm.op.operands[1].id) != bool(norm.op.operands[2].id)
+    return norm.is_given(1) != norm.is_given(2)
 
 
 @condition
@@ -201,19 +202,34 @@ def spelled_out_sections(site: CureSite) -> None:
 
 @group
 def with_more_than_six_axes(editor: Editor, _release: Release) -> list[Operation]:
-    """Those that give such a tensor, and those that read one."""
+    """Those that give such a tensor, and those that read one, alone or in a list."""
     ops = editor.giving(lambda tensor: len(tensor.shape) > _MAX_CONVERTED_RANK)
-    return list(dict.fromkeys([*ops, *(user for op in ops for user in editor.graph.users(op.results[0]))]))
+    return list(dict.fromkeys([*ops, *(reader for op in ops for reader in _readers(op, editor))]))
+
+
+def _readers(op: Operation, editor: Editor) -> list[Operation]:
+    users = [user for result in op.results for user in editor.graph.users(result)]
+    return [each for user in users for each in (_readers(user, editor) if user.name == "builtin.combine" else [user])]
 
 
 @condition
 def has_its_layout_converted(match: Match) -> bool:
-    """oneDNN computes with any number of axes, but Paddle cannot hand such a tensor to it, or take one back."""
-    if not runs_on_onednn(match.op, match) or match.op.name == "pd_op.cast":
+    """Paddle can neither hand such a tensor to oneDNN nor take one back. Between two reshapes it need not."""
+    if not runs_on_onednn(match.op, match) or match.op.name in ("pd_op.cast", "pd_op.full"):
         return False
+    if match.op.name not in _ONLY_REARRANGE:
+        return True
+    result = match.op.results[0]
     wide = [use for use in match.op.operands if len(match.shape(use)) > _MAX_CONVERTED_RANK]
     if not all(may_come_from_onednn(use, match) for use in wide):
         return True
-    result = match.op.results[0]
-    readers = match.editor.graph.users(result) if len(match.shape(result)) > _MAX_CONVERTED_RANK else []
+    readers = _readers(match.op, match.editor) if len(match.shape(result)) > _MAX_CONVERTED_RANK else []
     return any(reader.name == "pd_op.cast" or not runs_on_onednn(reader, match) for reader in readers)
+
+
+@cure
+def filled_in_float64(site: CureSite) -> None:
+    """The predictor folds the cast with the constant, so no float64 is left when it serves."""
+    narrow = site.output_type()
+    site.set_attribute("dtype", site.typed(dtype=DataType.FLOAT64)["dtype"])
+    site.wrap_result(0, TensorType.of(DataType.FLOAT64, narrow.shape), lambda wide: wide.cast(narrow.dtype))

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
-from pirlib.rewrites.interpolation import resampled_with
+from pirlib.rewrites.interpolation import SCALE_TENSOR, resampled
 from pirlib.rewrites.interpolation_scales import is_plain_scale
 from pirlib.rewriting.formulas import expanded_as
 from pirlib.rewriting.marks import CureSite
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure
 
-_SCALE_TENSOR = 3
-
 
 @cure
 def by_gathering(site: CureSite) -> None:
     """The weights are expanded, because oneDNN is many times slower where it broadcasts along these axes."""
-    is_exact = not _is_given(site, _SCALE_TENSOR) and all(map(is_plain_scale, site["scale"]))
+    is_exact = not site.is_given(SCALE_TENSOR) and all(map(is_plain_scale, site["scale"]))
     require(is_exact or site.release.is_before("3.3.0"), "from 3.3.0 the executor scales in float64")
-    site.bypass(lambda: resampled_with(site, lambda x, weights: x * expanded_as(weights, x)))
+    site.bypass(lambda: resampled(site, lambda x, weights: x * expanded_as(weights, x)))
 
 
 @condition
@@ -32,10 +30,6 @@ def _sizes(resize: Match) -> list[tuple[int, int]]:
     """Return each spatial axis's size before and after."""
     after = resize.shape(resize.op.results[0])
     return list(zip(resize.spatial(resize.input_shape(0)), resize.spatial(after), strict=False))
-
-
-def _is_given(resize: Match, operand: int) -> bool:
-    return bool(resize.op.operands[operand].id)
 
 
 def _scales(resize: Match) -> list[float]:
@@ -63,7 +57,7 @@ def _may_sample_off_pixel_centres(resize: Match) -> bool:
     if resize["align_corners"] or resize["align_mode"] == 1:
         return not all(before > 0 and before in (1, after) for before, after in sizes)
     ends = (1,) if _scales(resize) else (1, DYNAMIC)
-    if _is_given(resize, _SCALE_TENSOR) or any(before != 1 and after in ends for before, after in sizes):
+    if resize.is_given(SCALE_TENSOR) or any(before != 1 and after in ends for before, after in sizes):
         return True
     # The executor steps by 1 / scale, and oneDNN by the ratio of the sizes.
     scaled = zip(sizes, _scales(resize), strict=False)
