@@ -169,6 +169,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
     if errors(model.notes):
         return draft
     adaptation = adapt(model, request.target, request.own_patches)
+    model.editor.forget_analyses()
     program = model.editor.program
     program.version = request.target.file_version
     if model.legacy:

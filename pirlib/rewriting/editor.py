@@ -139,6 +139,10 @@ class Editor:
             self._splice(block)
         self._splices = {}
         self.index = operations_by_name(self.program)
+        self.forget_analyses()
+
+    def forget_analyses(self) -> None:
+        """They are computed again on demand, and take as much memory as the file."""
         self._graph = None
         self._analyses = {}
 
@@ -157,8 +161,7 @@ class Editor:
                 setattr(node, field, getattr(original, field))
         if self.index is not self._original_index:
             self.index = self._original_index
-            self._graph = None
-            self._analyses = {}
+            self.forget_analyses()
         self._undo = {}
         self._ids = None
         self.findings = []

@@ -17,7 +17,7 @@ from pirlib.ir.attribute_list import LAYER
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation, Value
-from pirlib.ir.shortcuts import with_attribute_named
+from pirlib.ir.shortcuts import edit_alike, with_attribute_named
 from pirlib.ir.types import Type
 from pirlib.ir.use_def import UseDef
 from pirlib.rewriting.builder import Tensor
@@ -112,7 +112,12 @@ def is_bypassed(op: Operation) -> bool:
 
 def seal(op: Operation) -> None:
     """Make a later change to an added operator show."""
-    _mark(op, _SEAL, Attribute(AttrKind.STR, _fingerprint(op)))
+
+    def edit() -> bool:
+        _mark(op, _SEAL, Attribute(AttrKind.STR, _fingerprint(op)))
+        return True
+
+    edit_alike(op, (_SEAL, op.name), edit)
 
 
 def _mark(op: Operation, name: str, value: Attribute) -> None:

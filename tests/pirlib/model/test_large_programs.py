@@ -47,10 +47,10 @@ SPELLINGS = {
     ("name", "spelling"),
     [*product(["operators", "constant"], ["compact", "newline", "spaces"]), ("constant", "unknown key")],
 )
-def test_converting_takes_at_most_seven_times_the_size(name, spelling):
+def test_converting_takes_at_most_six_times_the_size(name, spelling):
     status, factor = peak_per_byte(lambda data: pirlib.convert(data, to="3.3.1"), SPELLINGS[spelling](program(name)))
     assert status == "converted"
-    assert factor <= 7
+    assert factor <= 6
 
 
 def test_auditing_a_constant_takes_at_most_six_times_the_size():
