@@ -24,9 +24,9 @@ from pipelines.graph.lineage import Searched, Worked, nearest, noted
 from pipelines.graph.packing import Pack, unpack
 from pipelines.graph.reporting import report
 from pipelines.graph.runner import Runner
-from pipelines.graph.searching import search, search_output
+from pipelines.graph.searching import search, search_output, search_output_for
 from pipelines.graph.working import METRICS_NAMESPACE as METRICS_NAMESPACE
-from pipelines.graph.working import version_and_bin, work
+from pipelines.graph.working import tidied, version_and_bin, work
 from pipelines.report.policy import check_fail_on
 from pipelines.report.waivers import Waiver, check_code
 from pipelines.storage import paths
@@ -119,13 +119,26 @@ class _OnEachModel(beam.PTransform):
         loose_files = [searched.loose_files for searched in searches] if isinstance(task, ConvertTask) else []
         # Two inputs, or two entries of a list, can each see another part of one export, and so another version.
         by_version = asked.is_whole and len(searches) == len(asked.inputs) == 1
-        records, refused = work(models, loose_files, task, workers, by_version=by_version)
-        remarks = [refused, *(searched.left_behind for searched in searches)]
-        if isinstance(task, ConvertTask) and searches and asked.is_whole:
-            selections = [source.selection for source in asked.sources]
-            stale = StaleSearch(task.storage, tuple(asked.inputs), selections, task.destination.format)
-            remarks.append(search_output(models.pipeline, task.destination.root, stale))
+        has_links = isinstance(task, ConvertTask) and task.destination.keeps_links
+        after = []
+        if isinstance(task, ConvertTask) and runner.makes_template and not self._options.dry_run:
+            after.append(tidied(models.pipeline, task.storage, task.destination.root))
+        records, remarks = work(
+            models, loose_files, task, workers, by_version=by_version, has_links=has_links, after=after
+        )
+        remarks += [searched.left_behind for searched in searches]
+        if isinstance(task, ConvertTask) and searches and not task.destination.is_in_place:
+            remarks.append(_stale_models(models.pipeline, searches, task))
         return noted(records, Worked(asked, remarks))
+
+
+def _stale_models(pipeline: Any, searches: list[Searched], task: ConvertTask) -> Any:
+    sources = [searched.source for searched in searches]
+    inputs = tuple(source.input for source in sources if source.input)
+    stale = StaleSearch(task.storage, inputs, [source.selection for source in sources], task.destination.format)
+    if all(source.is_whole for source in sources):
+        return search_output(pipeline, task.destination.root, stale)
+    return search_output_for([searched.left_behind for searched in searches], task.destination.root, stale)
 
 
 class ConvertModels(_OnEachModel):
@@ -136,8 +149,9 @@ class ConvertModels(_OnEachModel):
     `workers` above 1 starts that many processes.
     """
 
-    def __init__(self, output: _Path, *, to: str | None = None, **options: Any) -> None:
-        super().__init__(Options(mode="convert", output=os.fspath(output), target=to or (), **options))
+    def __init__(self, output: _Path | None = None, *, to: str | None = None, **options: Any) -> None:
+        path = None if output is None else os.fspath(output)
+        super().__init__(Options(mode="convert", output=path, target=to or (), **options))
 
 
 class AuditModels(_OnEachModel):

@@ -43,7 +43,7 @@ class _WholeJob(beam.PTransform):
 
 def read_and_convert(
     input: str,
-    output: str,
+    output: str | None = None,
     report: str | None = None,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),

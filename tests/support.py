@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pirlib
+from pipelines.publishing.ledger import LEDGER
 from pirlib import Attribute, AttrKind, DataType, Operand, Operation, TensorType, Value
 from pirlib.ir.nodes import Block
 
@@ -102,9 +103,10 @@ def place_model(folder, case="3.0.0/model_cnn", stem="inference"):
 
 
 def tree(folder):
-    """Map every file below `folder` to its bytes, and every empty folder to None."""
+    """Map every file below `folder` to its bytes, and every empty folder to None. The ledger is left out."""
     found = {}
     for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != LEDGER]
         found |= {Path(parent, name).relative_to(folder).as_posix(): Path(parent, name).read_bytes() for name in files}
         if not folders and not files:
             found[Path(parent).relative_to(folder).as_posix()] = None

@@ -21,28 +21,32 @@ _EXIT_STATUS = (
 def parse(argv: Sequence[str]) -> Namespace:
     """Whatever follows `--` in a job's command goes to Beam."""
     words = list(argv)
-    end = words.index("--") if "--" in words and words[0] in ("convert", "audit", "run") else len(words)
-    return _parser().parse_args(words[:end], Namespace(beam=words[end + 1 :]))
+    end = words.index("--") if "--" in words and words[0] in ("convert", "audit", "run", "undo") else len(words)
+    return _parser(needs_output="--in-place" not in words).parse_args(words[:end], Namespace(beam=words[end + 1 :]))
 
 
-def _parser() -> ArgumentParser:
+def _parser(*, needs_output: bool) -> ArgumentParser:
+    """An optional OUTPUT could not come after a flag, so it is optional only where none is wanted."""
     description = "Upgrade, downgrade, verify and audit saved PaddlePaddle PIR models, without Paddle."
     parser = ArgumentParser("pirfleet", description=description, epilog=_EXIT_STATUS)
     parser.add_argument("--version", action="version", version=f"pirfleet {VERSION}", help="print the version")
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
 
     convert = _job_verb(verbs, "convert", "Write models that run in another release.")
-    convert.add_argument("output", metavar="OUTPUT", help="the folder or bucket prefix that will mirror INPUT")
+    about = "the folder or bucket prefix that will mirror INPUT; none with --in-place"
+    convert.add_argument("output", metavar="OUTPUT", nargs=None if needs_output else "?", help=about)
     _job_flags(convert, "convert", "a release, series or consumer: 3.3.1, 2.6, openvino (default: newest)")
     audit = _job_verb(verbs, "audit", "Say how each model fares in each target.")
     _job_flags(audit, "audit", "a release, series or consumer; may be repeated")
     _verb(verbs, "run", jobs.run_file, "Run a job file.").add_argument("job", metavar="JOB.yaml")
+    undo = _verb(verbs, "undo", jobs.undo, "Restore what the last conversion in place replaced.")
+    undo.add_argument("folder", metavar="FOLDER", help="the folder or bucket prefix that was converted")
 
     inspect = _verb(verbs, "inspect", viewing.inspect, "Describe one program.")
-    inspect.add_argument("file", metavar="MODEL", help="a program, or a model's folder")
+    inspect.add_argument("file", metavar="MODEL", help="a program, or a model's folder or archive")
     inspect.add_argument("--ir", action="store_true", help="print the program in Paddle's text form")
     diff = _verb(verbs, "diff", viewing.diff, "Compare two programs by operator; exit status 1 if they differ.")
-    diff.add_argument("old", metavar="A", help="a program, or a model's folder")
+    diff.add_argument("old", metavar="A", help="a program, or a model's folder or archive")
     diff.add_argument("new", metavar="B", help="likewise")
     explain = _verb(verbs, "explain", viewing.explain, "Give the cause and cure of one of our codes or a Paddle error.")
     explain.add_argument("text", metavar="CODE_OR_PADDLE_ERROR", nargs="*", help="by default, standard input")
@@ -63,7 +67,7 @@ def _job_verb(verbs: Any, mode: str, summary: str) -> ArgumentParser:
     epilog = f"Arguments after -- go to Beam. {_EXIT_STATUS}"
     verb = _verb(verbs, mode, jobs.run_flags, summary, argument_default=SUPPRESS, epilog=epilog)
     verb.set_defaults(mode=mode)
-    verb.add_argument("input", metavar="INPUT", help="a program, a folder or a bucket prefix")
+    verb.add_argument("input", metavar="INPUT", help="a program, an archive, a folder or a bucket prefix")
     return verb
 
 

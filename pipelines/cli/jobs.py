@@ -6,9 +6,12 @@ import logging
 from argparse import Namespace
 
 from pipelines.cli.terminal import OutputError, progress_bar, say, show_summary, warn
+from pipelines.jobs import undoing
 from pipelines.jobs.job import Job
 from pipelines.jobs.job_file import load_job
 from pipelines.jobs.running import run_watched
+from pipelines.publishing.originals import Outcome
+from pipelines.report.text import counted
 
 
 class _ToTheTerminal(logging.Handler):
@@ -26,6 +29,21 @@ def run_flags(arguments: Namespace) -> int:
 
 def run_file(arguments: Namespace) -> int:
     return _run(load_job(arguments.job, arguments.beam))
+
+
+def undo(arguments: Namespace) -> int:
+    files, originals, has_earlier = undoing.undo(arguments.folder, arguments.beam)
+    restored, removed, changed, damaged = (files.get(outcome, []) for outcome in Outcome)
+    say(f"Restored {counted(len(restored), 'file')}, and removed {len(removed):,}.")
+    for path in changed:
+        say(f"Left {path}, which has changed since the conversion.")
+    for path in damaged:
+        say(f"Left {path}: the ledger is damaged there.")
+    if changed or damaged:
+        say(f"The originals that remain are in {originals}. To give them up, delete that folder.")
+    elif has_earlier:
+        say("An earlier conversion remains. Run the same command again to undo that too.")
+    return 1 if changed or damaged else 0
 
 
 def _run(job: Job) -> int:

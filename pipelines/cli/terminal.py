@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import sys
 import tempfile
 import threading
@@ -18,7 +19,7 @@ from pipelines.report.folder import PAGE_FILE
 from pipelines.report.summary import EXAMPLES, Summary
 from pipelines.report.text import counted, printable
 from pipelines.storage import paths
-from pirlib import PirError, Severity
+from pirlib import PirError, Severity, Status
 from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER
 
 _MAX_FINDINGS = 5
@@ -64,7 +65,8 @@ def say_columns(rows: Sequence[Sequence[str]]) -> None:
 
 
 def show_summary(summary: Summary, job: Job) -> None:
-    say_columns(summary.table())
+    if summary.models:
+        say_columns(summary.table())
     if inexact := _inexact_models(summary):
         say("", "Not exact:" if len(summary.targets) == 1 else "Not exact in at least one target:")
         say_columns(inexact)
@@ -76,12 +78,17 @@ def show_summary(summary: Summary, job: Job) -> None:
         say("", f"{f.severity}[{f.code}] {f.examples[0]}{others}", f"  {message}", f"  {f.remedy}")
     say("")
     if len(findings) > _MAX_FINDINGS:
-        say(f"The report has {counted(len(findings) - _MAX_FINDINGS, 'more kind')} of finding.")
+        where = "A report would have" if job.no_report else "The report has"
+        say(f"{where} {counted(len(findings) - _MAX_FINDINGS, 'more kind')} of finding.")
     if summary.runtime:
         say(f"Runtime: {summary.runtime}.")
     if summary.baseline is not None:
         say("Since the baseline: " + ", ".join(f"{len(p):,} {m.label}" for m, p in summary.baseline.items()) + ".")
-    say(*summary.notes(), f"{summary.headline()}. Report: {paths.join(job.report, PAGE_FILE)}")
+    for note in summary.notes():
+        say(note)
+    if job.in_place and not job.dry_run and summary.statuses.get(Status.CONVERTED):
+        say(f"To restore the originals: pirfleet undo {shlex.quote(job.input)}")
+    say(f"{summary.headline()}." + ("" if job.no_report else f" Report: {paths.join(job.report, PAGE_FILE)}"))
 
 
 def _inexact_models(summary: Summary) -> list[tuple[str, ...]]:

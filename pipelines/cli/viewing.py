@@ -9,20 +9,19 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 from pipelines.cli.terminal import say, say_columns, warn
 from pipelines.discovery.companions import model_files
 from pipelines.discovery.found import FoundModel
-from pipelines.discovery.patterns import Selection
-from pipelines.discovery.programs import Folder, name_in
-from pipelines.discovery.search import Search, single_model
+from pipelines.discovery.naming import programs_at
+from pipelines.discovery.programs import name_in
 from pipelines.report.text import counted
 from pipelines.storage import Storage, describe, paths
 from pirlib import ConfigError, FormatError, ModelFiles, TensorType
 from pirlib.model.reading import Reading, UntranslatableError, read_to_view
 from pirlib.patch.catalog import catalog_from
-from pirlib.serde.sniff import FileKind
 from pirlib.serde.weights import Parameter, check_separate_weights, check_weights
 from pirlib.targets.releases import Releases, shipped_releases
 from pirlib.targets.target import Format, Target
@@ -43,54 +42,66 @@ def _reading(file: str) -> Iterator[None]:
         raise ConfigError(f"{file} cannot be translated: {'; '.join(str(error).splitlines())}") from error
 
 
-def _programs_at(place: str) -> list[str]:
-    """Return a file as it is. For a model's folder, return its program in each format that it has, `.json` first."""
-    storage = Storage()
+class _Program(NamedTuple):
+    label: str
+    storage: Storage
+    model: FoundModel | None
+    """None for a pipe."""
+
+
+def _programs_at(place: str, stack: ExitStack) -> list[_Program]:
+    """For a model's folder or archive, return its program in each format that it has, `.json` first."""
     path = paths.normalised(place)
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+        return [_Program(place, Storage(), None)]
     with _reading(place):
-        if storage.is_file(path) or not storage.entries_if_any(path):
-            return [place]
-        found = Search(storage, Selection()).visit(Folder(path, is_shallow=True)).found
-    models = [item for item in found if isinstance(item, FoundModel)]
-    models = [model for model in models if model.kind is not FileKind.ARCHIVE] or models
+        storage, models = stack.enter_context(programs_at(Storage(), path))
+    if any(model.problem for model in models):
+        cause = next(model.problem.message for model in models if model.problem)
+        raise ConfigError(f"cannot read {cause}; name a program file, such as inference.json")
     # An export's further methods, `model.<method>.json`, give way to its main program.
     models = [model for model in models if paths.stem(model.name) == model.export] or models
     if not models:
         raise ConfigError(f"{place} holds no program; name a program file, or a folder that has one directly in it")
-    names = sorted((model.name for model in models), key=lambda name: (not name.endswith(".json"), name))
-    if len({name_in(Format.JSON, name) for name in names}) > 1:
-        raise ConfigError(f"{place} holds {len(names):,} programs, such as {names[0]} and {names[1]}; name one")
-    return [paths.join(place, name) for name in names]
+    models.sort(key=lambda model: (not model.name.endswith(".json"), model.path))
+    if len({(model.folder, name_in(Format.JSON, model.name)) for model in models}) > 1:
+        examples = f"{models[0].path} and {models[1].path}"
+        raise ConfigError(f"{place} holds {len(models):,} programs, such as {examples}; name one")
+    return [_Program(_label(place, path, model), storage, model) for model in models]
 
 
-def _chosen(programs: Sequence[str], others: Sequence[str] = ()) -> str:
+def _label(place: str, path: str, model: FoundModel) -> str:
+    if not model.root:  # In an archive, whose name its path begins with.
+        return model.path
+    return place if paths.join(model.root, model.path) == path else paths.join(place, model.name)
+
+
+def _chosen(programs: Sequence[_Program], others: Sequence[_Program] = ()) -> _Program:
     """A translation lies beside a copy of its original, so prefer a program that the `others` do not have too."""
-    shared = set(map(paths.name_of, others))
-    chosen = min(programs, key=lambda program: paths.name_of(program) in shared)
+    shared = {paths.name_of(other.label) for other in others}
+    chosen = min(programs, key=lambda program: paths.name_of(program.label) in shared)
     if len(programs) > 1:
-        warn(f"pirfleet: the folder has the model in several forms; this is about {chosen}")
+        warn(f"pirfleet: the folder has the model in several forms; this is about {chosen.label}")
     return chosen
 
 
-def _load(file: str) -> Reading:
-    storage = Storage()
-    path = paths.normalised(file)
-    with _reading(file):
-        files = (
-            model_files(storage, single_model(storage, path))[0] if storage.is_file(path) else ModelFiles(file, None)
-        )
-        return read_to_view(storage.read(path), files, shipped_releases())
+def _load(program: _Program) -> Reading:
+    label, storage, model = program
+    with _reading(label):
+        files = model_files(storage, model)[0] if model else ModelFiles(label, None)
+        return read_to_view(storage.read(model.file(model.entry).path if model else label), files, shipped_releases())
 
 
 def inspect(arguments: Namespace) -> int:
-    file = _chosen(_programs_at(arguments.file))
-    program, _, legacy = _load(file)
-    with _reading(file):
+    with ExitStack() as stack:
+        chosen = _chosen(_programs_at(arguments.file, stack))
+        program, _, legacy = _load(chosen)
+        stack.enter_context(_reading(chosen.label))
         if arguments.ir:
             say(*str(program).removesuffix("\n").split("\n"))
             return 0
         found = overview(program)
-        weights = _describe_weights(paths.normalised(file), found.parameters)
+        weights = _describe_weights(chosen, found.parameters)
     counts = sorted(found.operators.items(), key=lambda item: (-item[1], item[0]))
     sections = {
         "file version": [str(program.version)],
@@ -112,29 +123,27 @@ def inspect(arguments: Namespace) -> int:
     return 0
 
 
-def _describe_weights(path: str, parameters: list[Parameter]) -> str:
+def _describe_weights(program: _Program, parameters: list[Parameter]) -> str:
     if not parameters:
         return "none"
     tensors = [parameter.type for parameter in parameters if isinstance(parameter.type, TensorType)]
     size = sum(abs(math.prod(tensor.shape)) * tensor.dtype.itemsize for tensor in tensors)
-    return f"{len(parameters):,} parameters, {size:,} bytes; {_state_of_weights(path, parameters)}"
+    return f"{len(parameters):,} parameters, {size:,} bytes; {_state_of_weights(program, parameters)}"
 
 
-def _state_of_weights(path: str, parameters: list[Parameter]) -> str:
-    storage = Storage()
-    if not storage.is_file(path):
+def _state_of_weights(program: _Program, parameters: list[Parameter]) -> str:
+    _, storage, model = program
+    if not model:
         return "a program from a pipe has no file of them"
-    model = single_model(storage, path)
     files, _ = model_files(storage, model)
     if files.open_weights:
         with files.open_weights() as stream:
             problem = check_weights(stream, parameters)
         return problem.message if problem else f"{model.weights} matches"
-    if files.neighbours:
+    if files.neighbours and files.open_parameter:
         from pirlib.legacy import find_weight_files  # Most models need none of that package.
 
-        folder = paths.folder_of(path)
-        names, problem = find_weight_files(parameters, files.neighbours, lambda name: storage.open(f"{folder}/{name}"))
+        names, problem = find_weight_files(parameters, files.neighbours, files.open_parameter)
         return problem.message if problem else f"they match, in {counted(len(names), 'file')}"
     if files.open_parameter:
         problem = check_separate_weights(files.open_parameter, parameters)
@@ -143,10 +152,11 @@ def _state_of_weights(path: str, parameters: list[Parameter]) -> str:
 
 
 def diff(arguments: Namespace) -> int:
-    olds = _programs_at(arguments.old)
-    news = _programs_at(arguments.new)
-    old = _load(_chosen(olds, others=news))
-    new = _load(_chosen(news, others=olds))
+    with ExitStack() as stack:
+        olds = _programs_at(arguments.old, stack)
+        news = _programs_at(arguments.new, stack)
+        old = _load(_chosen(olds, others=news))
+        new = _load(_chosen(news, others=olds))
     with _reading(f"{arguments.old} or {arguments.new}"):
         lines = list(differences(old.program, new.program, across_formats=bool(old.legacy) != bool(new.legacy)))
     say(*lines or ["The programs are the same."])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from pipelines.archives.archive import suffix_of
 from pipelines.storage import paths
 from pipelines.storage.store import Entry, File
 from pirlib.diagnostics.findings import Problem
@@ -44,6 +45,14 @@ class FoundModel(NamedTuple):
     def name(self) -> str:
         return paths.name_of(self.path)
 
+    @property
+    def is_archive(self) -> bool:
+        return self.kind is FileKind.ARCHIVE and suffix_of(self.name) is not None
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.entry, *self.companions
+
     def file(self, entry: Entry) -> File:
         """Locate the program's entry or a companion."""
         return File(paths.join(self.root, self.folder, entry.name), entry)
@@ -72,6 +81,12 @@ class Reason(StrEnum):
     """It is a translation, and its original has changed since it was made."""
     OUTPUT = "output"
     """A link leads from the input into the output."""
+    OUTSIDE = "outside"
+    """A link leads out of the input, to a folder without a model."""
+    INPUTS = "inputs"
+    """It holds the inputs for a proof, which are often somebody's data."""
+    GONE = "gone"
+    """A list names it, and the input has it no more."""
 
 
 class LeftBehind(NamedTuple):
@@ -79,6 +94,13 @@ class LeftBehind(NamedTuple):
 
     path: str
     reason: Reason
+    is_folder: bool = False
+
+
+class AlreadyDone(NamedTuple):
+    """A model for which nothing had to be written."""
+
+    path: str
 
 
 class StaleModel(NamedTuple):

@@ -63,15 +63,21 @@ class Selection:
     def takes(self, path: str) -> bool:
         return (not self._include or self._include.match(path)) and not self.excludes(path)
 
+    def reaches_into(self, archive: str) -> bool:
+        """Say whether an `include` pattern could match a path inside it."""
+        starts = (_WILDCARD.split(pattern.removeprefix("./"))[0] for pattern in self.include)
+        is_possible = any(start.startswith(archive + "/") or (archive + "/").startswith(start) for start in starts)
+        return is_possible and not self.excludes(archive)
+
     def excludes(self, path: str) -> bool:
         return self._exclude.match(path)
 
     def excludes_all_in(self, folder: str) -> bool:
         return self._exclude.match(folder + "/")
 
-    def hides(self, folder: str) -> bool:
-        """A hidden folder is entered only if an `include` pattern spells it with its dot."""
-        name = paths.name_of(folder)
+    def hides(self, path: str) -> bool:
+        """What is hidden is taken only if an `include` pattern spells it with its dot."""
+        name = paths.name_of(path)
         if self.include_hidden or not name.startswith("."):
             return False
         return not any(fnmatchcase(name, part) for part in self._dotted)

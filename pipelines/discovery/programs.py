@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-import tarfile
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
+from pipelines.archives.archive import leafed_through, suffix_of
+from pipelines.archives.members import ArchiveError, Member
+from pipelines.archives.members import Format as ArchiveFormat
 from pipelines.discovery.found import FoundModel
 from pipelines.discovery.patterns import Selection
 from pipelines.storage import Storage, describe, paths, with_retries
@@ -32,7 +32,7 @@ LEGACY_FOLDER_STEM = "inference"
 """The stem of the translation of a 1.x folder."""
 PARALLEL_REQUESTS = 16
 
-_ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".zip")
+_FAILED_DOWNLOADS = (FileKind.EMPTY, FileKind.LFS_POINTER, FileKind.WEB_PAGE)
 _USUAL_PROGRAMS = ("inference.json", "model.json", SEPARATE_PARAMETERS, LEGACY_FOLDER_PROGRAM)
 _USUAL_COMPANIONS = re.compile(r"config|tokeni[sz]er|vocab|token|label|result|meta|index|summary")
 
@@ -43,13 +43,14 @@ class Folder(NamedTuple):
     root: str
     path: str = ""
     named: tuple[str, ...] = ()
-    """If any, only these names are wanted, and each is a program whatever it is called and holds."""
+    """If any, only the models that these names stand for are wanted."""
     is_shallow: bool = False
-    """One file was asked for, so subfolders are no part of the input."""
+    """One file was asked for. It is a program whatever it is called and holds, and subfolders are not wanted."""
     is_in_model: bool = False
     """It lies below a model, where a broken `.json` is far likelier data than a program."""
     trail: tuple[str, ...] = ()
     """The real folders from which links were taken to get here."""
+    lookalikes: tuple[str, ...] = ()
 
     @property
     def location(self) -> str:
@@ -73,13 +74,13 @@ def find_programs(storage: Storage, folder: Folder, files: Sequence[Entry], sele
         is_typical = (
             name in _USUAL_PROGRAMS or name.endswith(".pdmodel") or paths.stem(entry.name) in stems_with_weights
         )
-        expected = entry.name in named or (is_plain and is_typical)
+        expected = (entry.name in named and folder.is_shallow) or (is_plain and is_typical)
         if entry.kind is Kind.STRAY:
             cause = "no file can be named after this key" if paths.scheme(folder.root) else "the link leads nowhere"
             return _unreadable(model, f"{model.file(entry).path}: {cause}") if expected else None
         if selection.excludes(model.path):
             return model if expected else None
-        possible = is_plain and not is_one_model and not _USUAL_COMPANIONS.search(name)
+        possible = bool(is_plain or suffix_of(name)) and not is_one_model and not is_named_as_a_companion(name)
         return _examined(storage, model, expected=expected, possible=possible)
 
     candidates = [entry for entry in files if entry.name in named or _may_be_program(entry.name)]
@@ -88,6 +89,10 @@ def find_programs(storage: Storage, folder: Folder, files: Sequence[Entry], sele
 
 def is_named_as_a_program(name: str) -> bool:
     return name.lower().endswith(PROGRAM_SUFFIXES) or name == LEGACY_FOLDER_PROGRAM
+
+
+def is_named_as_a_companion(name: str) -> bool:
+    return _USUAL_COMPANIONS.search(name.lower()) is not None
 
 
 def may_be_legacy(model: FoundModel) -> bool:
@@ -114,13 +119,15 @@ def has_unnamed_weights(model: FoundModel) -> bool:
 
 def with_own_files(models: Sequence[FoundModel], files: Sequence[Entry]) -> tuple[list[FoundModel], list[Entry]]:
     """Give each program its export, and those of the other `files` that have its stem. Return the rest, too."""
+    archives = [model._replace(export=f"{model.name}/") for model in models if model.is_archive]
+    models = [model for model in models if not model.is_archive]
     weights = _weights_by_stem(files)
     stems = {paths.stem(model.name) for model in models}
     exports = [_export_of(model, stems, weights) for model in models]
     owners = stems.union(exports)
     owned = defaultdict(list)
     for entry in files:
-        owned[_owner(entry.name, owners)].append(entry)
+        owned[owner_of(entry.name, owners)].append(entry)
     versions: dict[str, int] = {}
     for model, export in zip(models, exports, strict=True):
         if model.file_version is not None:
@@ -133,7 +140,7 @@ def with_own_files(models: Sequence[FoundModel], files: Sequence[Entry]) -> tupl
         rival = next((name for name in rivals if name != weights.get(stem)), None)
         model = model._replace(export=export, export_version=versions.get(export), companions=tuple(companions))
         completed.append(model._replace(weights=weights.get(stem), rival_weights=rival))
-    return completed, owned[None]
+    return completed + archives, owned[None]
 
 
 def map_requests(request: Callable[[T], U], items: Sequence[T], root: str) -> list[U]:
@@ -145,7 +152,7 @@ def map_requests(request: Callable[[T], U], items: Sequence[T], root: str) -> li
 
 
 def _may_be_program(name: str) -> bool:
-    return (is_named_as_a_program(name) or name.lower().endswith(_ARCHIVE_SUFFIXES)) and not name.startswith("._")
+    return (is_named_as_a_program(name) or suffix_of(name) is not None) and not name.startswith("._")
 
 
 def _weights_by_stem(files: Iterable[Entry]) -> dict[str, str]:
@@ -163,7 +170,7 @@ def _export_of(model: FoundModel, stems: Collection[str], weights: Mapping[str, 
     return base if is_program and is_method else stem
 
 
-def _owner(name: str, stems: Collection[str]) -> str | None:
+def owner_of(name: str, stems: Collection[str]) -> str | None:
     """Return the longest stem that begins the name: `a.b.pdiparams.info` goes with `a.b.json` before `a.json`."""
     while "." in name[1:]:
         if (name := paths.stem(name)) in stems:
@@ -179,8 +186,10 @@ def _examined(storage: Storage, model: FoundModel, *, expected: bool, possible: 
         kind = sniff(head)
         if expected:
             is_model = True
-        elif model.name.lower().endswith(_ARCHIVE_SUFFIXES):
-            is_model = kind is FileKind.ARCHIVE and with_retries(lambda: _archives_a_model(storage, file))
+        elif suffix_of(model.name) and kind is FileKind.ARCHIVE:
+            is_model = with_retries(lambda: may_hold_a_model(storage, file, if_damaged=possible))
+        elif suffix_of(model.name):
+            is_model = possible and kind in _FAILED_DOWNLOADS
         else:  # An empty file or an LFS pointer may have been a program.
             is_model = kind in (FileKind.PROGRAM, FileKind.LEGACY) or (possible and kind is not FileKind.OTHER_JSON)
     except OSError as error:
@@ -192,16 +201,20 @@ def _unreadable(model: FoundModel, why: str) -> FoundModel:
     return model._replace(problem=Problem(Code.STORAGE_ERROR, why))
 
 
-def _archives_a_model(storage: Storage, file: File) -> bool:
-    def is_model_file(member: str) -> bool:
-        return member.lower().endswith((WEIGHTS_SUFFIX, ".pdmodel")) or paths.name_of(member) in _USUAL_PROGRAMS
+def may_hold_a_model(storage: Storage, file: File, *, if_damaged: bool) -> bool:
+    """Most archives of a model show it in their first members."""
+    try:
+        with leafed_through(storage, file) as archive:
+            return any(_tells_of_a_model(member, archive) for member in archive.members() if member.kind is Kind.FILE)
+    except ArchiveError:
+        return if_damaged
 
-    with storage.open(file.path, file.entry.size) as stream:
-        try:
-            if file.path.lower().endswith(".zip"):
-                with zipfile.ZipFile(stream) as zipped:
-                    return any(map(is_model_file, zipped.namelist()))
-            with tarfile.open(fileobj=stream) as tarred:
-                return any(is_model_file(member.name) for member in tarred)
-        except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, NotImplementedError):
-            return False
+
+def _tells_of_a_model(member: Member, archive: ArchiveFormat) -> bool:
+    name = paths.name_of(member.name.replace("\\", "/")).lower()
+    if name.endswith((WEIGHTS_SUFFIX, ".pdmodel")) or name in _USUAL_PROGRAMS or suffix_of(name):
+        return True
+    if not name.endswith(".json") or member.link is not None:
+        return False
+    with archive.open(member) as stream:
+        return sniff(stream.read(HEAD_SIZE)) is FileKind.PROGRAM

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from pipelines.discovery.found import StaleModel
+from pipelines.archives.archive import suffix_of
+from pipelines.discovery.found import LeftBehind, Reason, StaleModel
 from pipelines.discovery.patterns import Selection
-from pipelines.discovery.programs import Folder, is_named_as_a_program, originals_of
+from pipelines.discovery.programs import Folder, is_named_as_a_program, may_hold_a_model, originals_of
 from pipelines.discovery.search import Visit
-from pipelines.storage import STAGING, Storage, files_among, paths, with_retries
+from pipelines.storage import Storage, files_among, paths, with_retries
 from pipelines.storage.store import File, Kind
 from pirlib.serde.sniff import HEAD_SIZE, FileKind, sniff
 from pirlib.targets.target import Format
@@ -29,12 +31,20 @@ class StaleSearch(NamedTuple):
         except OSError:  # If the input has a model for this folder, its own record tells of the fault.
             return Visit([], [])
 
+    def among(self, left: Iterable[LeftBehind], output: str) -> Iterator[StaleModel]:
+        """For a list: those of its deleted programs that the output still has."""
+        for path, reason, _ in left:
+            with suppress(OSError):
+                file = self.storage.file(paths.join(output, path)) if reason is Reason.GONE else None
+                if file and self._is_program(file):
+                    yield StaleModel(path)
+
     def _visit(self, folder: Folder) -> Visit[StaleModel]:
         entries = self.storage.entries_if_any(folder.location)
         orphans = {
             name: entry
             for name, entry in files_among(entries).items()
-            if is_named_as_a_program(name) and self._is_selected(paths.join(folder.path, name))
+            if (is_named_as_a_program(name) or suffix_of(name)) and self._is_selected(paths.join(folder.path, name))
         }
         for root in self.inputs:
             originals = {name: originals_of(name, self.written) for name in orphans}
@@ -48,12 +58,15 @@ class StaleSearch(NamedTuple):
         subfolders = [
             Folder(folder.root, paths.join(folder.path, entry.name))
             for entry in entries
-            if entry.kind is Kind.FOLDER and entry.name != STAGING and not entry.real_path
+            if entry.kind is Kind.FOLDER and not entry.name.startswith(paths.OURS) and not entry.real_path
         ]
         return Visit(stale, [subfolder for subfolder in subfolders if self._is_mirrored(subfolder.path)])
 
     def _is_program(self, file: File) -> bool:
-        return sniff(self.storage.head(file, HEAD_SIZE)) in (FileKind.PROGRAM, FileKind.LEGACY)
+        kind = sniff(self.storage.head(file, HEAD_SIZE))
+        if kind is FileKind.ARCHIVE:
+            return may_hold_a_model(self.storage, file, if_damaged=False)
+        return kind in (FileKind.PROGRAM, FileKind.LEGACY)
 
     def _is_mirrored(self, folder: str) -> bool:
         return any(not one.hides(folder) and not one.excludes_all_in(folder) for one in self.selections)

@@ -18,7 +18,7 @@ from apache_beam.transforms.window import GlobalWindows
 BINS = 256
 """Runners split work only between keys, so there are many more than workers."""
 ONE_KEY = 0
-_HELD = 8192
+HELD = 8192
 
 
 def bin_of(path: str) -> int:
@@ -43,7 +43,7 @@ def packed(values: Iterable[Any], key: Callable[[Any], Hashable]) -> Iterator[tu
     groups = defaultdict(list)
     for count, value in enumerate(values, 1):
         groups[key(value)].append(value)
-        if count % _HELD == 0:
+        if count % HELD == 0:
             yield from ((name, pack(group)) for name, group in groups.items())
             groups.clear()
     yield from ((name, pack(group)) for name, group in groups.items())
@@ -61,7 +61,7 @@ class Pack(beam.DoFn):
 
     def process(self, value: Any) -> Iterator[Any]:
         self._held.append(value)
-        if len(self._held) == _HELD:
+        if len(self._held) == HELD:
             yield from self._flush()
 
     def finish_bundle(self) -> Iterator[Any]:

@@ -4,11 +4,22 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from pipelines.storage import Storage
+from apache_beam.options.pipeline_options import PipelineOptions
 
-_STORAGE_OPTIONS = ("s3_", "aws_", "gcp_oauth_scopes", "project")
+from pipelines.storage import Storage
+from pipelines.storage.buckets import REQUESTER_PAYS
+
+_STORAGE_OPTIONS = ("s3_", "aws_", "gcp_oauth_scopes", "project", REQUESTER_PAYS)
 _IMPERSONATION = "impersonate_service_account"
 _EMBEDDED = ("", "direct", "switchingdirect", "bundlebaseddirect", "fnapi")
+
+
+class _BucketOptions(PipelineOptions):
+    """Beam finds it among the subclasses."""
+
+    @classmethod
+    def _add_argparse_args(cls, parser: Any) -> None:
+        parser.add_argument(f"--{REQUESTER_PAYS}", action="store_true", help="accept the charges of such buckets")
 
 
 class Runner(NamedTuple):

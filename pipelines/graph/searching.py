@@ -10,10 +10,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
 
+from pipelines.discovery.contents import not_found
 from pipelines.discovery.found import FoundModel, LeftBehind, LooseFile
 from pipelines.discovery.lists import listed_folder, place_in
 from pipelines.discovery.programs import Folder, map_requests
-from pipelines.discovery.search import Search, Visit, not_found, start_at, walk
+from pipelines.discovery.search import Search, Visit, start_at, walk
 from pipelines.discovery.stale import StaleSearch
 from pipelines.graph.packing import by_path, pack, packed, unpack
 from pipelines.graph.working import by_unit
@@ -105,6 +106,14 @@ def search_output(pipeline: Any, root: str, searcher: StaleSearch) -> Any:
     top = pipeline | "Once" >> beam.Impulse() | "OutputTop" >> _forking(_visit_output, root, searcher)
     rest = top.below | "SpreadOutput" >> beam.GroupByKey() | "OutputRest" >> beam.FlatMap(_walk_output, searcher)
     return [top.found, rest] | "Stale" >> beam.Flatten()
+
+
+def search_output_for(left: list[Any], root: str, searcher: StaleSearch) -> Any:
+    return left | "Left" >> beam.Flatten() | "Deleted" >> beam.FlatMap(_deleted, root, searcher)
+
+
+def _deleted(keyed: Any, root: str, searcher: StaleSearch) -> Iterator[Any]:
+    return packed(searcher.among(unpack([keyed[1]]), root), by_path)
 
 
 def _visit_output(_: bytes, root: str, searcher: StaleSearch) -> Iterator[Any]:

@@ -5,35 +5,67 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
-from apache_beam.pvalue import TaggedOutput
+from apache_beam.pvalue import AsList, TaggedOutput
 
 from pipelines.discovery.found import FoundModel, LooseFile
-from pipelines.graph.packing import ONE_KEY, PackAndCount, bin_of, by_path, counted, packed, unpack
+from pipelines.graph.packing import HELD, ONE_KEY, PackAndCount, bin_of, by_path, counted, packed, unpack
+from pipelines.publishing.claims import tidy
 from pipelines.report.records import Record
+from pipelines.storage import Storage, with_retries
 from pipelines.work.pool import Pool
-from pipelines.work.tasks import Output, Task
-from pipelines.work.units import Unit, unit_key, units_of
+from pipelines.work.tasks import LAST_ROUND, Output, Task
+from pipelines.work.units import Unit, items_of, unit_key, units_of
 
 METRICS_NAMESPACE = "pirfleet"
 _NO_VERSION = -1
 _Key = tuple[int, int]
 
 
-def work(models: Any, loose_files: list[Any], task: Task, workers: int, *, by_version: bool) -> tuple[Any, Any]:
-    """Return the records, and packed, what refused models leave behind. `models` may also be groups of them."""
+def work(
+    models: Any,
+    loose_files: list[Any],
+    task: Task,
+    workers: int,
+    *,
+    by_version: bool,
+    has_links: bool,
+    after: list[Any],
+) -> tuple[Any, list[Any]]:
+    """Return the records, and packed, all else that there is to report. `models` may also be groups of them.
+
+    Where the input may have links, those are done afterwards, and in one place, where their order is known.
+    Nothing begins before the side inputs `after`.
+    """
     batches, count = counted(models, _PackModels(version_and_bin if by_version else by_unit))
-    results = (
-        [batches, *loose_files]
-        | "Join" >> beam.Flatten()
-        | "Key" >> beam.FlatMap(_keyed, workers, count).with_output_types(tuple[_Key, tuple[_Key, bytes]])
-        | "ByVersion" >> beam.GroupByKey()
-        | "Work" >> beam.ParDo(RunTask(task, workers)).with_output_types(Record).with_outputs("left", main="records")
-    )
-    return results.records, results.left
+    keyed = [batches, *loose_files] | "Join" >> beam.Flatten() | "Key" >> _typed(_keyed, workers, count, *after)
+    first = keyed | "ByVersion" >> beam.GroupByKey() | "Work" >> _running(RunTask(task, workers, range(1)))
+    if not has_links:
+        return first.records, [first.left]
+    waiting = first.later | "Wait" >> beam.GroupByKey()
+    second = waiting | "WorkOnLinks" >> _running(RunTask(task, workers, range(1, LAST_ROUND + 1)))
+    return [first.records, second.records] | "Records" >> beam.Flatten(), [first.left, second.left]
+
+
+def tidied(pipeline: Any, storage: Storage, root: str) -> Any:
+    """A template has no launcher to undo a replacement that broke off. Return a side input that waits for that."""
+    return AsList(pipeline | "BeforeAll" >> beam.Impulse() | "Tidy" >> beam.Map(_tidy, storage, root))
+
+
+def _tidy(_: bytes, storage: Storage, root: str) -> None:
+    with_retries(lambda: tidy(storage, root))
+
+
+def _typed(*step: Any) -> Any:
+    return beam.FlatMap(*step).with_output_types(tuple[_Key, tuple[_Key, bytes]])
+
+
+def _running(task: RunTask) -> Any:
+    return beam.ParDo(task).with_output_types(Record).with_outputs("left", "later", main="records")
 
 
 def by_unit(found: FoundModel | LooseFile) -> _Key:
@@ -51,38 +83,53 @@ class _PackModels(PackAndCount):
             yield from super().process(model)
 
 
-def _keyed(batch: Any, workers: int, count: Any) -> Iterator[Any]:
+def _keyed(batch: Any, workers: int, count: Any, *_: Any) -> Iterator[Any]:
     """A pool spreads the work itself, so it gets all of it as one element, and lives no longer than that."""
     if count.get(ONE_KEY):  # An input without models is a mistake, and its files are not mirrored.
         yield (_NO_VERSION, ONE_KEY) if workers > 1 else batch[0], batch
 
 
 class RunTask(beam.DoFn):
-    def __init__(self, task: Task, workers: int) -> None:
+    def __init__(self, task: Task, workers: int, rounds: range) -> None:
         super().__init__()
         self._task = task
         self._workers = workers
+        self._rounds = rounds
 
     def process(self, group: Any) -> Iterator[Any]:
+        later: list[FoundModel | LooseFile] = []
+
+        def due(round: int) -> Iterator[Unit]:
+            for unit in _units(group[1]):
+                if (own := self._task.round_of(unit)) == round:
+                    yield unit
+                elif own >= self._rounds.stop:
+                    later.extend(items_of(unit))
+
         left = []
-        for result in self._results(_units(group[1])):
+        for result in self._results(map(due, self._rounds)):
             if isinstance(result, Record):
                 _count(result)
                 yield result
             else:
                 left.append(result)
+            if len(left) == HELD:
+                yield from (TaggedOutput("left", batch) for batch in packed(left, by_path))
+                left.clear()
         yield from (TaggedOutput("left", batch) for batch in packed(left, by_path))
+        yield from (TaggedOutput("later", (ONE_KEY, batch)) for batch in packed(later, by_unit))
 
     def finish_bundle(self) -> None:
         self._task.rest()
 
-    def _results(self, units: Iterator[Unit]) -> Iterator[Output]:
+    def _results(self, rounds: Iterator[Iterator[Unit]]) -> Iterator[Output]:
         if self._workers == 1:
-            for unit in units:
+            for unit in chain.from_iterable(rounds):
                 yield from self._task(unit)
         else:
             with closing(Pool(self._task, self._workers)) as pool:
-                yield from pool.map(units)
+                for units in rounds:
+                    yield from pool.map(units)
 
 
 def _units(batches: Iterable[tuple[_Key, bytes]]) -> Iterator[Unit]:

@@ -28,11 +28,12 @@ class Job(Options):
     """
 
     input: str
-    models: str | None = _option(None, "--models", "take only the programs that this file lists", metavar="FILE")
+    models: str | None = _option(None, "--models", "take only the models whose files this file lists", metavar="FILE")
     report: str = _option("pirfleet-report", "--report", "where the report goes", metavar="DIR")
+    no_report: bool = _option(False, "--no-report", "write no report: the terminal and the exit status only")
     include: Sequence[str] = _option((), "--include", "take only these paths", metavar="PATTERN")
     exclude: Sequence[str] = _option((), "--exclude", "leave these paths out", metavar="PATTERN")
-    include_hidden: bool = _option(False, "--include-hidden", "also enter folders such as .cache")
+    include_hidden: bool = _option(False, "--include-hidden", "also take .cache, .env and the like")
     baseline: str | None = _option(None, "--baseline", "an earlier report, to show what changed", metavar="DIR")
     fail_on: str = _option("error", "--fail-on", "also fail on any finding this grave, or `never`", choices=FAIL_ON)
     beam: Sequence[str] = ()

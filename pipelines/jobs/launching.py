@@ -24,7 +24,7 @@ from pipelines.jobs.job import Job, dated_paths
 from pipelines.jobs.progress import Progress
 from pipelines.jobs.wheel import build_wheel, is_our_package
 from pipelines.report.folder import patterns_for
-from pipelines.storage import describe, paths
+from pipelines.storage import Storage, describe, paths
 from pipelines.transforms import AuditModels, ConvertModels, FindModels, WriteReport
 from pipelines.work.options import Options
 from pipelines.work.pool import cores
@@ -40,6 +40,8 @@ class Launcher:
         self.runner = Runner.named(given.get("runner"), given)
         if self.runner.name == "dask":
             raise ConfigError("Beam's Dask runner gives wrong results for this graph; use Flink, Spark or Dataflow")
+        if job.no_report and not self.runner.is_embedded:
+            raise ConfigError("a remote runner hands its results back in the report; leave out --no-report")
         if self.runner.name == "dataflow" and (
             local := [place for place in job_places(job) if not paths.scheme(place)]
         ):
@@ -153,6 +155,11 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
         error = error.__cause__ or error.__context__
+
+
+def storage_for(arguments: Sequence[str]) -> Storage:
+    """Reach buckets as a job with these Beam options does."""
+    return Runner.named(None, _parsed(arguments)).launcher_storage()
 
 
 def _parsed(arguments: Sequence[str]) -> dict[str, Any]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import pirlib
 from pipelines.discovery.companions import inputs_beside
 from pipelines.discovery.found import FoundModel
-from pipelines.discovery.patterns import Selection
-from pipelines.discovery.search import Search, start_at
+from pipelines.discovery.naming import programs_at
 from pipelines.real_paddle.interpreters import Interpreters, by_engine
 from pipelines.report.proof import Proof
 from pipelines.storage import Storage, paths
@@ -28,6 +28,7 @@ _Path = str | os.PathLike[str]
 class _Named(NamedTuple):
     data: bytes
     model: FoundModel
+    storage: Storage
     savers: list[str]
 
 
@@ -44,7 +45,7 @@ def prove(
 ) -> Proof:
     """Run `original` in the release that saved it and `converted` in `to`, and compare their outputs.
 
-    Each is a program, or a folder that holds one. `to` is by default the release that `converted` is stamped for.
+    Each is a program, or a folder or archive that holds one. `to` is by default what `converted` is stamped for.
     `inputs` names an `.npz` file in place of one beside the original. The rest are as for `pirfleet convert`.
     A bad argument, or a Paddle that cannot be had, raises `ConfigError`.
     """
@@ -53,36 +54,35 @@ def prove(
     preflight.check_platform()
     storage = Storage()
     interpreters = Interpreters(by_engine(paddle or {}))
-    old = _named(storage, paths.normalised(original), source)
-    # A translation lies beside its original.
-    wants_legacy = shipped_releases().target(to).is_legacy if to else old.model.kind is not FileKind.LEGACY
-    new = _named(storage, paths.normalised(converted), None, wants_legacy)
-    target = shipped_releases().target(to or new.savers[-1], runtime)
-    file = _file(storage, paths.normalised(inputs)) if inputs else inputs_beside(storage, old.model)
-    prover = Prover(storage, interpreters, target)
-    return prover.prove(Subject(old.data, old.model), Subject(new.data, new.model), old.savers, file).proof
+    with ExitStack() as stack:
+        old = _named(stack, paths.normalised(original), source)
+        # A translation lies beside its original.
+        wants_legacy = shipped_releases().target(to).is_legacy if to else old.model.kind is not FileKind.LEGACY
+        new = _named(stack, paths.normalised(converted), None, wants_legacy)
+        target = shipped_releases().target(to or new.savers[-1], runtime)
+        given = _file(storage, paths.normalised(inputs)) if inputs else inputs_beside(old.storage, old.model)
+        prover = Prover(storage if inputs else old.storage, interpreters, target)
+        return prover.prove(Subject(*old[:3]), Subject(*new[:3]), old.savers, given).proof
 
 
-def _named(storage: Storage, path: str, source: str | None, wants_legacy: bool | None = None) -> _Named:
-    preflight.check_input(storage, path)
-    folder = start_at(storage, path)
-    found = Search(storage, Selection()).visit(folder).found
-    models = [item for item in found if isinstance(item, FoundModel) and item.name in (folder.named or [item.name])]
+def _named(stack: ExitStack, path: str, source: str | None, wants_legacy: bool | None = None) -> _Named:
+    storage, models = stack.enter_context(programs_at(Storage(), path))
     models = [model for model in models if (model.kind is FileKind.LEGACY) == wants_legacy] or models
     if len(models) != 1:
         raise ConfigError(f"{path} holds {len(models) or 'no'} programs; name one .json or .pdmodel file")
     (model,) = models
+    if model.problem:
+        raise ConfigError(f"{path} does not exist, or cannot be read; name a program, or a folder that holds one")
     data = storage.read(model.file(model.entry).path)
     outcome = pirlib.audit(data, source=source, runtime="executor")
     if outcome.legacy_version is not None:
-        return _Named(data, model, [LEGACY_RELEASE])
+        return _Named(data, model, storage, [LEGACY_RELEASE])
     if not outcome.source_releases or outcome.status is Status.BLOCKED:
         raise ConfigError(f"{path} cannot be run: {outcome.diagnostics[0].message}. {outcome.diagnostics[0].remedy}")
-    return _Named(data, model, outcome.source_releases)
+    return _Named(data, model, storage, outcome.source_releases)
 
 
 def _file(storage: Storage, path: str) -> File:
-    folder, name = paths.split(path)
-    if not (entry := storage.look_up(folder, [name]).get(name)):
+    if not (file := storage.file(path)):
         raise ConfigError(f"{path} does not exist; name an .npz file of inputs")
-    return File(path, entry)
+    return file

@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 
 import msgspec
 
@@ -16,7 +17,7 @@ from pipelines.jobs.errors import RunError
 from pipelines.jobs.job import Job
 from pipelines.jobs.progress import Progress
 from pipelines.publishing.claims import claimed, tidy
-from pipelines.publishing.destination import Destination
+from pipelines.publishing.originals import Originals
 from pipelines.report.baseline import Baseline, BaselineEntry, find_baseline
 from pipelines.report.folder import SUMMARY_FILE, ReportFolder
 from pipelines.report.records import read_shard
@@ -38,15 +39,22 @@ def run(job: Job) -> Summary | None:
 
 
 def run_watched(job: Job, progress: Progress | None) -> Summary | None:
+    if not job.no_report:
+        return _run(job, progress)
+    with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:  # The workers hand their results over in it.
+        return _run(replace(job, report=scratch), progress)
+
+
+def _run(job: Job, progress: Progress | None) -> Summary | None:
     is_local = not any(paths.scheme(path) for path in (job.output, job.report, job.baseline) if path)
     is_one_file = os.path.isfile(job.input) and is_local and not job.beam and not job.models
     try:
         summary = run_here(job) if is_one_file else _run_on_beam(job, progress)
     except OSError as error:
         raise RunError(describe(error)) from error
-    if summary and not summary.models:
-        where = f"is listed in {job.models}" if job.models else f"was found in {job.input}"
-        raise ConfigError(" ".join([f"no PIR program {where}; check the path and patterns.", *summary.notes()]))
+    if summary and not summary.models and not job.models:
+        message = f"no PIR program was found in {job.input}; check the path and patterns."
+        raise ConfigError(" ".join([message, *summary.notes()]))
     return summary
 
 
@@ -84,7 +92,7 @@ def run_here(job: Job) -> Summary:
         search = Search(storage, selection)
         found = list(walk(search.visit, [start_at(storage, job.input)]))
         items += [item for item in found if isinstance(item, LeftBehind)]
-        for unit in units_of(item for item in found if not isinstance(item, LeftBehind)):
+        for unit in sorted(units_of(item for item in found if not isinstance(item, LeftBehind)), key=task.round_of):
             items += task(unit)
         tally = writer.write_shard(0, items, job.today)
         summary = writer.finish(tally, job.today, baseline.note)
@@ -98,11 +106,13 @@ def _holding_its_folders(storage: Storage, job: Job, *, workers_end_with_us: boo
     folders = [job.report]
     with ExitStack() as stack:
         with preflight.blaming_the_job():
-            if job.output and not job.dry_run:
-                output = Destination.of(storage, job.output, [job.input], job.targets[0].format).root
+            if job.mode == "convert" and not job.dry_run:
+                output = preflight.destination_for(storage, job, [job.input]).root
                 folders = [output] if aliases.relative_to(job.report, output) == "" else [output, job.report]
             for folder in folders:
                 stack.enter_context(claimed(storage, folder))
+            if job.in_place and not job.dry_run:
+                stack.enter_context(Originals.for_a_conversion(storage, folders[0]).running())
             with_retries(ReportFolder(storage, job.report).begin)
         is_quiet = workers_end_with_us
         try:

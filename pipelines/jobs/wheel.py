@@ -14,8 +14,9 @@ import zipfile
 from collections.abc import Collection
 from pathlib import Path
 
+from pipelines.version import PACKAGES
+
 _DISTRIBUTION = "pirfleet"
-_PACKAGES = ("patches", "pirlib", "pipelines")
 _CLIENTS = {"gs": "google-cloud-storage>=3", "s3": "boto3"}
 
 
@@ -29,7 +30,7 @@ def build_wheel(folder: str, schemes: Collection[str] = ()) -> str:
     name = f"{_DISTRIBUTION}-{distribution.version}"
     files = {
         path.relative_to(root.parent).as_posix(): path.read_bytes()
-        for root in (Path(importlib.import_module(package).__path__[0]) for package in _PACKAGES)
+        for root in (Path(importlib.import_module(package).__path__[0]) for package in PACKAGES)
         for path in sorted(root.rglob("*"))
         if path.is_file() and "__pycache__" not in path.parts
     }

@@ -38,6 +38,7 @@ class Subject(NamedTuple):
 
     data: bytes
     model: FoundModel
+    storage: Storage
 
 
 class Prover(NamedTuple):
@@ -81,11 +82,13 @@ class Prover(NamedTuple):
         return (named or [release for release in savers if release == self.target.name] or stock or savers)[-1]
 
     def _stage(self, original: Subject, program: Program, converted: Subject, scratch: Path) -> tuple[Path, Path]:
-        old_weights = fetched(self.storage, weight_files(self.storage, original.model, program), scratch / "old")
+        old_weights = fetched(
+            original.storage, weight_files(original.storage, original.model, program), scratch / "old"
+        )
         new_weights = old_weights
-        if converted.model != original.model:
-            files = weight_files(self.storage, converted.model, _read(converted).program)
-            new_weights = fetched(self.storage, files, scratch / "new")
+        if converted[1:] != original[1:]:
+            files = weight_files(converted.storage, converted.model, _read(converted).program)
+            new_weights = fetched(converted.storage, files, scratch / "new")
         return (
             staged(original.data, old_weights, scratch / "original"),
             staged(converted.data, new_weights, scratch / "converted"),

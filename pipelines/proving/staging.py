@@ -9,7 +9,7 @@ from pathlib import Path
 from pipelines.discovery.companions import model_files
 from pipelines.discovery.found import FoundModel
 from pipelines.proving.interface import UnprovedError
-from pipelines.storage import Storage, paths
+from pipelines.storage import Storage
 from pipelines.storage.store import File
 from pirlib import Code, Program
 from pirlib.model.files import check_weights_file
@@ -37,7 +37,7 @@ def fetched(storage: Storage, files: Sequence[File], copy: Path) -> Path | None:
     """Return a local file that holds `files`, one after the other. One that is local already is not copied."""
     if not files:
         return None
-    if len(files) == 1 and not paths.scheme(files[0].path):
+    if len(files) == 1 and storage.is_local(files[0].path):
         return Path(files[0].path)
     with copy.open("wb") as joined:
         for file in files:

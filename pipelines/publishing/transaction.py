@@ -12,7 +12,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
+import msgspec
+
 from pipelines.storage import STAGING, Source, Storage, paths
+from pipelines.storage.local import sync
+from pipelines.storage.store import Access, Link
 
 JOURNAL_SUFFIX = ".pirfleet-journal"
 
@@ -20,8 +24,8 @@ JOURNAL_SUFFIX = ".pirfleet-journal"
 class Write(NamedTuple):
     path: str
     """Relative to the output."""
-    content: Source
-    mode: int | None
+    content: Source | Link
+    access: Access
     is_program: bool
     replaces: bool
 
@@ -40,17 +44,17 @@ def commit(
 ) -> None:
     """Make all the changes or none. `confirm` is called once every source is read, and may still raise."""
     writes = sorted(writes, key=lambda write: write.is_program)
-    if paths.scheme(root) and not removals and _needs_no_staging(writes):
+    if paths.scheme(root) and writes and not removals and _needs_no_staging(writes):
         _upload(storage, root, writes, confirm)
         return
     with ExitStack() as on_failure:
         staged = []
         for write in writes:
-            staged.append(storage.stage(write.content, paths.join(root, write.path), root, write.mode))
+            staged.append(storage.stage(write.content, paths.join(root, write.path), root, write.access))
             on_failure.callback(storage.discard, staged[-1])
         confirm()
         if removals or (len(writes) > 1 and any(write.replaces for write in writes)):
-            _swap(storage, root, writes, staged, removals)
+            swap(storage, root, writes, staged, removals)
         else:
             for write, source in zip(writes, staged, strict=True):
                 storage.move(source, paths.join(root, write.path))
@@ -61,8 +65,9 @@ def commit(
 
 def _needs_no_staging(writes: Sequence[Write]) -> bool:
     """An upload is atomic, and a new model does not exist before its program does."""
-    is_new_model = writes[-1].is_program and not any(write.replaces for write in writes)
-    return is_new_model or (len(writes) == 1 and isinstance(writes[0].content, bytes))
+    if not any(write.replaces for write in writes):
+        return writes[-1].is_program or len(writes) == 1
+    return len(writes) == 1 and isinstance(writes[0].content, bytes)
 
 
 def _upload(storage: Storage, root: str, writes: Sequence[Write], confirm: Callable[[], None]) -> None:
@@ -71,19 +76,21 @@ def _upload(storage: Storage, root: str, writes: Sequence[Write], confirm: Calla
         for write in writes:
             if write is first_program:
                 confirm()
-            storage.put(write.content, paths.join(root, write.path), root)
+            storage.put(write.content, paths.join(root, write.path), root, write.access)
             if not write.replaces:
                 on_failure.callback(storage.discard, paths.join(root, write.path))
         on_failure.pop_all()
 
 
-def _swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence[str], removals: Sequence[str]) -> None:
+def swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence[str], removals: Sequence[str]) -> None:
     steps = [_Step(path, False, paths.unique_name()) for path in removals]
     steps += [_Step(write.path, write.is_program, paths.unique_name() if write.replaces else None) for write in writes]
     # What is removed is a program too: it leaves before the weights, and would come back after them.
     steps.sort(key=lambda step: (step.is_program, step.path in removals))
     journal = paths.join(root, STAGING, paths.unique_name() + JOURNAL_SUFFIX)
     storage.put(json.dumps(steps).encode(), journal, root)
+    sync(journal)
+    sync(paths.folder_of(journal))
     try:
         for step in reversed(steps):
             if step.backup:
@@ -99,15 +106,18 @@ def _swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence
 
 def recover(storage: Storage, root: str, journal: str) -> None:
     """Bring back the old model, unless the swap never began or came to its end. Safe to repeat."""
-    steps = [_Step(*line) for line in json.loads(storage.read(journal) or b"[]")]  # A power cut can leave it empty.
+    try:
+        steps = msgspec.convert(json.loads(storage.read(journal)), list[_Step])
+    except ValueError:  # A power cut came before it was synced, and so before any file moved.
+        steps = []
     present = storage.look_up(root, [step.path for step in steps])
     if any(step.is_program and step.path not in present for step in steps):
-        backups = storage.look_up(paths.join(root, STAGING), [step.backup for step in steps if step.backup])
+        backups = {entry.name for entry in storage.entries(paths.join(root, STAGING))}  # Some may be links.
         for step in reversed(steps):
             if step.path in present and (step.backup is None or step.backup in backups):
                 storage.remove(paths.join(root, step.path))
         for step in steps:
-            if step.backup in backups:
+            if step.backup and step.backup in backups:
                 storage.move(paths.join(root, STAGING, step.backup), paths.join(root, step.path))
     _forget(storage, root, journal, steps)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -46,8 +47,10 @@ def _latest(storage: Storage, pattern: str) -> str | None:
     for entry in storage.entries_if_any(parent):
         if entry.kind is Kind.FOLDER and entry.name.startswith(prefix) and entry.name.endswith(suffix):
             folder = paths.join(parent, entry.name, below)
-            summary = storage.look_up(folder, [SUMMARY_FILE]).get(SUMMARY_FILE)
-            candidates.append((_DATE.findall(entry.name), summary.modified if summary else 0, folder))
+            dates = _DATE.findall(entry.name)
+            with suppress(*() if dates else (PermissionError,)):  # Such as `lost+found`.
+                summary = storage.look_up(folder, [SUMMARY_FILE]).get(SUMMARY_FILE)
+                candidates.append((dates, summary.modified if summary else 0, folder))
     newest_first = (folder for _, _, folder in sorted(candidates, reverse=True))
     return next((folder for folder in newest_first if ReportFolder(storage, folder).finished_records()), None)
 

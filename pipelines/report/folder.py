@@ -81,6 +81,11 @@ class ReportFolder(NamedTuple):
         if output and source == input and (relative := aliases.relative_to(self.path, output)) is not None:
             self._refuse_names_in(paths.join(input, relative))
 
+    def refuse_others_pages(self) -> None:
+        files = self._files(self.path)
+        if (page := next(filter(files.get, VIEWS), None)) and not record_files(files) and not self._is_ours():
+            raise ConfigError(f"the report would overwrite {files[page].path}; name another folder for it")
+
     def _refuse_names_in(self, folder: str) -> None:
         for name, file in self._files(folder).items():
             if is_report_file(name):

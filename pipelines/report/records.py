@@ -19,6 +19,8 @@ from pipelines.report.proof import Proof
 from pipelines.storage import Storage, files_among, paths
 from pipelines.version import VERSION
 from pirlib import Cell, Change, ConfigError, Diagnostic, Outcome, Result, Status, Verdict
+from pirlib.diagnostics.findings import errors
+from pirlib.model.outcome import result_in
 
 SCHEMA_FILE = Path(__file__).with_name("record.avsc")
 RECORDS_PATTERN = "records*.avro"
@@ -89,6 +91,17 @@ class Record(Struct, frozen=True, gc=False):
     @property
     def is_conversion(self) -> bool:
         return self.target is not None
+
+    @property
+    def is_written(self) -> bool:
+        return self.status in (Status.CONVERTED, Status.UNCHANGED, Status.SKIPPED)
+
+    def held_back(self, refusal: Diagnostic, remarks: list[Diagnostic]) -> Record:
+        """For a model whose archive is not published. One that has an error of its own needs no other."""
+        diagnostics = [*([] if errors(self.diagnostics) and not self.is_written else [refusal]), *self.diagnostics]
+        status = Status.BLOCKED if self.is_written else self.status
+        held = structs.replace(self, status=status, output_sha256=None, changes=[], at_risk=False)
+        return structs.replace(held, diagnostics=diagnostics + remarks, result=result_in(diagnostics))
 
     def unwaived(self) -> list[Diagnostic]:
         return [d for d in self.diagnostics if d.code not in self.waived]

@@ -65,6 +65,7 @@ class Summary(Struct, kw_only=True):
     pirfleet_version: str | None = None
     mode: str
     dry_run: bool = False
+    in_place: bool = False
     runtime: str | None = None
     exit_status: int = 0
     models: int = 0
@@ -73,6 +74,7 @@ class Summary(Struct, kw_only=True):
     inexact: int = 0
     at_risk: int = 0
     outputs_move: int = 0
+    already_done: int = 0
     proofs: dict[ProofResult, int] | None = None
     statuses: dict[str, int] = {}
     file_versions: dict[str, int] = {}
@@ -92,8 +94,9 @@ class Summary(Struct, kw_only=True):
         titles = list(map(self.title_of, self.targets))
         ready, rest = readiness(self.results, titles[0] if len(titles) == 1 else f"all {len(titles)} targets")
         proved = f", {self.proofs[ProofResult.SAME]:,} proved" if self.proofs else ""
+        nothing = "No model was found" if self.exit_status else "The list names no model of the input"
         verdict = f"{self.failing:,} fail" if self.failing > 1 else f"{self.failing or 'None'} fails"
-        return f"{ready}{proved}{rest and '; '}{rest}. {verdict} the run" if self.models else "No model was found"
+        return f"{ready}{proved}{rest and '; '}{rest}. {verdict} the run" if self.models else nothing
 
     def proof_counts(self) -> dict[str, int]:
         """Label the results of `--prove`. Without it there are none."""
@@ -112,6 +115,8 @@ class Summary(Struct, kw_only=True):
     def notes(self) -> Iterator[str]:
         if self.dry_run:
             yield "This was a dry run: no model was written."
+        if self.already_done:
+            yield f"Already done, with nothing to write: {self.already_done:,} of {counted(self.models, 'model')}."
         if self.baseline_note:
             yield self.baseline_note
         if self.outputs_move:
@@ -122,8 +127,13 @@ class Summary(Struct, kw_only=True):
         if hidden := self.hidden_folders:
             yield f"Hidden folders were left out ({_some(hidden, len(hidden))}); --include-hidden takes them in."
         for reason, left in self.left_behind.items():
-            if reason is Reason.STRAY or (self.mode == "convert" and reason is not Reason.HIDDEN):
-                yield f"Left behind {_BECAUSE[reason]}: {_some(left.paths, left.count)}."
+            if reason is Reason.GONE:
+                yield f"Listed, and gone from the input: {_some(left.paths, left.count)}."
+            elif reason is Reason.STRAY or (self.mode == "convert" and not self.in_place):
+                folders = set(self.hidden_folders if reason is Reason.HIDDEN else ())
+                if count := left.count - len(folders):
+                    names = [path for path in left.paths if path not in folders]
+                    yield f"Left behind {_BECAUSE[reason]}: {_some(names, count)}."
         if unmatched := self.unmatched_patches:
             yield (
                 f"Warning: these of your patches matched no model: {_some(unmatched, len(unmatched))}. Check the "
@@ -147,6 +157,9 @@ PROOF_LABELS = {
     ProofResult.NOT_RUN: "not run",
 }
 _BECAUSE = {
+    Reason.HIDDEN: "as hidden files, which --include-hidden takes in",
+    Reason.INPUTS: "as the inputs of proofs",
+    Reason.OUTSIDE: "as links out of the input, to folders without a model",
     Reason.EXCLUDED: "as excluded",
     Reason.REFUSED: "with the models that were not written",
     Reason.STRAY: "as links that lead nowhere or back, or as no ordinary files",

@@ -75,7 +75,7 @@ class Tally:
         listed.count += 1
         if len(listed.paths) < _MAX_LEFT_BEHIND:
             listed.paths.append(path)
-        if left.reason is Reason.HIDDEN:
+        if left.reason is Reason.HIDDEN and left.is_folder:
             self.hidden.append(path)
 
     def merge(self, other: Tally) -> None:
@@ -106,7 +106,8 @@ class Tally:
             pirfleet_version=VERSION,
             mode="convert" if self.counts["conversions"] else "audit",
             runtime=", ".join(sorted(self.runtimes)) or None,
-            exit_status=_exit_status(models, failing),
+            exit_status=1 if failing else 0,
+            already_done=self.counts["already_done"],
             models=models,
             results=_in_order(self.results),
             failing=failing,
@@ -210,9 +211,3 @@ def _merged(one: Finding, other: Finding) -> Finding:
         releases=list(dict.fromkeys(one.releases + other.releases)),
         examples=sorted(one.examples + other.examples)[:EXAMPLES],
     )
-
-
-def _exit_status(models: int, failing: int) -> int:
-    if not models:
-        return 2
-    return 1 if failing else 0

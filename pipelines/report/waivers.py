@@ -48,6 +48,7 @@ class Waived:
                 paths[waiver.code].append(waiver.path)
         self._patterns = {code: Patterns(patterns) for code, patterns in paths.items()}
         self._everywhere = frozenset(allow)
+        self.in_force = sorted(allow), sorted(paths.items())
 
     def codes_for(self, path: str) -> frozenset[str]:
         return self._everywhere.union(code for code, patterns in self._patterns.items() if patterns.match(path))

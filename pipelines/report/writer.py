@@ -8,17 +8,18 @@ from __future__ import annotations
 import gzip
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from itertools import groupby
 from operator import attrgetter
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
-from pipelines.discovery.found import LeftBehind, StaleModel
+from pipelines.discovery.found import AlreadyDone, LeftBehind, Reason, StaleModel
 from pipelines.report.baseline import BaselineChange, BaselineEntry
 from pipelines.report.folder import JUNIT_FILE, MARKDOWN_FILE, PAGE_FILE, ReportFolder
 from pipelines.report.policy import Judged, Policy
@@ -35,8 +36,9 @@ from pipelines.storage.local import prune
 from pipelines.storage.store import File
 
 RECORDS_PER_SHARD = 10_000
+_NOTHING_FOUND = 2
 
-Item = Record | BaselineEntry | LeftBehind | StaleModel
+Item = Record | BaselineEntry | LeftBehind | StaleModel | AlreadyDone
 """All that is known under one path goes to one shard. A `BaselineEntry` comes from the baseline."""
 
 
@@ -52,6 +54,7 @@ class ReportWriter(NamedTuple):
     mode: str | None = None
     """By default, what the records show."""
     dry_run: bool = False
+    in_place: bool = False
     has_baseline: bool = False
     fail_on: str = "error"
     waivers: Sequence[Waiver] = ()
@@ -66,30 +69,24 @@ class ReportWriter(NamedTuple):
     def write_shard(self, shard: int, items: Iterable[Item], today: date) -> Tally:
         """Stage one shard's records, judged and in order, and return its totals. A repeated item counts once."""
         tally = Tally()
-        records = []
-        baseline = {}
-        left = set()
-        stale = set()
+        by_type: defaultdict[type, list[Any]] = defaultdict(list)
         for item in items:
-            match item:
-                case Record():
-                    records.append(item)
-                case BaselineEntry():
-                    baseline[item.path] = item
-                case LeftBehind():
-                    left.add(item)
-                case StaleModel():
-                    stale.add(as_unicode(item.path))
+            by_type[type(item)].append(item)
+        records: list[Record] = by_type[Record]
+        baseline = {entry.path: entry for entry in by_type[BaselineEntry]}
+        left: set[LeftBehind] = set(by_type[LeftBehind])
         policy = Policy(self.fail_on, Waived(self.waivers, self.allow, today), baseline if self.has_baseline else None)
         judged = [policy.judge(record) for record in _in_order_once(records)]
         for one in judged:
             tally.add(one)
         for item in sorted(left):
             tally.leave(item)
-        tally.stale += stale
-        if self.is_whole_fleet:
-            tally.moved[BaselineChange.GONE] += baseline.keys() - {record.path for record in records}
-        if judged:
+        tally.stale += {as_unicode(stale.path) for stale in by_type[StaleModel]}
+        tally.counts["already_done"] += len(set(by_type[AlreadyDone]))
+        deleted = {as_unicode(item.path) for item in left if item.reason is Reason.GONE}
+        gone = baseline.keys() - {record.path for record in records}
+        tally.moved[BaselineChange.GONE] += gone if self.is_whole_fleet else gone & deleted
+        if judged or (shard == 0 and not self.is_whole_fleet):  # A list may well name no model.
             with_retries(lambda: self._stage(shard, judged))
             tally.shards.append(shard)
         return tally
@@ -99,6 +96,9 @@ class ReportWriter(NamedTuple):
         summary = tally.summary(has_baseline=self.has_baseline)
         summary.mode = self.mode or summary.mode
         summary.dry_run = self.dry_run
+        summary.in_place = self.in_place
+        if not summary.models and self.is_whole_fleet:
+            summary.exit_status = _NOTHING_FOUND
         summary.baseline_note = baseline_note and as_unicode(baseline_note)
         summary.expired_waivers = [waiver for waiver in self.waivers if waiver.expires < today]
         summary.unmatched_patches = _unmatched(self.patch_entries, tally.patch_entries)

@@ -6,6 +6,7 @@ Every failure is an `OSError`. What `put` writes appears under its name whole or
 from __future__ import annotations
 
 import errno
+import hashlib
 import io
 import random
 import shutil
@@ -13,25 +14,25 @@ import tempfile
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 from pipelines.storage import paths
-from pipelines.storage.local import LocalStore
-from pipelines.storage.store import READ_AHEAD, Entry, File, Joined, Kind, Store
+from pipelines.storage.local import LocalStore, make_link
+from pipelines.storage.paths import STAGING as STAGING
+from pipelines.storage.store import READ_AHEAD, Access, Entry, File, Joined, Kind, Link, Store
 from pirlib import ConfigError
 
 T = TypeVar("T")
 Source = bytes | File | Joined
-Content = Source | IO[bytes]
+Content = Source | Link | IO[bytes]
 
-STAGING = ".pirfleet-tmp"
-"""The folder, at the top of an output or report, in which files wait for their names."""
-
+_DEFAULT = Access()
 _CHUNK = 8 << 20
 _PAUSES = (0.2, 1.0, 4.0)
+_PAUSES_WHEN_THROTTLED = (*_PAUSES, 8, 16, 32, 60, 60)
 _LASTING = frozenset(
     {errno.ENOENT, errno.EACCES, errno.EPERM, errno.EROFS, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.ELOOP}
-    | {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENAMETOOLONG, errno.EXDEV, errno.EINVAL}
+    | {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENAMETOOLONG, errno.EXDEV, errno.EINVAL, errno.ENOSYS}
 )
 
 
@@ -51,6 +52,10 @@ class Storage:
             self._stores.setdefault(scheme, _connect(scheme, self._options))  # Another thread may have been faster.
         return self._stores[scheme]
 
+    def is_local(self, path: str) -> bool:
+        """Say whether another program could open the file by this path."""
+        return not paths.scheme(path)
+
     def entries(self, folder: str) -> list[Entry]:
         return self.store(folder).entries(folder)
 
@@ -65,6 +70,11 @@ class Storage:
 
     def look_up(self, folder: str, names: Collection[str]) -> dict[str, Entry]:
         return self.store(folder).look_up(folder, names)
+
+    def file(self, path: str) -> File | None:
+        folder, name = paths.split(path)
+        entry = self.look_up(folder, [name]).get(name)
+        return File(path, entry) if entry else None
 
     def is_file(self, path: str) -> bool:
         """Tell a file from a folder. In a bucket one name can be both, and is then taken for the folder."""
@@ -89,25 +99,25 @@ class Storage:
         with self.open(file.path, file.entry.size, size) as stream:
             return stream.read(size)
 
-    def put(self, content: Content, path: str, root: str, mode: int | None = None) -> None:
+    def put(self, content: Content, path: str, root: str, access: Access = _DEFAULT) -> None:
         """Make or replace the file `path`, which lies below `root`, in one step."""
         if paths.scheme(path):
-            self._write(content, path, mode)
+            self._write(content, path, access)
             return
-        staged = self.stage(content, path, root, mode)
+        staged = self.stage(content, path, root, access)
         try:
             self.move(staged, path)
         except BaseException:
             self.discard(staged)
             raise
 
-    def stage(self, content: Content, path: str, root: str, mode: int | None = None) -> str:
+    def stage(self, content: Content, path: str, root: str, access: Access = _DEFAULT) -> str:
         """Write what is to become `path` into the staging folder of `root`, and return where it is."""
         # A bucket takes the content type from the suffix.
         suffix = "." + path.rpartition(".")[2] if paths.scheme(path) and "." in paths.name_of(path) else ""
         staged = paths.join(root, STAGING, paths.unique_name() + suffix)
         try:
-            self._write(content, staged, mode)
+            self._write(content, staged, access)
         except BaseException as error:
             self.discard(staged)
             if isinstance(error, OSError) and error.filename in (None, staged):
@@ -128,45 +138,51 @@ class Storage:
 
     def holds(self, file: File, content: Source) -> bool:
         """Judge by content alone: sizes and times can stay the same when a file changes."""
-        if file.entry.size != _size_of(content):
+        if file.entry.size != size_of(content):
             return False
         store = self.store(file.path)
         if isinstance(content, File) and self.store(content.path) is store and store.vouches_for(file, content):
             return True
-        with self._stream(file) as one, self._stream(content) as other:
+        with self.stream(file) as one, self.stream(content) as other:
             while (chunk := one.read(min(file.entry.size + 1, _CHUNK))) == other.read(len(chunk) or 1):
                 if not chunk:
                     return True
         return False
 
-    def _write(self, content: Content, path: str, mode: int | None) -> None:
+    def sha256(self, content: Source) -> str:
+        with self.stream(content) as stream:
+            return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+
+    def _write(self, content: Content, path: str, access: Access) -> None:
         """Copy server-side within one kind of bucket; otherwise stream, in constant memory."""
         store = self.store(path)
-        if isinstance(content, File) and self.store(content.path) is store:
-            store.copy(content, path, mode)
+        if isinstance(content, Link):
+            make_link(content, path)
+        elif isinstance(content, File) and self.store(content.path) is store:
+            store.copy(content, path, access)
         elif isinstance(content, Source):
-            with self._stream(content) as stream:
-                store.write(path, stream, mode)
+            with self.stream(content) as stream:
+                store.write(path, stream, access)
         else:
             content.seek(0)
-            store.write(path, content, mode)
+            store.write(path, content, access)
 
-    def _stream(self, content: Source) -> IO[bytes]:
+    def stream(self, content: Source) -> IO[bytes]:
         if isinstance(content, bytes):
             return io.BytesIO(content)
         if isinstance(content, File):
             return self.open(content.path, content.entry.size, _CHUNK)
         joined = tempfile.TemporaryFile()  # noqa: SIM115 - The caller closes it. An upload needs to seek.
         for part in content.parts:
-            with self._stream(part) as stream:
+            with self.stream(part) as stream:
                 shutil.copyfileobj(stream, joined, _CHUNK)
         joined.seek(0)
         return joined
 
 
-def _size_of(content: Source) -> int:
+def size_of(content: Source) -> int:
     if isinstance(content, Joined):
-        return sum(map(_size_of, content.parts))
+        return sum(map(size_of, content.parts))
     return content.entry.size if isinstance(content, File) else len(content)
 
 
@@ -190,14 +206,16 @@ def files_among(entries: list[Entry]) -> dict[str, Entry]:
 
 def with_retries(attempt: Callable[[], T]) -> T:
     """Repeat work that is safe to repeat while it fails in ways that may pass."""
-    for pause in _PAUSES:
+    failures = 0
+    while True:
         try:
             return attempt()
         except OSError as error:
-            if error.errno in _LASTING:
+            pauses = _PAUSES_WHEN_THROTTLED if error.errno == errno.EAGAIN else _PAUSES
+            if error.errno in _LASTING or failures >= len(pauses):
                 raise
-            time.sleep(pause * random.uniform(0.75, 1.25))  # Workers that failed together should not return together.
-    return attempt()
+        time.sleep(pauses[failures] * random.uniform(0.75, 1.25))  # Those that failed together return apart.
+        failures += 1
 
 
 def describe(error: OSError) -> str:

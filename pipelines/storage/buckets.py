@@ -21,8 +21,9 @@ from msgspec import structs
 from pipelines.storage import paths
 from pipelines.storage.store import READ_AHEAD, Entry, Kind
 
-ERRNO_BY_STATUS = {400: errno.EINVAL, 401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT}
-"""Failures that trying again will not cure."""
+LASTING_STATUSES = {400: errno.EINVAL, 401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT}
+ERRNO_BY_STATUS = LASTING_STATUSES | {429: errno.EAGAIN, 503: errno.EAGAIN}
+REQUESTER_PAYS = "requester_pays"
 
 
 class Range(NamedTuple):
@@ -32,6 +33,9 @@ class Range(NamedTuple):
 
 
 class BucketStore(ABC):
+    _lists_any_prefix = True
+    """S3's directory buckets list only whole folders."""
+
     @abstractmethod
     def _list(self, prefix: str, *, recursive: bool) -> Iterator[Entry]:
         """Yield the objects and folders whose paths begin with `prefix`, named by their whole keys."""
@@ -55,7 +59,7 @@ class BucketStore(ABC):
         found = {}
         for subfolder, leaves in wanted.items():
             prefix = os.path.commonprefix(list(leaves))  # noqa: RUF071 - Keys are matched by character.
-            for entry in self._below(paths.join(folder, subfolder), prefix):
+            for entry in self._beginning_with(prefix, paths.join(folder, subfolder)):
                 if entry.kind is Kind.FILE and entry.name in leaves:
                     name = paths.join(subfolder, entry.name)
                     found[name] = structs.replace(entry, name=name)
@@ -72,6 +76,18 @@ class BucketStore(ABC):
         if first.encoding == "gzip" and not path.endswith((".gz", ".tgz")):
             return _inflated(stream, path)
         return stream
+
+    def _beginning_with(self, prefix: str, folder: str) -> list[Entry]:
+        """It may give more."""
+        if prefix and self._lists_any_prefix:
+            try:
+                return list(self._below(folder, prefix))
+            except OSError as error:
+                if error.errno != errno.EINVAL:
+                    raise
+        entries = list(self._below(folder))
+        self._lists_any_prefix &= not prefix
+        return entries
 
     def _stat(self, path: str) -> Entry:
         folder, name = paths.split(path)

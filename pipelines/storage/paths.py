@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import accumulate
 
 from pirlib import ConfigError
+
+OURS = ".pirfleet"
+"""Names that begin so are pirfleet's own, and no part of any input."""
+STAGING = f"{OURS}-tmp"
+"""The folder, at the top of an output or report, in which files wait for their names."""
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _BUCKETS = ("gs", "s3")
@@ -54,6 +60,11 @@ def name_of(path: str) -> str:
 
 def stem(name: str) -> str:
     return name.rpartition(".")[0] or name
+
+
+def on_the_way(path: str) -> list[str]:
+    """Return a relative path and the folders above it, the topmost first."""
+    return list(accumulate(path.split("/"), join)) if path else []
 
 
 def contains(outer: str, inner: str) -> bool:

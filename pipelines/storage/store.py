@@ -29,15 +29,23 @@ class Entry(Struct, frozen=True, gc=False):
     size: int = 0
     modified: float = 0
     revision: int | str = 0
-    """With the size and the time, it changes whenever the content does."""
+    """With the size and the time, it changes whenever the content does. 0 if the store has no such thing."""
     checksum: str = ""
     """A bucket's own digest. Equal files may have different ones."""
     mode: int | None = None
     real_path: str = ""
     """Where it really is, if a link leads to it."""
+    inode: int = 0
+    lookalikes: tuple[str, ...] = ()
+    """Two names, of it or of a folder above it, that some disks take for one."""
 
     def is_same_revision(self, other: Entry) -> bool:
         return (self.size, self.modified, self.revision) == (other.size, other.modified, other.revision)
+
+    @property
+    def stamp(self) -> str | None:
+        """A file that has the same stamp later is unchanged. Without one, only its content can tell."""
+        return f"{self.size} {self.modified} {self.revision} {self.inode}" if self.revision else None
 
 
 class File(NamedTuple):
@@ -51,6 +59,21 @@ class Joined(NamedTuple):
     parts: tuple[File, ...]
 
 
+class Link(NamedTuple):
+    """Only a local folder has them."""
+
+    target: str
+    is_hard: bool
+
+
+class Access(NamedTuple):
+    """Who may read a new file."""
+
+    mode: int | None = None
+    like: str = ""
+    """In a bucket, it gets the encryption key and the tags of this object."""
+
+
 class Store(Protocol):
     def entries(self, folder: str) -> list[Entry]:
         """List one folder, in the order of the names. In a bucket, a folder that is not there is empty."""
@@ -61,10 +84,10 @@ class Store(Protocol):
     def open(self, path: str, size: int | None = None, ahead: int = READ_AHEAD) -> IO[bytes]:
         """Return a seekable stream. Knowing the `size`, and how far to read `ahead`, saves a bucket requests."""
 
-    def write(self, path: str, stream: IO[bytes], mode: int | None = None) -> None:
+    def write(self, path: str, stream: IO[bytes], access: Access) -> None:
         """Make or replace a file. Only a bucket does so atomically."""
 
-    def copy(self, source: File, path: str, mode: int | None = None) -> None:
+    def copy(self, source: File, path: str, access: Access) -> None:
         """Like `write`, from a file of this store."""
 
     def vouches_for(self, copy: File, source: File) -> bool:

@@ -44,8 +44,8 @@ def proved(
     if outcome.data is None:
         return examined
     proof, problem = Prover(storage, interpreters, target, catalog).prove(
-        Subject(examined.original, model),
-        Subject(outcome.data, model),
+        Subject(examined.original, model, storage),
+        Subject(outcome.data, model, storage),
         outcome.source_releases,
         inputs_beside(storage, model, selections),
     )

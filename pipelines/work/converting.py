@@ -1,35 +1,37 @@
-"""Convert the programs of one export, and publish them together."""
+"""Convert the programs of one export, or of one archive, and publish them together."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 
-from msgspec import structs
-
 import pirlib
-from pipelines.discovery.found import FoundModel, LeftBehind, LooseFile, Reason
-from pipelines.discovery.patterns import Selection
-from pipelines.discovery.programs import name_in
+from pipelines.archives.members import ArchiveError
+from pipelines.discovery.found import AlreadyDone, FoundModel, LeftBehind, LooseFile, Reason
 from pipelines.discovery.search import listed_again
 from pipelines.publishing.destination import Destination
-from pipelines.publishing.publisher import InputChangedError, Published, Publisher, PublishPlan, usual_weights
+from pipelines.publishing.in_place import InPlace
+from pipelines.publishing.ledger import Ledger, Page
+from pipelines.publishing.links import leads_inside, linked_folder
+from pipelines.publishing.mirror import Mirror
+from pipelines.publishing.publisher import InputChangedError, Published
 from pipelines.real_paddle.interpreters import Interpreters
 from pipelines.report.records import Record, as_unicode
 from pipelines.storage import STAGING, aliases, paths
 from pipelines.storage.local import prune
 from pipelines.storage.store import Entry, Kind
+from pipelines.work import leftovers, reruns
+from pipelines.work.archives import Unpacked, unpacked
 from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
 from pipelines.work.options import own_catalog
 from pipelines.work.plans import is_accepted, plan_for, unless_it_overwrites
-from pipelines.work.tasks import Examined, Output, Task, guarded
-from pipelines.work.units import Copy, Export, Unit
-from pirlib import Code, Diagnostic, ModelFiles, Outcome, Severity, Status
+from pipelines.work.tasks import LAST_ROUND, Examined, Output, Task, guarded
+from pipelines.work.units import Copy, Export, Unit, items_of
+from pirlib import Code, ModelFiles, Outcome, Status
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.conversion import addressed
 from pirlib.model.outcome import copied_if_waived
-from pirlib.patch.chain import PatchChain
 from pirlib.targets.target import Target
 
 _ATTEMPTS_ON_A_CHANGING_INPUT = 3
@@ -39,55 +41,119 @@ _ATTEMPTS_ON_A_CHANGING_INPUT = 3
 class ConvertTask(Task):
     destination: Destination
     target: str
-    patches: PatchChain | None = None
-    knows_its_inputs: bool = False
+    knows_its_inputs: bool
     """Then they were held against the output before the run. Others are, model by model."""
-    interpreters: Interpreters = field(default_factory=Interpreters)
-    selections: Sequence[Selection] = ()
-    """What they exclude is not opened, even for the inputs of a proof."""
+    interpreters: Interpreters
+    settings: str
+    """All of the job that decides a model's results, but for the waivers, which go by the day."""
 
     @property
-    def _publisher(self) -> Publisher:
-        return Publisher(self.storage, self.destination, self.options.dry_run)
+    def _mirror(self) -> Mirror:
+        return Mirror(self.storage, self.destination, self.options.dry_run, self.options.overwrite, self.options.link)
+
+    @property
+    def _publisher(self) -> Mirror | InPlace:
+        return InPlace(*self._mirror[:4]) if self.destination.is_in_place else self._mirror
+
+    def round_of(self, unit: Unit) -> int:
+        """What a link within the input leads to comes first. A linked folder may lead to linked files."""
+        if not self.destination.keeps_links:
+            return 0
+        first = items_of(unit)[0]
+        entries = [first.entry] if isinstance(unit, Copy) else [e for model in unit.models for e in model.entries]
+        if (isinstance(unit, Export) and unit.rival) or not leads_inside(first.root, entries):
+            return 0
+        return LAST_ROUND if linked_folder(first.root, paths.folder_of(first.path)) else 1
 
     def rest(self) -> None:
         prune(paths.join(self.destination.root, STAGING))
 
     def failed(self, unit: Unit, problem: Problem) -> list[Output]:
         if isinstance(unit, Copy):
-            return self._not_copied(unit.files[0], Status.ERROR, problem)
+            return list(self._not_copied(unit.files[0], Status.ERROR, problem))
         return self._results(unit, self._failed(unit, problem))
 
     def _work(self, unit: Unit) -> list[Output]:
         if isinstance(unit, Copy):
-            return self._copy(unit.files)
+            return [] if self.destination.is_in_place else self._copy(unit.files)
         if all(map(self._is_an_earlier_result, unit.models)):
-            return list(self._left_behind(unit.models, [], Reason.OUTPUT))
+            return list(leftovers.files_of(unit.models, Reason.OUTPUT))
         if clash := self._clash(unit):
             return self.failed(unit, clash)
+        if all(model.problem for model in unit.models):
+            return self._results(unit, self._examined(unit.models))
         models = [self._without_the_output(model) for model in unit.models]
         for _ in range(_ATTEMPTS_ON_A_CHANGING_INPUT):
             try:
-                return self._results(unit, self._convert_and_publish(models))
+                return self._unless_remembered(unit, models)
             except InputChangedError as error:
                 problem = Problem(Code.INPUT_CHANGED, f"{error} changed while it was being checked and copied")
                 models = [listed_again(self.storage, model) for model in models]
         return self.failed(unit, problem)
 
-    def _convert_and_publish(self, models: list[FoundModel]) -> list[Examined]:
-        asked = [self._examine(forms, self.options.targets) for forms in self._forms(models)]
-        examined = _whole_or_none([self._checked(self._for_its_place(one)) for one in asked])
-        if all(model.problem for model in models):
-            return examined
+    def _unless_remembered(self, export: Export, models: list[FoundModel]) -> list[Output]:
+        ledger = Ledger(self.storage, self.destination)
+        key = ledger.key_of(models)
+        page = ledger.read(key)
+        asked = sorted(export.copies.items()), [model.may_lack_weights for model in models]
+        request = reruns.request_of(self.settings, self._waived.in_force, asked)
+        asks_paddle = self.options.prove or self.options.verify_with
+        if not asks_paddle and (results := reruns.remembered(ledger, page, models, request)) is not None:
+            return _as_done(results)
+        convert = self._convert_archive if models[0].is_archive else self._convert_export
+        results, published = convert(export, models, page)
+        if published.page and not self.options.dry_run:
+            ledger.write(key, published.page if asks_paddle else reruns.with_results(published.page, results, request))
+        return _as_done(results) if published.was_done else results
+
+    def _convert_export(self, export: Export, models: list[FoundModel], page: Page) -> tuple[list[Output], Published]:
+        return self._publish(export, self._examined(models), page)
+
+    def _publish(self, export: Export, examined: list[Examined], page: Page) -> tuple[list[Output], Published]:
         plans = [plan_for(one, self.destination) for one in examined if is_accepted(one)]
-        present = self._publisher.present([one.model for one in examined], plans)
-        objection, removed = self._publisher.publish(plans, present) if plans else Published()
-        if objection:
+        published = self._publisher.publish([one.model for one in examined], plans, page)
+        if objection := published.objection:
             examined = [one.blocked(objection) if is_accepted(one) else one for one in examined]
-        for path in removed:
-            del present[path]
-            examined = [_with_removal(one, path) if is_accepted(one) else one for one in examined]
-        return [self._with_leftovers(one, present) for one in examined]
+        examined = [leftovers.with_leftovers(one, published, self.destination) for one in examined]
+        return self._results(export, examined), published
+
+    def _convert_archive(self, export: Export, models: list[FoundModel], page: Page) -> tuple[list[Output], Published]:
+        (model,) = models
+        try:
+            with unpacked(self.storage, model, self.selections) as contents:
+                held = [inner.path for each in contents.exports for inner in each.models]
+                if not any(map(self._is_wanted, (model.path, *held))):
+                    return [LeftBehind(model.path, Reason.EXCLUDED)], Published()
+                return self._repack(model, contents, page)
+        except ArchiveError as error:
+            return self._publish(export, [self._refused_archive(model, error)], page)
+
+    def _repack(self, model: FoundModel, contents: Unpacked, page: Page) -> tuple[list[Output], Published]:
+        """An archive is written whole or not at all."""
+        inside = replace(self, storage=contents.archive, destination=Destination("", self.destination.format))
+        records: list[Record] = []
+        for export in contents.exports:
+            examined = inside._examined(export.models)
+            records += inside._records(export, inside._with_proofs(examined))
+            for one in filter(is_accepted, examined):
+                contents.add(plan_for(one, inside.destination))
+        refused = next((record for record in records if not record.is_written), None)
+        plans = [] if refused else [contents.plan(keeps_all=self.destination.is_in_place)]
+        published = self._publisher.publish([model], plans, page)
+        objection = published.objection
+        if refused:
+            objection = Problem(Code.EXPORT_INCOMPLETE, f"{refused.path}, in the same archive, was not written")
+        if not objection:
+            return [*records, *([] if self.destination.is_in_place else contents.left)], published
+        whole = Examined(model, addressed(Outcome(status=Status.BLOCKED), self.options.targets[0]))
+        remarks = leftovers.with_leftovers(whole, published, self.destination).outcome.diagnostics
+        records = records or [Record.of(model.path, whole.outcome)]
+        records = [self._waived.noted_in(record.held_back(objection.diagnostic(), remarks)) for record in records]
+        return [*records, *leftovers.left_behind([model], [whole], self.destination)], published
+
+    def _examined(self, models: list[FoundModel]) -> list[Examined]:
+        asked = [self._examine(forms, self.options.targets) for forms in self._forms(models)]
+        return _whole_or_none([self._checked(self._for_its_place(one)) for one in asked])
 
     def _checked(self, examined: Examined) -> Examined:
         if not (self.options.verify_with or self.options.prove):
@@ -107,7 +173,7 @@ class ConvertTask(Task):
 
     def _for_its_place(self, examined: Examined) -> Examined:
         name = self.destination.new_name
-        if name and examined.outcome.status is Status.SKIPPED:
+        if name and examined.outcome.status is Status.SKIPPED and not examined.model.is_archive:
             message = f"it could only be copied, and the copy would not be what the name {name} promises"
             return examined.blocked(Problem(Code.NOT_A_PROGRAM, message), "Name a folder as the output.")
         return unless_it_overwrites(examined, self.destination)
@@ -134,7 +200,13 @@ class ConvertTask(Task):
         model = export.models[0]
         if export.rival:
             return Problem(Code.PATH_CLASH, f"{model.root} and {export.rival} both have {model.path}")
-        return self._overlap(model.root)
+        return self._overlap(model.root) or self._confusion(entry for one in export.models for entry in one.entries)
+
+    def _confusion(self, entries: Iterable[Entry]) -> Problem | None:
+        for one, other in sorted({entry.lookalikes for entry in entries if entry.lookalikes}):
+            if not self.options.dry_run and self.destination.confuses(self.storage, one, other):
+                return Problem(Code.PATH_CLASH, f"the output's disk cannot tell {one} from {other}")
+        return None
 
     def _overlap(self, root: str) -> Problem | None:
         if not self.knows_its_inputs and aliases.overlap(root, self.destination.root):
@@ -153,49 +225,12 @@ class ConvertTask(Task):
         kept = [e for e in model.companions if "/" not in e.name or not self.destination.holds(e.real_path)]
         return model._replace(companions=tuple(kept))
 
-    def _with_leftovers(self, examined: Examined, present: dict[str, Entry]) -> Examined:
-        model, outcome = examined.model, examined.outcome
-        translation = name_in(self.destination.format, model.name)
-        companions = [entry.name for entry in model.companions] if is_accepted(examined) else []
-
-        def is_there(name: str) -> bool:
-            return self.destination.path(model, name) in present
-
-        if not is_accepted(examined) and is_there(model.name):
-            what = "this model as an earlier run wrote it"
-        elif outcome.data is None and translation not in (model.name, *companions) and is_there(translation):
-            what = "an earlier translation of this model"
-        elif not model.weights and not outcome.weight_files and is_there(usual_weights(model)):
-            what = "weights from an earlier run"
-        else:
-            return examined
-        stale = Problem(Code.STALE_OUTPUT, f"the output still holds {what}").diagnostic()
-        return examined._replace(outcome=structs.replace(outcome, diagnostics=[*outcome.diagnostics, stale]))
+    def _with_proofs(self, examined: list[Examined]) -> list[Examined]:
+        return [one._replace(proof=one.proof or NOTHING_TO_RUN) for one in examined] if self.options.prove else examined
 
     def _results(self, export: Export, examined: list[Examined]) -> list[Output]:
-        if self.options.prove:
-            examined = [one._replace(proof=one.proof or NOTHING_TO_RUN) for one in examined]
-        plans = [plan_for(one, self.destination) for one in examined if is_accepted(one)]
-        refused = [one.model for one in examined if not is_accepted(one) and one.model.entry.name]
-        results: list[Output] = [
-            *self._records(export, examined),
-            *self._left_behind(refused, plans, Reason.REFUSED),
-        ]
-        for model, *_ in plans:
-            written = name_in(self.destination.format, model.name)
-            results += [LeftBehind(paths.join(model.folder, n), Reason.STALE) for n in model.stale if n != written]
-        if plans and not self.destination.new_name:  # What `_without_the_output` took from them.
-            accepted = {plan.model.path for plan in plans}
-            originals = [model for model in export.models if model.path in accepted]
-            results += self._left_behind(originals, plans, Reason.OUTPUT)
-        return results
-
-    def _left_behind(self, models: list[FoundModel], plans: list[PublishPlan], reason: Reason) -> Iterator[LeftBehind]:
-        planned = {entry.name for model, *_ in plans for entry in (model.entry, *model.companions)}
-        for model in models:
-            for entry in (model.entry, *model.companions):
-                if entry.name not in planned:
-                    yield LeftBehind(paths.join(model.folder, entry.name), reason)
+        left = leftovers.left_behind(export.models, examined, self.destination)
+        return [*self._records(export, self._with_proofs(examined)), *left]
 
     def _copy(self, files: list[LooseFile]) -> list[Output]:
         first, *others = files
@@ -204,18 +239,18 @@ class ConvertTask(Task):
         for other in others:
             if not self._are_equal(first, other):
                 problem = Problem(Code.PATH_CLASH, f"{first.root} and {other.root} differ in {first.path}")
-                return self._not_copied(first, Status.ERROR, problem)
-        if overlap := self._overlap(first.root):
-            return self._not_copied(first, Status.ERROR, overlap)
-        objection = self._publisher.copy(first)
-        return self._not_copied(first, Status.BLOCKED, objection) if objection else []
+                return list(self._not_copied(first, Status.ERROR, problem))
+        if clash := self._overlap(first.root) or self._confusion([first.entry]):
+            return list(self._not_copied(first, Status.ERROR, clash))
+        objection = self._mirror.copy(first)
+        return list(self._not_copied(first, Status.BLOCKED, objection)) if objection else []
 
     def _are_equal(self, one: LooseFile, other: LooseFile) -> bool:
         if Kind.FOLDER in (one.entry.kind, other.entry.kind):
             return one.entry.kind is other.entry.kind
         return self.storage.holds(one.file, other.file)
 
-    def _not_copied(self, loose: LooseFile, status: Status, problem: Problem) -> list[Output]:
+    def _not_copied(self, loose: LooseFile, status: Status, problem: Problem) -> list[Record]:
         outcome = addressed(Outcome(status=status, diagnostics=[problem.diagnostic()]), self.options.targets[0])
         return [self._waived.noted_in(Record.of(loose.path, outcome))]
 
@@ -230,11 +265,5 @@ def _whole_or_none(examined: list[Examined]) -> list[Examined]:
     return [one.blocked(problem) if one in methods and is_accepted(one) else one for one in examined]
 
 
-def _with_removal(examined: Examined, path: str) -> Examined:
-    message = f"the output's earlier {path} belongs to what is now replaced, and goes with it"
-    note = Diagnostic(
-        Code.STALE_OUTPUT, Severity.INFO, message, "None is needed, unless a server still names that file."
-    )
-    return examined._replace(
-        outcome=structs.replace(examined.outcome, diagnostics=[*examined.outcome.diagnostics, note])
-    )
+def _as_done(results: list[Output]) -> list[Output]:
+    return [*results, *(AlreadyDone(one.path) for one in results if isinstance(one, Record) and one.is_written)]

@@ -46,6 +46,11 @@ class Options:
     today: date | None = None
     """The day by which waivers expire; by default, that on which the work is done."""
     only_needed: bool = option(False, "--only-needed", "copy a model that runs as it is", only_in="convert")
+    in_place: bool = option(
+        False, "--in-place", "replace the programs in INPUT; `undo` restores them", only_in="convert"
+    )
+    link: bool = option(False, "--link", "make unchanged files hard links to the input's", only_in="convert")
+    overwrite: bool = option(False, "--overwrite", "replace files that pirfleet did not write", only_in="convert")
     dry_run: bool = option(False, "--dry-run", "write the report, but no model", only_in="convert", on_the_page=False)
     patches: str | None = option(None, "--patches", "your own N.yaml patches, on top of ours", metavar="DIR")
     catalog: str | None = option(None, "--catalog", "a fork's signatures and patch", metavar="DIR")
@@ -98,8 +103,12 @@ class Options:
             raise ConfigError("a conversion has one target; run one job for each")
         if self.mode == "audit" and (extra := [name for name in CONVERT_ONLY if getattr(self, name)]):
             raise ConfigError(f"an audit writes no models, so it takes no {extra[0]}; remove it, or use mode: convert")
-        if self.mode == "convert" and not self.output:
-            raise ConfigError("a conversion needs an output; name a folder for the converted models")
+        if self.mode == "convert" and not self.output and not self.in_place:
+            raise ConfigError(
+                "a conversion needs an output; name a folder for the converted models, or give --in-place"
+            )
+        if self.in_place and (self.output or self.link):
+            raise ConfigError("a conversion in place has no output, and nothing to link; give one or the other")
 
     def _settle(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)

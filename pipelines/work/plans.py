@@ -31,9 +31,8 @@ def plan_for(examined: Examined, destination: Destination) -> PublishPlan:
         needs.add(weights)
     companions = {entry.name: entry for entry in model.companions}
     parts = [companions[part] for part in _weight_files(examined)]
-    return PublishPlan(
-        model, {name: outcome.data}, needs, {weights: parts} if parts and weights not in companions else {}
-    )
+    joined = {weights: parts} if parts and weights not in companions else {}
+    return PublishPlan(model, {name: outcome.data}, needs, joined, converts=outcome.status is Status.CONVERTED)
 
 
 def unless_it_overwrites(examined: Examined, destination: Destination) -> Examined:

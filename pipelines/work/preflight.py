@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from pipelines.discovery.patterns import Selection
 from pipelines.publishing.claims import claimed
-from pipelines.publishing.destination import Destination, refuse_overlap
+from pipelines.publishing.destination import Destination, refuse_links_between, refuse_overlap
+from pipelines.publishing.originals import Originals
 from pipelines.real_paddle.child import child_in
 from pipelines.real_paddle.engines import engine_named
 from pipelines.real_paddle.interpreters import Interpreters, by_engine, lacking
@@ -22,13 +23,17 @@ from pipelines.report.records import read_shard
 from pipelines.report.render.commands import Invocation
 from pipelines.report.writer import ReportWriter
 from pipelines.storage import Storage, describe, paths, with_retries
+from pipelines.work.auditing import AuditTask
 from pipelines.work.converting import ConvertTask
 from pipelines.work.options import Options, own_catalog, releases_of
-from pipelines.work.tasks import AuditTask, Task
+from pipelines.work.reruns import checksum_of
+from pipelines.work.tasks import Task
 from pirlib import ConfigError
 from pirlib.model.route import entries_of
 from pirlib.patch.catalog import catalog_from
 from pirlib.patch.chain import PatchChain
+
+_DECIDING = ("runtime", "source", "exact", "only_needed", "link", "max_program_mb")
 
 
 class Input(NamedTuple):
@@ -88,19 +93,35 @@ def read_patches(options: Options) -> PatchChain | None:
 @blaming_the_job()
 def task_for(storage: Storage, work: Work, *, runs_here: bool) -> Task:
     options, sources, patches = work
-    if options.output is None:
-        return AuditTask(storage, options, patches)
+    selections = [source.selection for source in sources]
+    if options.mode == "audit":
+        return AuditTask(storage, options, patches, selections)
     known = work.inputs
-    for input in known:
-        refuse_overlap(input, options.output)
-    destination = with_retries(partial(Destination.of, storage, options.output, known, options.targets[0].format))
+    destination = with_retries(partial(destination_for, storage, options, known))
     knows_all = bool(sources) and len(known) == len(sources)
+    if options.in_place and not knows_all:
+        raise ConfigError("a conversion in place cannot take paths from anywhere; give `FindModels` the input")
     target = options.targets[0].name
     interpreters = Interpreters(by_engine(options.paddle, releases_of(options)), may_install=runs_here)
     if options.prove and not runs_here and target not in interpreters.named:
         raise ConfigError(lacking(engine_named(target)))
-    selections = [source.selection for source in sources]
-    return ConvertTask(storage, options, destination, target, patches, knows_all, interpreters, selections)
+    deciding = [getattr(options, name) for name in _DECIDING], [(one.include, one.exclude) for one in selections]
+    settings = ascii((target, deciding, destination.old_name, checksum_of([options.patches, options.catalog])))
+    return ConvertTask(storage, options, patches, selections, destination, target, knows_all, interpreters, settings)
+
+
+def destination_for(storage: Storage, options: Options, inputs: list[str]) -> Destination:
+    format = options.targets[0].format
+    if options.output:
+        for input in inputs:
+            refuse_overlap(input, options.output)
+            if options.link:
+                refuse_links_between(input, options.output)
+        return Destination.of(storage, options.output, inputs, format)
+    if len(inputs) != 1:
+        raise ConfigError("a conversion in place needs the one input that `FindModels` is given")
+    root = paths.folder_of(inputs[0]) if storage.is_file(inputs[0]) else inputs[0]
+    return Destination(root, format, generation=Originals.for_a_conversion(storage, root).generation)
 
 
 @blaming_the_job()
@@ -137,6 +158,7 @@ def writer_for(storage: Storage, folder: str, works: Sequence[Work], **settings:
         run=paths.unique_name(),
         mode=modes.pop() if len(modes) == 1 else None,
         dry_run=any(work.options.dry_run for work in works),
+        in_place=any(work.options.in_place for work in works),
         is_whole_fleet=all(work.is_whole for work in works),
         patch_entries=[entry for of_one in entries for entry in of_one],
         **settings,
@@ -148,6 +170,8 @@ def check_report(storage: Storage, report: str, baseline: str | None, works: Seq
     for work in works:
         for input in work.inputs:
             ReportFolder(storage, report).refuse_to_overwrite(input, work.options.output)
+    if not any(work.options.overwrite for work in works):
+        ReportFolder(storage, report).refuse_others_pages()
     if baseline:
         for shard in with_retries(lambda: find_baseline(storage, baseline)).shards:
             next(read_shard(storage, shard), None)

@@ -5,30 +5,29 @@ from __future__ import annotations
 import os
 import traceback
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
-import pirlib
+from pipelines.archives.members import ArchiveError
 from pipelines.discovery.companions import model_files
-from pipelines.discovery.found import FoundModel, LeftBehind
+from pipelines.discovery.found import AlreadyDone, FoundModel, LeftBehind
+from pipelines.discovery.patterns import Selection
 from pipelines.discovery.programs import may_be_legacy
 from pipelines.real_paddle.child import UnavailableError
 from pipelines.report.proof import Proof
 from pipelines.report.records import Record, as_unicode
 from pipelines.report.waivers import Waived
 from pipelines.storage import Storage, describe, paths, with_retries
-from pipelines.work.options import Options, own_catalog
+from pipelines.work.options import Options
 from pipelines.work.sidecars import with_sidecars
 from pipelines.work.twins import Forms, by_stem, forms_of
 from pipelines.work.units import Export, Unit
-from pirlib import Code, ModelFiles, Outcome, Status
+from pirlib import Code, Diagnostic, ModelFiles, Outcome, Status
 from pirlib.diagnostics.findings import Problem
-from pirlib.model.auditing import joined, with_uniform_matrix
 from pirlib.model.outcome import unusable
 from pirlib.patch.chain import PatchChain
 from pirlib.serde.origin import checksum
@@ -36,7 +35,8 @@ from pirlib.serde.sniff import FileKind
 from pirlib.targets.target import Target
 
 T = TypeVar("T")
-Output = Record | LeftBehind
+LAST_ROUND = 2
+Output = Record | LeftBehind | AlreadyDone
 
 
 class Examined(NamedTuple):
@@ -55,6 +55,9 @@ class Examined(NamedTuple):
         outcome = structs.replace(self.outcome, status=Status.BLOCKED, data=None, changes=[], diagnostics=diagnostics)
         return self._replace(outcome=outcome)
 
+    def noting(self, *remarks: Diagnostic) -> Examined:
+        return self._replace(outcome=structs.replace(self.outcome, diagnostics=[*self.outcome.diagnostics, *remarks]))
+
 
 @dataclass(frozen=True)
 class Task(ABC):
@@ -62,10 +65,17 @@ class Task(ABC):
 
     storage: Storage
     options: Options
+    patches: PatchChain | None
+    selections: Sequence[Selection]
+    """They hold inside archives too. What they exclude is not opened, even for the inputs of a proof."""
 
     def __call__(self, unit: Unit) -> list[Output]:
         done = guarded(partial(self._work, unit))
         return self.failed(unit, done) if isinstance(done, Problem) else done
+
+    def round_of(self, unit: Unit) -> int:
+        """A unit is done after all those of earlier rounds."""
+        return 0
 
     def rest(self) -> None:  # noqa: B027 - Most tasks have nothing to do.
         """Called when a bundle of units is done."""
@@ -104,9 +114,14 @@ class Task(ABC):
         notes = [
             Problem(Code.STALE_TRANSLATION, f"{old.name} was made from an earlier original") for old in forms.stale
         ]
-        diagnostics = [*examined.outcome.diagnostics, *(note.diagnostic() for note in notes)]
-        outcome = structs.replace(examined.outcome, diagnostics=diagnostics)
-        return examined._replace(model=forms.with_the_others(model), outcome=outcome)
+        return examined.noting(*(note.diagnostic() for note in notes))._replace(model=forms.with_the_others(model))
+
+    def _is_wanted(self, path: str) -> bool:
+        return not self.selections or any(selection.takes(path) for selection in self.selections)
+
+    def _refused_archive(self, model: FoundModel, error: ArchiveError) -> Examined:
+        outcome = unusable(Problem(Code.ARCHIVED_MODEL, f"the archive {error}"))
+        return Examined(model, self._addressed(outcome, model, self.options.targets))
 
     def _error(self, model: FoundModel, problem: Problem, targets: list[Target] | None = None) -> Examined:
         outcome = Outcome(status=Status.ERROR, diagnostics=[problem.diagnostic()])
@@ -134,7 +149,7 @@ class Task(ABC):
             model, outcome = one.model, one.outcome
             if outcome.file_version is None:
                 outcome = structs.replace(outcome, file_version=model.file_version)
-            path = paths.join(model.root, model.path) if export.rival else model.path
+            path = paths.join(export.root, model.path) if export.rival else model.path
             record = Record.of(path, outcome, one.input_sha256, checksum(outcome.data) if outcome.data else None)
             is_survey = self.options.mode == "audit" and not self.options.target
             record = structs.replace(record, verified_with=one.verified_with, proof=one.proof)
@@ -153,44 +168,6 @@ class Task(ABC):
                     stream.seek(0)
                     return stream.read(size)
         return Problem(Code.TOO_LARGE, f"the file has {size:,} bytes; the limit is {limit:g} MB")
-
-
-@dataclass(frozen=True)
-class AuditTask(Task):
-    patches: PatchChain | None = None
-
-    def failed(self, unit: Unit, problem: Problem) -> list[Output]:
-        return list(self._records(unit, self._failed(unit, problem))) if isinstance(unit, Export) else []
-
-    def _work(self, unit: Unit) -> list[Output]:
-        if not isinstance(unit, Export):  # An audit copies nothing, so a loose file is no work.
-            return []
-        return list(self._records(unit, list(map(self._audit, self._forms(unit.models)))))
-
-    def _audit(self, forms: Forms) -> Examined:
-        """Each target is asked about the form that it would get."""
-        targets = self.options.targets
-        by_source = defaultdict(list)
-        for target in targets:
-            by_source[forms.source(target.format).name].append(target)
-        parts = [self._examine(forms, group) for group in by_source.values()]
-        return parts[-1]._replace(outcome=joined([part.outcome for part in parts], targets))
-
-    def _ask_pirlib(self, data: bytes, files: ModelFiles, model: FoundModel, targets: list[Target]) -> Outcome:
-        options = self.options
-        return pirlib.audit(
-            data,
-            to=[target.name for target in targets],
-            source=options.source,
-            exact=options.exact,
-            files=files,
-            runtime=options.runtime,
-            patches=self.patches,
-            catalog=own_catalog(options),
-        )
-
-    def _addressed(self, outcome: Outcome, model: FoundModel, targets: list[Target]) -> Outcome:
-        return structs.replace(with_uniform_matrix(outcome, targets), runtime=self.options.runtime)
 
 
 def guarded(work: Callable[[], T]) -> T | Problem:

@@ -18,6 +18,7 @@ class Export(NamedTuple):
     models: list[FoundModel]
     copies: dict[str, int]
     """By path, how often each came in. It is worked on once."""
+    root: str
     rival: str | None = None
     """Another root that has an export under the same path."""
 
@@ -29,6 +30,13 @@ class Copy(NamedTuple):
 
 
 Unit = Export | Copy
+
+
+def items_of(unit: Unit) -> list[FoundModel] | list[LooseFile]:
+    """Return what `units_of` makes this unit of again."""
+    if isinstance(unit, Copy):
+        return unit.files
+    return [model for model in unit.models for _ in range(unit.copies[model.path])]
 
 
 def unit_key(found: FoundModel | LooseFile) -> str:
@@ -50,6 +58,6 @@ def units_of(found: Iterable[FoundModel | LooseFile]) -> Iterator[Unit]:
             distinct = {model.path: model for model in sorted(models, key=lambda model: model.path)}
             copies = Counter(model.path for model in models)
             rival = min(by_root.keys() - {root}, default=None)
-            yield Export(list(distinct.values()), copies, rival)
+            yield Export(list(distinct.values()), copies, root, rival)
     for files in loose.values():
         yield Copy([files[root] for root in sorted(files)])

@@ -71,8 +71,8 @@ class Code(StrEnum):
     )  # fmt: skip
     ARCHIVED_MODEL = (
         "archived-model", _ERROR,
-        "A model is still inside a .tar or .zip archive.",
-        "Unpack the archive and run again.",
+        "An archive is damaged, encrypted, unsafe, past a limit or inside another; or it has a program's name.",
+        "Download it again, or unpack it and convert the folder. If it holds no model, `--exclude` it.",
     )  # fmt: skip
     MALFORMED = "malformed", _ERROR, "The file breaks the rules of the PIR format.", _RESTORE
     TOO_LARGE = (
@@ -440,13 +440,13 @@ class Code(StrEnum):
     )  # fmt: skip
     MODEL_NOT_FOUND = (
         "model-not-found", _ERROR,
-        "A listed program does not exist.",
+        "A program has vanished, or a listed path lies outside the input.",
         "Correct the entry, or take it off the list. Entries are relative to the input.",
     )  # fmt: skip
     PATH_CLASH = (
         "path-clash", _ERROR,
-        "Two inputs would be written to the same path of the output.",
-        "Give each input an output of its own, or name the folder that holds both as the input.",
+        "Two files would be written to the same path of the output, or to paths that its disk cannot tell apart.",
+        "Rename or `--exclude` one. Give two inputs an output each, or name the folder that holds both as the input.",
     )  # fmt: skip
     INPUT_CHANGED = (
         "input-changed", _ERROR,
@@ -455,13 +455,18 @@ class Code(StrEnum):
     )  # fmt: skip
     EXPORT_INCOMPLETE = (
         "export-incomplete", _ERROR,
-        "Another method of the same export (`model.<method>.json`) was refused, and `jit.load` opens them together.",
+        "Another method of its export (`model.<method>.json`), or another model in its archive, was refused.",
         "Mend the method that was refused. If it is another model, give it a name or a folder of its own.",
     )  # fmt: skip
     WEIGHTS_KEPT = (
         "weights-kept", _ERROR,
         "Publishing would cost the output good weights, or put a program beside the weights of another export.",
         "Give the input its real weights (`git lfs pull`), or delete the earlier files from the output.",
+    )  # fmt: skip
+    WOULD_OVERWRITE = (
+        "would-overwrite", _ERROR,
+        "Publishing would replace a file that pirfleet did not write, or a conversion by the copy of an original.",
+        "Name another output, or move that file away. To replace it, give `--overwrite`.",
     )  # fmt: skip
     OUT_OF_MEMORY = (
         "out-of-memory", _ERROR,

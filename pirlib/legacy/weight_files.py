@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import IO, NamedTuple
 
 from pirlib.diagnostics.codes import Code
@@ -36,7 +36,7 @@ def find_weight_files(parameters: Sequence[Parameter], names: Collection[str], o
     usual = [_combined(parameters, name, open_file) for name in names if _USUAL_NAME.fullmatch(name)]
     whole = [files for files in (separate, *usual) if files.problem is None]
     if not whole:  # A folder may also hold the weights of an earlier epoch, so other names come second.
-        others = [_combined(parameters, name, open_file) for name in names if not _USUAL_NAME.fullmatch(name)]
+        others = list(_readable(parameters, [name for name in names if not _USUAL_NAME.fullmatch(name)], open_file))
         whole = [files for files in others if files.problem is None]
         # What is sound may be the backup of what is not.
         whole += [files for files in usual if whole]
@@ -53,6 +53,13 @@ def find_weight_files(parameters: Sequence[Parameter], names: Collection[str], o
 def _one_for_each(parameters: Sequence[Parameter], listed: frozenset[str], open_file: Opener) -> WeightFiles:
     problem = check_separate_weights(lambda name: open_file(name) if name in listed else None, parameters)
     return WeightFiles([parameter.name for parameter in parameters if parameter.name in listed], problem)
+
+
+def _readable(parameters: Sequence[Parameter], names: Iterable[str], open_file: Opener) -> Iterator[WeightFiles]:
+    """What is kept from us, such as a key, is no weights file that anybody serves."""
+    for name in names:
+        with suppress(PermissionError):
+            yield _combined(parameters, name, open_file)
 
 
 def _combined(parameters: Sequence[Parameter], name: str, open_file: Opener) -> WeightFiles:

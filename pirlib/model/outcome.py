@@ -17,7 +17,7 @@ from pirlib.rewriting.editor import Change
 
 _ABOUT_THE_RESULT = (
     Code.NOT_EXACT, Code.PROOF_DIFFERS, Code.PROOF_FAILS, Code.MEASURED_DIFFERENCE, Code.PADDLE_REJECTED,
-    Code.WEIGHTS_KEPT, Code.PATH_CLASH, Code.NOT_A_PROGRAM,
+    Code.WEIGHTS_KEPT, Code.WOULD_OVERWRITE, Code.EXPORT_INCOMPLETE, Code.PATH_CLASH, Code.NOT_A_PROGRAM,
 )  # fmt: skip
 """With these, a conversion was made and then held back."""
 

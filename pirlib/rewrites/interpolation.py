@@ -55,7 +55,11 @@ def does_not_repeat_evenly(match: Match) -> bool:
 
 
 @rewrite
-def resampled(site: Site, weigh: _Weigh = Tensor.__mul__) -> Tensor:
+def resampled(site: Site) -> Tensor:
+    return resampled_with(site, Tensor.__mul__)
+
+
+def resampled_with(site: Site, weigh: _Weigh) -> Tensor:
     x = site.input(0)
     require("float" in x.dtype.short_name or "nearest" in site.op.name, f"it blends {x.dtype.short_name}")
     if x.dtype is DataType.FLOAT64 and "nearest" not in site.op.name:

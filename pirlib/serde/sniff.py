@@ -18,7 +18,7 @@ _PROGRAM = re.compile(r'"base_code"\s*:|"program"\s*:\s*\{\s*"regions"')
 _VERSION = re.compile(r'"base_code"\s*:\s*\{[^{}]*"version"\s*:\s*(-?\d{1,9})\b')
 # A ProgramDesc opens with its first block: index 0, parent -1.
 _LEGACY = re.compile(rb"\x0a[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10\xff{9}\x01")
-_ARCHIVE = re.compile(rb"PK\x03\x04|\x1f\x8b|.{257}ustar", re.DOTALL)
+_ARCHIVE = re.compile(rb"PK\x03\x04|\x1f\x8b|BZh[1-9]|\xfd7zXZ|.{257}ustar", re.DOTALL)
 
 
 class FileKind(Enum):
@@ -43,7 +43,9 @@ _PROBLEMS = {
     FileKind.LFS_POINTER: Problem(Code.LFS_POINTER, "the file is a Git LFS pointer, not the program"),
     FileKind.WEB_PAGE: Problem(Code.WEB_PAGE, "the file is a saved web page (HTML), not a program"),
     FileKind.LEGACY: Problem(Code.LEGACY_MODEL, "the file is a legacy protobuf model (.pdmodel), not a PIR program"),
-    FileKind.ARCHIVE: Problem(Code.ARCHIVED_MODEL, "the model is still inside an archive"),
+    FileKind.ARCHIVE: Problem(
+        Code.ARCHIVED_MODEL, "the file is an archive, in the place of a program or in another archive"
+    ),
     FileKind.UNKNOWN: Problem(Code.NOT_A_PROGRAM, "the file is not a PIR program: it is not JSON"),
 }
 

@@ -2,6 +2,7 @@
 
 import itertools
 
+from pipelines.publishing.ledger import LEDGER
 from pipelines.storage import STAGING, Storage, paths
 from pipelines.storage.local import prune
 from pipelines.storage.store import Kind
@@ -28,6 +29,8 @@ def download(root, storage=None):
     files = {}
     for entry in storage.entries(root):
         path = paths.join(root, entry.name)
+        if entry.name == LEDGER:
+            continue
         if entry.kind is Kind.FOLDER:
             files |= {f"{entry.name}/{name}": data for name, data in download(path, storage).items()}
         else:

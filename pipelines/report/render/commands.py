@@ -51,9 +51,15 @@ class Invocation(NamedTuple):
         excluded = [pattern for pattern in self.selection.exclude if pattern not in self.of_the_report]
         shared = ["--to", target, *self._flags(""), *_flag("--exclude", excluded)]
         shared += _flag("--include-hidden", self.selection.include_hidden)
-        convert = ["convert", self.input, output, *shared, *self._flags("convert")]
+        convert = [
+            "convert",
+            self.input,
+            *([] if self.options.in_place else [output]),
+            *shared,
+            *self._flags("convert"),
+        ]
         proving = ["--dry-run"] if self.options.prove else ["--prove", "--dry-run"]
-        if not self.options.output:  # An audit speaks of the untouched file.
+        if self.options.mode == "audit":  # An audit speaks of the untouched file.
             proving.append("--only-needed")
         of_one = ["--report", _beside(output, "model-report")]
         of_all = [*_flag("--include", self.selection.include), *_flag("--exclude", self.of_the_report)]
@@ -81,7 +87,7 @@ class Invocation(NamedTuple):
 
 def next_step(record: Record, cell: Cell, *, is_dry_run: bool) -> tuple[str, str] | None:
     """Return a title, with `{}` for the target, and the name of the command that comes next for a model."""
-    if Code.ARCHIVED_MODEL in cell.codes:  # What an archive holds has other paths, which only a new job can find.
+    if Code.ARCHIVED_MODEL in cell.codes:  # Once unpacked, its models have other paths.
         return None
     converts = record.is_conversion or cell.verdict is Verdict.CONVERTIBLE
     then, command = ("convert it", "convert") if converts else ("check it again", "audit")

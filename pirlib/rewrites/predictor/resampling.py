@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
-from pirlib.rewrites.interpolation import SCALE_TENSOR, resampled
+from pirlib.rewrites.interpolation import SCALE_TENSOR, resampled_with
 from pirlib.rewrites.interpolation_scales import is_plain_scale
 from pirlib.rewriting.formulas import expanded_as
 from pirlib.rewriting.marks import CureSite
@@ -17,7 +17,7 @@ def by_gathering(site: CureSite) -> None:
     """The weights are expanded, because oneDNN is many times slower where it broadcasts along these axes."""
     is_exact = not site.is_given(SCALE_TENSOR) and all(map(is_plain_scale, site["scale"]))
     require(is_exact or site.release.is_before("3.3.0"), "from 3.3.0 the executor scales in float64")
-    site.bypass(lambda: resampled(site, lambda x, weights: x * expanded_as(weights, x)))
+    site.bypass(lambda: resampled_with(site, lambda x, weights: x * expanded_as(weights, x)))
 
 
 @condition

@@ -4,14 +4,15 @@ import io
 import json
 import os
 import shutil
-import tarfile
 import zipfile
 
 import pytest
 
 import pirlib
+from pipelines.storage.local import LocalStore
 from pirlib import Code, ConfigError
-from tests.jobs import run, run_steps
+from tests.jobs import run, run_steps, write_files
+from tests.pirlib.legacy.samples import case_file
 from tests.support import CORPUS, LFS_POINTER, codes, place_model, rewritten, saved, stamped, tree
 
 CLEAN = saved("3.0.0/model_mlp")
@@ -22,12 +23,6 @@ POOL = saved("3.0.0/max_pool2d")
 
 def model(program=CLEAN, weights=WEIGHTS, name="inference.json"):
     return {name: program} | ({"inference.pdiparams": weights} if weights is not None else {})
-
-
-def tarred(name, mode="w"):
-    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode=mode) as archive:
-        archive.addfile(tarfile.TarInfo(name))
-    return buffer.getvalue()
 
 
 def zipped(name):
@@ -77,9 +72,9 @@ MISHAPS = {
     "lfs-program": (model(LFS_POINTER), "invalid", [Code.LFS_POINTER]),
     "web-page": (model(b"<!DOCTYPE html>"), "invalid", [Code.WEB_PAGE]),
     "other-json-in-its-place": (model(b'{"layers": []}'), "invalid", [Code.NOT_A_PROGRAM]),
-    "in-a-tar": ({"det.tar": tarred("det/inference.pdiparams")}, "blocked", [Code.ARCHIVED_MODEL]),
-    "in-a-tgz": ({"det.tar.gz": tarred("det/inference.json", "w:gz")}, "blocked", [Code.ARCHIVED_MODEL]),
-    "in-a-zip": ({"det.zip": zipped("det/model.pdmodel")}, "blocked", [Code.ARCHIVED_MODEL]),
+    "cut-archive": ({"det.zip": zipped("det/model.pdmodel")[:-30]}, "blocked", [Code.ARCHIVED_MODEL]),
+    "lfs-archive": ({"det.tar": LFS_POINTER}, "invalid", [Code.LFS_POINTER]),
+    "archive-in-its-place": (model(zipped("a.png")), "blocked", [Code.ARCHIVED_MODEL]),
 }
 
 
@@ -174,7 +169,7 @@ def test_a_broken_link_in_place_of_a_program_is_an_error_record(tmp_path):
 def test_a_name_that_is_not_utf8_is_kept_and_reported_as_text(tmp_path):
     place_model(tmp_path / "in" / os.fsdecode(b"caf\xe9"))
     assert run_steps(tmp_path).statuses == {"caf\\xe9/inference.json": "converted"}
-    assert os.listdir(os.fsencode(tmp_path / "out")) == [b"caf\xe9"]
+    assert sorted(os.listdir(os.fsencode(tmp_path / "out"))) == [b".pirfleet-ledger", b"caf\xe9"]
 
 
 @pytest.mark.parametrize(
@@ -201,3 +196,20 @@ def test_finding_no_program_is_an_error_that_mentions_hidden_folders(tmp_path):
     with pytest.raises(ConfigError, match=r"no PIR program was found.*\.cache"):
         run(tmp_path)
     assert not (tmp_path / "out").exists()
+
+
+def test_what_cannot_be_read_and_is_no_model_stops_nothing(tmp_path, monkeypatch):
+    write_files(tmp_path / "in", {"__model__": case_file("conv2d"), "w": case_file("conv2d", "inference.pdiparams"), "key": b""})  # fmt: skip
+    run_steps(tmp_path, "audit", report=tmp_path / "reports/2020-01-01")
+    (tmp_path / "reports/lost+found").mkdir()
+    for method in ("open", "look_up"):
+        real = getattr(LocalStore, method)
+
+        def denying(store, path, *more, real=real):
+            if path.endswith(("/key", "/lost+found")):
+                raise PermissionError(13, "Permission denied", path)
+            return real(store, path, *more)
+
+        monkeypatch.setattr(LocalStore, method, denying)
+    summary = run_steps(tmp_path, "audit", baseline=tmp_path / "reports/{latest}").summary
+    assert (summary.statuses, summary.baseline_note) == ({"audited": 1}, None)

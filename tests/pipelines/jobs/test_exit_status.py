@@ -51,7 +51,7 @@ def untranslatable(folder):
 def archived(folder):
     with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
         archive.addfile(tarfile.TarInfo("det/inference.pdmodel"))
-    write_files(folder, {"det.tar": buffer.getvalue()})
+    write_files(folder, {"det.tar": buffer.getvalue()[:512]})
 
 
 class Row(NamedTuple):

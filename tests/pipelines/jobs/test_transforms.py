@@ -92,13 +92,13 @@ def test_paths_can_come_from_a_pcollection(home):
     with beam.Pipeline("FnApiRunner") as pipeline:
         listed = pipeline | beam.Create([str(home / "in/a/inference.json"), str(home / "in/b/model.json")])
         for label, find, expected in (
-            ("rooted", FindModels("in"), "a/inference.json"),
-            ("alone", FindModels(), "inference.json"),
+            ("rooted", FindModels("in"), ["a/inference.json"]),
+            ("alone", FindModels(), ["inference.json", Code.MODEL_NOT_FOUND]),
         ):
             found = (
                 listed | label >> find | f"{label} paths" >> beam.Map(lambda m: m.problem.code if m.problem else m.path)
             )
-            assert_that(found, equal_to([expected, Code.MODEL_NOT_FOUND]), label=f"{label} check")
+            assert_that(found, equal_to(expected), label=f"{label} check")
 
 
 def test_repeating_every_step_hides_no_regression(home):

@@ -34,7 +34,13 @@ def home(tmp_path):
 @pytest.fixture
 def uninterrupted(home):
     run_steps(home, output=home / "expected", report=home / "expected-report")
-    return tree(home / "expected"), tree(home / "expected-report")
+    return outcome_in(home / "expected", home / "expected-report")
+
+
+def outcome_in(output, report):
+    """All but how much of the work was already done."""
+    files = tree(report)
+    return tree(output), files["records.avro"], files["junit.xml"], summary_in(report) | {"already_done": 0}
 
 
 def with_fault(home, fault, at):
@@ -80,13 +86,13 @@ def test_a_fault_leaves_nothing_partial_and_the_same_command_finishes_the_job(ho
 
     run_steps(home)
 
-    assert (tree(home / "out"), tree(home / "report")) == uninterrupted
+    assert outcome_in(home / "out", home / "report") == uninterrupted
     assert intact.items() <= inodes(home / "out").items()
 
 
 def test_a_worker_that_dies_once_costs_nothing(home, uninterrupted):
     assert with_fault(home, "worker dies once", "m2/inference.json").returncode == 0
-    assert (tree(home / "out"), tree(home / "report")) == uninterrupted
+    assert outcome_in(home / "out", home / "report") == uninterrupted
 
 
 def test_a_write_that_the_system_cuts_short_leaves_no_file(tmp_path):
@@ -174,7 +180,7 @@ def test_repeated_bundles_duplicate_nothing_and_the_metrics_count_the_work(home,
 
     metrics = pipeline.run().metrics().query(MetricsFilter().with_namespace("pirfleet"))
 
-    assert (tree(home / "out"), tree(home / "report")) == uninterrupted
+    assert outcome_in(home / "out", home / "report") == uninterrupted
     assert len(list(pipelines.read_records(home / "report"))) == 6
     counters = {counter.key.metric.name: counter.committed for counter in metrics["counters"]}
     assert counters == {"models": 12, "converted": 6, "unchanged": 6, "file_version_1": 6, "file_version_4": 6}

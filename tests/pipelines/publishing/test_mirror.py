@@ -18,7 +18,7 @@ AROUND = {
     "docs/deep/notes.json": b"{}",
     "triton/cnn/config.pbtxt": b"name",
     "triton/ensemble/1": None,
-    "nlp/.env": b"KEY=1",
+    "nlp/env": b"KEY=1",
     "nlp/tokenizer/vocab.txt": b"a",
     "nlp/tokenizer/merges.json": b"",
     "nlp/cache": None,
@@ -64,13 +64,13 @@ def test_every_file_is_mirrored_with_its_mode_with_beam_and_without(tmp_path):
 def test_a_second_run_corrects_modes_and_copies_nothing(tmp_path):
     registry(tmp_path)
     run_steps(tmp_path)
-    inodes = {path: path.stat().st_ino for path in (tmp_path / "out").rglob("*")}
-    changed = ("README.md", "nlp", "nlp/inference.json")
+    inodes = {path: path.stat().st_ino for path in (tmp_path / "out").glob("[!.]*/**/*")}
+    changed = ("README.md", "nlp/inference.pdiparams", "nlp/inference.json")
     for path in changed:
         (tmp_path / "in" / path).chmod(0o700)
     run_steps(tmp_path)
     assert [(tmp_path / "out" / path).stat().st_mode & 0o777 for path in changed] == [0o700] * 3
-    assert {path: path.stat().st_ino for path in (tmp_path / "out").rglob("*")} == inodes
+    assert {path: path.stat().st_ino for path in (tmp_path / "out").glob("[!.]*/**/*")} == inodes
 
 
 def test_what_stays_behind_is_accounted_for_and_what_is_excluded_is_not_opened(tmp_path, opened):
@@ -80,11 +80,11 @@ def test_what_stays_behind_is_accounted_for_and_what_is_excluded_is_not_opened(t
     (tmp_path / "in/flat/latest.json").symlink_to("nowhere")
     os.mkfifo(tmp_path / "in/pipe")
 
-    ran = run_steps(tmp_path, exclude=["docs/**", "**/.env", "flat/rec.json"])
+    ran = run_steps(tmp_path, exclude=["docs/**", "**/env", "flat/rec.json"])
 
     assert ran.left_behind == {
         "hidden": [".git"],
-        "excluded": ["docs", "flat/rec.json", "flat/rec.pdiparams", "nlp/.env"],
+        "excluded": ["docs", "flat/rec.json", "flat/rec.pdiparams", "nlp/env"],
         "refused": [
             "nlp/cache",
             "nlp/inference.json",
@@ -96,7 +96,7 @@ def test_what_stays_behind_is_accounted_for_and_what_is_excluded_is_not_opened(t
     }
     gone = tuple(path for paths in ran.left_behind.values() for path in paths)
     assert tree(tmp_path / "out") == {path: data for path, data in expected.items() if not path.startswith(gone)}
-    assert [path for path in opened if any(name in path for name in ("/docs", "/.env", "/rec."))] == []
+    assert [path for path in opened if any(name in path for name in ("/docs", "/env", "/rec."))] == []
     assert len([note for note in ran.summary.notes() if note.startswith("Left behind")]) == 3
 
 
@@ -141,7 +141,10 @@ def test_strays_and_odd_names_that_are_no_programs_fail_nothing(tmp_path, mode):
     ran = run_steps(tmp_path, mode)
 
     assert (list(ran.records), ran.summary.exit_status) == (["m/inference.json"], 0)
-    assert ran.left_behind == {"stray": sorted([*links, "loop.json"])}
+    assert ran.left_behind == {
+        "stray": sorted([*links, "loop.json"]),
+        "hidden": ["logs/._a.pdmodel", "logs/.lock.json"],
+    }
 
 
 @pytest.mark.parametrize(("input", "output"), [("in", "out"), ("in/__model__.json", "out/__model__.json")])

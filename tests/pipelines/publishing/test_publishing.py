@@ -45,7 +45,7 @@ def failing_at(monkeypatch, method, count, error):
     real, calls, struck = getattr(LocalStore, method), itertools.count(), []
 
     def faulty(store, path, *arguments):
-        if "/out/" in path and next(calls) == count:
+        if "/out/" in (arguments[0] if method == "copy" else path) and next(calls) == count:
             struck.append(path)
             raise error
         return real(store, path, *arguments)
@@ -54,7 +54,10 @@ def failing_at(monkeypatch, method, count, error):
     return struck
 
 
-@pytest.mark.parametrize(("method", "count"), [("write", n) for n in range(5)] + [("move", n) for n in range(8)])
+@pytest.mark.parametrize(
+    ("method", "count"),
+    [(method, n) for method, count in (("write", 2), ("copy", 3), ("move", 8)) for n in range(count)],
+)
 def test_a_full_disk_at_any_step_keeps_the_earlier_model_whole(tmp_path, earlier, monkeypatch, method, count):
     struck = failing_at(monkeypatch, method, count, OSError(errno.ENOSPC, "No space left on device"))
     ran = run_steps(tmp_path)
@@ -144,7 +147,7 @@ def test_an_output_of_hard_links_leaves_the_input_as_it_is(tmp_path):
     export(tmp_path, OLD).with_suffix(".pdiparams").chmod(0o400)
     shutil.copytree(tmp_path / "in", tmp_path / "out", copy_function=os.link)
     before = tree(tmp_path / "in")
-    assert run_steps(tmp_path).statuses == {PROGRAM: "converted"}
+    assert run_steps(tmp_path, overwrite=True).statuses == {PROGRAM: "converted"}
     assert (tree(tmp_path / "in"), (tmp_path / "in/m/inference.pdiparams").stat().st_mode & 0o777) == (before, 0o400)
 
 

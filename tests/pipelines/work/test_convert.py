@@ -140,7 +140,7 @@ def test_verify_with_imports_paddle_once_and_a_segfault_costs_one_record(tmp_pat
         ("softplus", "kthvalue"), Code.PADDLE_REJECTED
     )
     assert "SIGSEGV" in refused["softplus"].message and "k is not right" in refused["kthvalue"].message
-    assert set(os.listdir(tmp_path / "out")) == set(cases) - refused.keys()
+    assert {path.partition("/")[0] for path in tree(tmp_path / "out")} == set(cases) - refused.keys()
     assert (tmp_path / "imports").read_text() == "x"
     assert {record.verified_with for record in ran.records.values()} == {"0.0"}
     assert all(Code.OTHER_PADDLE_ASKED in codes(record.diagnostics, "warning") for record in ran.records.values())

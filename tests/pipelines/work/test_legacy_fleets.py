@@ -37,7 +37,7 @@ def test_every_container_is_translated_and_a_second_run_changes_nothing(tmp_path
     for folder, files in folders.items():
         write_files(tmp_path / "in" / folder, files)
     run_steps(tmp_path)
-    inodes = {path: path.stat().st_ino for path in (tmp_path / "out").rglob("*")}
+    inodes = {path: path.stat().st_ino for path in (tmp_path / "out").glob("v*/*")}
 
     ran = run(tmp_path, only_needed=True)
 
@@ -47,7 +47,7 @@ def test_every_container_is_translated_and_a_second_run_changes_nothing(tmp_path
         (2006002, None, 0)
     }
     assert (ran.summary.file_versions, ran.summary.stale_outputs) == ({"legacy": 3}, [])
-    assert {path: path.stat().st_ino for path in (tmp_path / "out").rglob("*")} == inodes
+    assert {path: path.stat().st_ino for path in (tmp_path / "out").glob("v*/*")} == inodes
 
 
 @pytest.mark.parametrize(
