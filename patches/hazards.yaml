@@ -183,6 +183,7 @@
     - {operators: [add], dtypes: *f32, when: ends_a_linear_layer_of_many_axes, rewrite: unfused}
     - {operators: [transpose], when: misdeclares_a_squeezed_tensor, rewrite: unfused}
     - {operators: [reshape, unsqueeze], when: misdeclares_a_reshaped_tensor, rewrite: unfused}
+    - {operators: [dequantize_linear], attributes: {only_observer: true}, when: follows_its_quantiser, rewrite: unfused}
 
 - code: predictor-fusion-differs
   severity: warning
@@ -205,6 +206,10 @@
     - {operators: [reshape, unsqueeze], dtypes: *f32, when: is_fused_into_another_shape, rewrite: unfused}
     - {operators: [reshape], dtypes: *f32, when: ends_a_near_shuffle, rewrite: unfused}
     - {operators: [reshape], dtypes: *f32, when: merges_heads_before_an_addition, rewrite: unfused}
+    - operators: [full]
+      dtypes: [uint8, int8, int16, int32, int64]
+      when: is_fused_before_it_is_truncated
+      rewrite: as_an_intermediate
 
 - code: predictor-fuses-other-dtype
   severity: warning
@@ -252,6 +257,22 @@
   rules:
     - {among: written_in_place, when: is_a_folded_buffer, rewrite: unfolded_result}
     - {operators: [index_put], when: is_fetched, rewrite: as_an_intermediate}
+
+- code: predictor-draws-once
+  severity: warning
+  runtimes: *predictors
+  silent: true
+  cause: The predictor draws these random numbers once for all requests, or once for two operators of the same operands.
+  remedy: Run the model with the executor.
+  rules:
+    - operators: [bernoulli, binomial, dirichlet, gaussian_inplace, gumbel_softmax, multinomial, poisson, standard_gamma]
+      when: may_be_drawn_once
+      rewrite: drawn_anew
+    - {operators: [rrelu], attributes: {is_test: false}, when: may_be_drawn_once, rewrite: drawn_anew}
+    - operators: [fractional_max_pool2d, fractional_max_pool3d]
+      attributes: {random_u: 0}
+      when: may_be_drawn_once
+      rewrite: drawn_anew
 
 - code: predictor-output-repeated
   severity: warning

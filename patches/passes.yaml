@@ -26,7 +26,7 @@ pipelines:
 
 verdicts:
   add_shadow_output_after_dead_parameter_pass: {sound: It only keeps a parameter that nothing reads.}
-  delete_quant_dequant_linear_op_pass: {rules: [dequantiser-quantises]}
+  delete_quant_dequant_linear_op_pass: {rules: [dequantiser-quantises, follows_its_quantiser]}
   delete_weight_dequant_linear_op_pass: {rules: [dequantiser-quantises]}
   depthwise_conv_onednn_pass:
     sound: It renames the operator to `conv2d`, with the same attributes. The rules for convolutions name both.
@@ -39,10 +39,12 @@ verdicts:
   conv2d_transpose_bias_fuse_pass: *bias
   conv3d_bias_fuse_pass: *bias
   conv_elementwise_add_onednn_fuse_pass: {rules: [may_broadcast_a_residual]}
-  conv_activation_mkldnn_fuse_pass: {rules: [fuses_into_convolution, has_a_low_threshold, fuses_with_its_only_user]}
-  conv_concat_activation_mkldnn_fuse_pass: {rules: [follows_a_concat_of_fused_convolutions, fuses_into_convolution]}
-  matmul_scale_fuse_pass: {rules: [adds_an_epsilon_to_a_product]}
-  scale_matmul_fuse_pass: &dtype {rules: [fuses_with_its_only_user]}
+  conv_activation_mkldnn_fuse_pass:
+    rules: [fuses_into_convolution, has_a_low_threshold, fuses_with_its_only_user, is_fused_before_it_is_truncated]
+  conv_concat_activation_mkldnn_fuse_pass:
+    rules: [follows_a_concat_of_fused_convolutions, fuses_into_convolution, is_fused_before_it_is_truncated]
+  matmul_scale_fuse_pass: {rules: [adds_an_epsilon_to_a_product, is_fused_before_it_is_truncated]}
+  scale_matmul_fuse_pass: &numbers {rules: [fuses_with_its_only_user, is_fused_before_it_is_truncated]}
   reshape_transpose_matmul_fuse_pass: {rules: [rearranges_a_factor_of_another_rank, multiplies_a_blocked_tensor]}
   matmul_transpose_reshape_fuse_pass: {rules: [merges_heads_before_an_addition]}
   matmul_add_act_fuse_pass: &linear {rules: [ends_a_linear_layer_with_varying_weights, ends_a_linear_layer_of_many_axes]}
@@ -50,14 +52,15 @@ verdicts:
   fc_onednn_enable_pass: *linear
   matmul_elementwise_add_fuse_pass:
     rules: [may_reshape_a_product, may_be_smaller_than_its_mask, merges_heads_before_an_addition]
-  matmul_activation_fuse_pass: {rules: [fuses_into_matmul, fuses_with_its_only_user]}
-  fc_activation_fuse_pass: {rules: [activates_a_linear_layer_again]}
+  matmul_activation_fuse_pass: {rules: [fuses_into_matmul, fuses_with_its_only_user, is_fused_before_it_is_truncated]}
+  fc_activation_fuse_pass: {rules: [activates_a_linear_layer_again, is_fused_before_it_is_truncated]}
   self_attention_fuse_pass: {rules: [is_taken_for_self_attention]}
   batch_norm_act_fuse_pass: {rules: [lacks_fixed_statistics_or_weights, fuses_with_its_only_user]}
-  softplus_activation_fuse_pass: {rules: [has_a_low_threshold, fuses_with_its_only_user]}
+  softplus_activation_fuse_pass: {rules: [has_a_low_threshold, fuses_with_its_only_user, is_fused_before_it_is_truncated]}
   shuffle_channel_detect_pass: {rules: [ends_a_near_shuffle]}
-  elementwise_act_onednn_fuse_pass: *dtype
-  operator_scale_onednn_fuse_pass: {rules: [scales_a_linear_layer_again, may_broadcast_the_dividend]}
+  elementwise_act_onednn_fuse_pass: *numbers
+  operator_scale_onednn_fuse_pass:
+    rules: [scales_a_linear_layer_again, may_broadcast_the_dividend, is_fused_before_it_is_truncated]
   operator_unsqueeze_onednn_fuse_pass: &reshaping {rules: [misdeclares_a_reshaped_tensor, is_fused_into_another_shape]}
   operator_reshape_onednn_fuse_pass: *reshaping
   onednn_placement_pass:
@@ -66,9 +69,11 @@ verdicts:
        predictor-rounds-to-even, predictor-nothing-selected, predictor-drops-nan, predictor-channels-last,
        predictor-misreads-layout, predictor-loses-layout, predictor-keeps-weights]
   transfer_layout_pass: {sound: "It moves channels only around operators that prefer them last, as none does on a CPU."}
-  common_subexpression_elimination_pass: {rules: [repeats_an_output, overwrites_a_live_operand]}
+  common_subexpression_elimination_pass: {rules: [repeats_an_output, overwrites_a_live_operand, predictor-draws-once]}
   constant_folding_pass:
-    rules: [predictor-loop-hangs, is_a_folded_buffer, predictor-constant-condition, predictor-folding-fails]
+    rules:
+      [predictor-loop-hangs, is_a_folded_buffer, predictor-constant-condition, predictor-folding-fails,
+       predictor-draws-once]
   dead_code_elimination_pass: {sound: It drops only what has no reader and no side effect.}
   replace_fetch_with_shadow_output_pass: {rules: [predictor-input-fetched, repeats_an_output, is_fetched]}
   remove_shadow_feed_pass: {sound: "It drops the copy of an input to the device, which on a CPU is where it is."}

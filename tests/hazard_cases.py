@@ -22,6 +22,7 @@ HAZARD_CASES = {
     "fusion-differs": ("predictor-fusion-differs", "3.3.1"),
     "other-dtype": ("predictor-fuses-other-dtype", "3.3.1"),
     "kept-state": ("predictor-keeps-state", "3.3.1"),
+    "drawn-once": ("predictor-draws-once", "3.3.1"),
     "kept-weights": ("predictor-keeps-weights", "3.3.1"),
     "folding-fails": ("predictor-folding-fails", "3.3.1"),
     "repeated-output": ("predictor-output-repeated", "3.3.1"),

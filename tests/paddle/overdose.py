@@ -59,6 +59,7 @@ PLACES = {
     "filled_in_float64": lambda match: match.op.name == "pd_op.full" and match["dtype"] is pirlib.DataType.FLOAT32,
     "unfused": _reads_a_tensor,
     "unfolded_operand": lambda match: (_reads_a_tensor(match) and match.op.name != "pd_op.fetch") or match.op.name == "pd_op.if",
+    "drawn_anew": lambda match: _reads_a_tensor(match) and match.op.name != "pd_op.fetch",
     "unfolded_result": _gives_a_tensor,
     "as_an_intermediate": _gives_a_tensor,
     "on_a_plain_copy": lambda match: _reads_a_tensor(match) and match.op.name != "pd_op.fetch",

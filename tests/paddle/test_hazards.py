@@ -51,7 +51,7 @@ def test_the_rules_match_what_fails(release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_workarounds_help(release):
-    helpless = INCURABLE | {"lost-result", "repeated-output"}  # No setting of the predictor mends these.
+    helpless = INCURABLE | {"lost-result", "repeated-output", "drawn-once"}  # No setting of the predictor mends these.
     programs = [path for folder, paths in cases(release).items() if folder not in helpless for path in paths]
     assert set(in_paddle(release, "predict-with-workarounds", programs).values()) == {"ok"}
 

@@ -7,7 +7,12 @@ from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.shortcuts import computed_only_from
 from pirlib.rewriting.editor import Editor
 
-_VARY = ("data", "feed", "uniform", "gaussian", "randint", "randperm", "bernoulli", "multinomial", "poisson")
+_VARY = (
+    *("data", "feed", "uniform", "gaussian", "randint", "randperm", "truncated_gaussian_random", "uniform_inplace"),
+    # The predictor would fold these, but their cures keep it from that.
+    *("bernoulli", "binomial", "dirichlet", "gumbel_softmax", "multinomial", "poisson", "standard_gamma"),
+    *("exponential_", "gaussian_inplace", "gaussian_inplace_"),
+)
 
 
 def varies(operand: Operand, editor: Editor) -> bool:

@@ -8,7 +8,7 @@ from pirlib.rewrites.predictor.dependence import folded_ids, is_folded, varies
 from pirlib.rewrites.predictor.onednn import MAKE_BLOCKS, ends_a_linear_layer, is_convolved, tiled_once
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten, writers
-from pirlib.rewriting.marks import CureSite
+from pirlib.rewriting.marks import CureSite, is_given_by
 from pirlib.rewriting.matching import Match
 from pirlib.rewriting.registry import condition, cure, group
 from pirlib.targets.release import Release
@@ -61,6 +61,21 @@ def is_a_folded_buffer(constant: Match) -> bool:
             return True
         value = writer.op.results[0]
     return False
+
+
+@condition
+def may_be_drawn_once(draw: Match) -> bool:
+    """Paddle takes it for a function of its operands, so it is folded, or merged with its like."""
+    if is_given_by(draw, drawn_anew.__name__):
+        return False
+    is_constant = all(operand.id in folded_ids(draw.editor) for operand in draw.op.operands)
+    return is_constant or len(draw.editor.find(draw.op.name)) > 1
+
+
+@cure
+def drawn_anew(site: CureSite) -> None:
+    """The copy is never folded. Nothing is merged that comes of a tensor which is written in place."""
+    site.wrap_operand(0, lambda x: tiled_once(x).then("assign_"))
 
 
 @condition

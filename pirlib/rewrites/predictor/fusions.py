@@ -26,6 +26,7 @@ _MAX_FUSED_RANK = 6
 _MAX_LINEAR_RANK = 4
 _NEGLECTED_BIAS = 1.001e-6
 _COMPARE_TYPES = ("builtin.combine", "pd_op.while", "cf.yield")
+_TAKE_A_NUMBER = ("pd_op.scale", "pd_op.clip", "pd_op.clip_")
 _RESHAPES = ("pd_op.reshape", "pd_op.unsqueeze")
 _INFER_SHAPES_AGAIN = (*ARITHMETIC, *MAKE_BLOCKS, "pd_op.matmul", "pd_op.batch_norm_", "pd_op.scale", "pd_op.softplus")
 
@@ -117,6 +118,20 @@ def adds_an_epsilon_to_a_product(scale: Match) -> bool:
 
 
 @condition
+def is_fused_before_it_is_truncated(full: Match) -> bool:
+    """A fusion takes a factor or a bound from the attribute, which can have a fraction that the integer lacks."""
+    if not full["value"] % 1:
+        return False
+    return any(user.name in _TAKE_A_NUMBER for user in full.editor.graph.users(full.op.results[0]))
+
+
+@condition
+def follows_its_quantiser(dequantiser: Match) -> bool:
+    """The pair is dropped before all fusions, which so meet neighbours that no other rule sees."""
+    return bool(dequantiser.fusable(0, "pd_op.quantize_linear"))
+
+
+@condition
 def adds_a_false_bias_to_a_convolution(add: Match) -> bool:
     """A constant of a lower rank runs along the last axes, and is taken for a bias of the channels."""
     if not add.made_by(0, *MAKE_BLOCKS, "pd_op.batch_norm_", "pd_op.add"):
@@ -152,7 +167,10 @@ def is_taken_for_self_attention(softmax: Match) -> bool:
 
 @condition
 def is_fused_into_another_shape(reshape: Match) -> bool:
-    """The fused operator inserts axes in ascending order, from the front, and does not reshape a vector."""
+    """The fused operator inserts axes in ascending order, from the front. It reshapes no vector, and to no scalar."""
+    if not reshape.shape(reshape.op.results[0]):
+        scaled = reshape.fusable(0, "pd_op.scale") or reshape
+        return _is_fused_reshape(reshape) or is_linear_layer(scaled.fusable(0, *ACTIVATIONS) or scaled, 0)
     if not _is_fused_reshape(reshape):
         return False
     if len(reshape.input_shape(0)) < 2 or len(reshape.shape(reshape.op.results[0])) > _MAX_FUSED_RANK:
