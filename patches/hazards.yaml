@@ -71,6 +71,7 @@
       when: lacks_fixed_statistics_or_weights
       rewrite: in_float64
     - {operators: [softplus, mish], dtypes: *f32, when: has_a_low_threshold, rewrite: in_float64}
+    - {operators: [log_softmax], among: sized_by_a_selection, dtypes: *f32, rewrite: in_float64}
     - {operators: [log_softmax], dtypes: *f32, when: takes_any_logits, rewrite: with_clamped_logits}
     - {operators: [slice, matmul], dtypes: *f32, when: gives_a_scalar, rewrite: in_float64}
     - {operators: [split], dtypes: *f32, when: infers_an_inner_section, rewrite: spelled_out_sections}
@@ -104,7 +105,7 @@
   cause: The default CPU predictor leaves a NaN out of this reduction; the executor passes it on.
   remedy: *no-onednn
   rules:
-    - {operators: [max, min], dtypes: *f32, rewrite: in_float64}
+    - {operators: [max, min], dtypes: *f32, when: is_the_models_own, rewrite: in_float64}
 
 # Layouts and memory.
 

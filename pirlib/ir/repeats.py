@@ -5,9 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from pirlib.ir import compact
+from pirlib.ir import compact, dialects
 from pirlib.ir.attribute_list import without_layer
 from pirlib.ir.nodes import Operand, Operation, Program
+
+COMMUTATIVE = frozenset(
+    [f"pd_op.{name}" for name in ("add", "multiply", "maximum", "minimum", "equal", "not_equal")]
+    + [f"pd_op.{kind}_{name}" for kind in ("logical", "bitwise") for name in ("and", "or", "xor")]
+)
+"""Paddle takes their operands in any order."""
+_COMMUTATIVE_TAGS = frozenset(map(dialects.tag_of, COMMUTATIVE))
 
 
 class Repeats:
@@ -26,7 +33,8 @@ class Repeats:
             if op.raw_name == compact.TAG:
                 call = b"" + op.raw_attributes  # It holds the parameter's name.
             elif not op.raw_regions:
-                call = op.raw_name, *[first.get(operand.id, operand.id) for operand in op.raw_operands or ()]
+                numbers = [first.get(operand.id, operand.id) for operand in op.raw_operands or ()]
+                call = op.raw_name, *(sorted(numbers) if op.raw_name in _COMMUTATIVE_TAGS else numbers)
             else:
                 continue
             if (earliest := by_call.setdefault(call, op)) is not op:

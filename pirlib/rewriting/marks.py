@@ -106,6 +106,18 @@ def is_given_by(match: Match, cure: str) -> bool:
     return op is not None and cure_that_added(op) == cure
 
 
+def is_followed_by(match: Match, cure: str) -> bool:
+    """Say whether the cure reads the first result. Other cures may have wrapped that since."""
+    graph = match.editor.graph
+    ops = [match.op]
+    for op in ops:
+        users = [user for user in graph.users(op.results[0]) if user.results and user not in ops]
+        if any(cure_that_added(user) == cure for user in users):
+            return True
+        ops += filter(cure_that_added, users)
+    return False
+
+
 def is_bypassed(op: Operation) -> bool:
     return _BYPASSED in op.attributes
 

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.benchmarks import fleets, legacy, programs, scale, served, stages
+from tests.benchmarks import fleets, legacy, programs, registry, scale, served, stages
 from tests.paddle.harness import paddle_python
 
 PIRFLEET = Path(sys.executable).with_name("pirfleet")
@@ -147,6 +147,7 @@ BENCHMARKS = (
     | {b.__name__: b for b in (one_model, fleet, one_file, proof, long_program, heavy_weights)}
     | stages.BENCHMARKS
     | programs.BENCHMARKS
+    | registry.BENCHMARKS
     | legacy.BENCHMARKS
     | served.BENCHMARKS
 )

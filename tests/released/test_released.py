@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import apache_beam as beam
 import fastavro
 import msgspec
 import pytest
@@ -11,7 +12,9 @@ import pytest
 import pipelines
 import pirlib
 from pipelines.cli import main
+from pipelines.graph.runner import Runner
 from pipelines.jobs.running import run_here
+from pipelines.transforms import ConvertModels, FindModels
 from tests.jobs import run_steps
 from tests.released.fleet import write_fleet
 from tests.support import DATA, place_model, saved, tree
@@ -119,3 +122,12 @@ def test_a_patch_gives_the_bytes_that_it_gave(tmp_path):
     (again,) = pipelines.read_records(home / "r")
     assert (again.output_sha256, again.changes) == (record.output_sha256, record.changes)
     assert "reviewed_by" in str(pirlib.loads((home / "out" / "inference.json").read_bytes()))
+
+
+def test_a_template_recovers_a_journal_when_it_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(Runner, "makes_template", True)
+    place_model(tmp_path / "in/another")
+    with beam.Pipeline("FnApiRunner") as pipeline:
+        _ = pipeline | FindModels(tmp_path / "in") | ConvertModels(tmp_path / "out")
+        shutil.copytree(SECOND / "broken-off", tmp_path / "out", dirs_exist_ok=True)
+    assert tree(tmp_path / "out/m") == {"inference.json": b"old program\n", "inference.pdiparams": b"old weights\n"}

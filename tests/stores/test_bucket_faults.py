@@ -2,6 +2,7 @@
 
 import gzip
 import http.client
+import itertools
 import os
 import socket
 import threading
@@ -12,13 +13,17 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import boto3
 import pytest
+from google.api_core.exceptions import ServiceUnavailable
 from google.auth.credentials import AnonymousCredentials
 from google.cloud.storage import Blob, Client
 
+import pipelines
 import pirlib
 from pipelines import RunError
+from pipelines.storage import gcs
 from pipelines.storage.buckets import bucket_and_key
 from pirlib import Code, ConfigError
+from tests.archives import model_files
 from tests.jobs import run, write_files
 from tests.stores.objects import download, place, upload
 from tests.support import place_model, tree
@@ -38,9 +43,9 @@ def proxy(monkeypatch):
 
         def relay(self):
             url = urlsplit(self.path)
-            query = {name: values[0] for name, values in parse_qs(url.query).items()}
+            query = {name: values[0] for name, values in parse_qs(url.query, keep_blank_values=True).items()}
             key = unquote(url.path).removeprefix("/fleet").removeprefix("/") or query.get("prefix", "")
-            request = SimpleNamespace(method=self.command, key=key, query=query)
+            request = SimpleNamespace(method=self.command, key=key, query=query, headers=self.headers)
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             state.requests.append(request)
             fault = state.fault(request)
@@ -132,13 +137,13 @@ def test_missing_credentials_are_named_at_once(tmp_path, monkeypatch, slept):
     assert slept == []
 
 
-@pytest.mark.parametrize("fault", [DROP, (503, b"<Error><Code>SlowDown</Code></Error>")], ids=["dropped", "503"])
+@pytest.mark.parametrize("fault", [DROP, (500, b"<Error><Code>InternalError</Code></Error>")], ids=["dropped", "500"])
 @pytest.mark.parametrize("name", ["inference.json", "inference.pdiparams"])
 def test_a_key_that_keeps_failing_costs_one_record_and_seconds(tmp_path, proxy, slept, name, fault):
     source = fleet(tmp_path, 2)
     proxy.fault = lambda request: fault if request.key.endswith(f"m0/{name}") else None
     assert run(tmp_path, input=source).errors == {"m0/inference.json": [Code.STORAGE_ERROR]}
-    assert 3 < sum(pause for pause in slept if pause > 0.11) < 15
+    assert 3 < sum(pause for pause in slept if pause > 0.11) < 25
 
 
 def test_a_role_needs_only_its_prefixes_and_no_right_to_delete(tmp_path, proxy):
@@ -166,7 +171,7 @@ def test_requests_for_each_model(tmp_path, proxy):
             yield len(proxy.requests)
 
     convert, rerun, audit = ((many - few) / 4 for few, many in zip(list(requests(1)), list(requests(5)), strict=True))
-    assert (convert, rerun, audit) == (10, 10, 5)
+    assert (convert, rerun, audit) == (16, 7, 5)
 
 
 def test_shared_files_are_copied_once_and_nothing_is_uploaded_twice(tmp_path, proxy):
@@ -174,7 +179,7 @@ def test_shared_files_are_copied_once_and_nothing_is_uploaded_twice(tmp_path, pr
         place_model(tmp_path / "in", stem=f"m{number}").with_name(f"picture{number}.png").write_bytes(b"png")
     output = place("s3", tmp_path)
     run(tmp_path, output=output)
-    written = [r.key.rpartition("/")[2] for r in proxy.requests if r.method == "PUT" and not r.key.endswith("probe")]
+    written = [r.key.rpartition("/")[2] for r in proxy.requests if r.method == "PUT" and ".pirfleet" not in r.key]
     assert sorted(written) == sorted(tree(tmp_path / "in"))
 
 
@@ -188,7 +193,7 @@ def test_a_large_copy_is_not_read_again_and_an_abandoned_upload_is_aborted(tmp_p
 
     proxy.requests.clear()
     run(tmp_path, input=source, output=output)
-    assert [r.method for r in proxy.requests if r.key.endswith("large.bin")] == ["HEAD"]
+    assert [r.method for r in proxy.requests if r.key.endswith("large.bin")] == []
 
 
 @pytest.mark.parametrize("kind", ["gs", "s3"])
@@ -244,9 +249,100 @@ def test_a_fault_in_the_report_hides_no_regression(tmp_path, proxy, slept, answe
     job = {"input": source, "report": report, "baseline": report}
     run(tmp_path, "audit", **job)
     upload({"m0/inference.json": b""}, source)
-    answers = [answer] * (1 if breaks_off else 2)
+    answers = [answer] * (1 if breaks_off else 3)
     proxy.fault = lambda r: answers.pop() if answers and r.method == "PUT" and r.key.endswith("summary.json") else None
     if breaks_off:
         with pytest.raises(RunError):
             run(tmp_path, "audit", **job)
     assert (run(tmp_path, "audit", **job).moved, answers) == ({"newly_broken": ["m0/inference.json"]}, [])
+
+
+THROTTLED = [(503, b"<Error><Code>SlowDown</Code></Error>"), (400, b"<Error><Code>RequestTimeout</Code></Error>")]
+
+
+@pytest.mark.parametrize("answer", THROTTLED, ids=["SlowDown", "RequestTimeout"])
+def test_a_minute_of_throttling_loses_no_model(tmp_path, proxy, slept, answer):
+    source = fleet(tmp_path, 1)
+    proxy.fault = lambda r: answer if r.key.endswith("inference.pdiparams") and sum(slept) < 60 else None
+    assert (run(tmp_path, input=source).errors, sum(slept) > 60) == ({}, True)
+
+
+@pytest.mark.parametrize("size", [10, 9 << 20], ids=["small", "in parts"])
+def test_a_copy_and_a_conversion_keep_their_encryption_key_and_tags(tmp_path, size):
+    source, output, client = place("s3", tmp_path), place("s3", tmp_path), boto3.client("s3")
+    protection = {"ServerSideEncryption": "aws:kms", "SSEKMSKeyId": "models-key", "Tagging": "team=o+c+r"}
+    files = model_files("m") | {"m/more.bin": bytes(size)}
+    for name, data in files.items():
+        client.put_object(**s3_object(f"{source}/{name}"), Body=data, **protection)
+    run(tmp_path, input=source, output=output)
+    run(tmp_path, input=source, output=None, in_place=True)
+    for copy in (s3_object(f"{root}/{name}") for root in (source, output) for name in files):
+        found = client.head_object(**copy).get("SSEKMSKeyId"), client.get_object_tagging(**copy)["TagSet"]
+        assert found == ("models-key", [{"Key": "team", "Value": "o c r"}]), copy
+
+
+def test_a_copy_within_cloud_storage_keeps_its_encryption_key(tmp_path, monkeypatch):
+    source, keys, real_reload, real_rewrite = fleet(tmp_path, 1, "gs"), [], Blob.reload, Blob.rewrite
+
+    def reload(blob, **options):
+        real_reload(blob, **options)
+        blob._properties["kmsKeyName"] = "keyRings/r/cryptoKeys/k/cryptoKeyVersions/3"
+
+    monkeypatch.setattr(Blob, "reload", reload)
+    monkeypatch.setattr(
+        Blob, "rewrite", lambda copy, *a, **k: keys.append(copy.kms_key_name) or real_rewrite(copy, *a, **k)
+    )
+    run(tmp_path, input=source, output=place("gs", tmp_path))
+    assert keys == ["keyRings/r/cryptoKeys/k"] * 2
+
+
+def test_a_role_that_may_not_read_tags_copies_without_them(tmp_path, proxy):
+    source = fleet(tmp_path, 1)
+    tags = {"TagSet": [{"Key": "a", "Value": "b"}]}
+    boto3.client("s3").put_object_tagging(**s3_object(f"{source}/m0/inference.pdiparams"), Tagging=tags)
+
+    def touches_tags(r):
+        copies_them = "x-amz-copy-source" in r.headers and r.headers["x-amz-tagging-directive"] != "REPLACE"
+        return copies_them or "x-amz-tagging" in r.headers or (r.method == "GET" and "tagging" in r.query)
+
+    proxy.fault = lambda r: DENIED if touches_tags(r) else None
+    assert run(tmp_path, input=source, output=place("s3", tmp_path)).errors == {}
+
+
+@pytest.mark.parametrize(
+    ("objects", "beam"),
+    [
+        (lambda r: "list-type" in r.query and not r.key.endswith("/"), []),
+        (lambda r: r.method == "PUT" and "x-amz-sdk-checksum-algorithm" in r.headers, []),
+        (lambda r: r.headers["x-amz-request-payer"] != "requester", ["--requester_pays"]),
+    ],
+    ids=["directory bucket", "another service", "requester pays"],
+)
+def test_a_bucket_with_rules_of_its_own(tmp_path, proxy, objects, beam):
+    source, places = fleet(tmp_path, 1), {name: place("s3", tmp_path) for name in ("output", "report")}
+    proxy.fault = lambda r: (400, b"<Error><Code>InvalidRequest</Code></Error>") if objects(r) else None
+    summary = pipelines.run(pipelines.Job(mode="convert", input=source, beam=beam, workers=1, **places))
+    assert summary.statuses == {"converted": 1}
+
+
+def test_a_mistyped_endpoint_or_key_file_is_named_at_once(tmp_path, monkeypatch, slept):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "localhost:1")
+    with pytest.raises(ConfigError, match="begins with https://"):
+        run(tmp_path, input="s3://fleet/models")
+    monkeypatch.delenv("STORAGE_EMULATOR_HOST")
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "kye.json"))
+    with pytest.raises(ConfigError, match=r"kye\.json was not found"):
+        run(tmp_path, input="gs://fleet/models")
+    assert slept == []
+
+
+def test_a_slow_request_to_cloud_storage_is_tried_again(monkeypatch, slept):
+    clock, failures = itertools.count(0, 100), [ServiceUnavailable("busy")]
+    monkeypatch.setattr(time, "monotonic", lambda: next(clock))
+
+    def request():
+        if failures:
+            raise failures.pop()
+        return "done"
+
+    assert gcs._retry()(request)() == "done"

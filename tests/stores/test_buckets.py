@@ -4,10 +4,13 @@ import pytest
 
 from pipelines import Job, read_records
 from pipelines import run as run_job
+from pipelines.cli import main
 from pipelines.storage.gcs import GcsStore
 from pipelines.storage.s3 import S3Store
 from pirlib import ConfigError
+from tests.archives import model_files, tar_of, zip_of
 from tests.jobs import run, write_files
+from tests.pirlib.legacy.samples import case_file
 from tests.stores.objects import download, place, upload
 from tests.support import place_model, tree
 
@@ -90,3 +93,28 @@ def test_a_new_export_replaces_the_old_and_the_latest_report_and_a_list_are_read
 
     run(tmp_path)
     assert (download(output), ran.moved, ran.summary.baseline_note) == (tree(tmp_path / "out"), {}, None)
+
+
+@pytest.mark.parametrize("kind", ["gs", "s3"])
+def test_archives_a_conversion_in_place_and_its_undoing(tmp_path, kind):
+    old = model_files("m") | {"a.tar": tar_of(model_files("det")), "b.zip": zip_of(model_files("rec"))}
+    old |= {"v1/__model__": case_file("conv2d"), "v1/w": case_file("conv2d", "inference.pdiparams")}
+    write_files(tmp_path / "in", old)
+    run(tmp_path)
+    source, output = upload(old, place(kind, tmp_path)), place(kind, tmp_path)
+
+    for done in (0, 4):
+        assert run(tmp_path, input=source, output=output).summary.already_done == done
+    for done in (0, 4):
+        assert run(tmp_path, input=source, output=None, in_place=True).summary.already_done == done
+
+    assert download(source) == download(output) == tree(tmp_path / "out")
+    assert (main(["undo", source]), download(source)) == (0, old)
+
+
+@pytest.mark.parametrize("kind", ["gs", "s3"])
+def test_an_object_that_somebody_else_wrote_stays(tmp_path, kind):
+    source, output = upload(model_files("m"), place(kind, tmp_path)), place(kind, tmp_path)
+    run(tmp_path, input=source, output=output)
+    theirs = download(upload({"m/inference.json": b"theirs"}, output))
+    assert (run(tmp_path, input=source, output=output).summary.statuses, download(output)) == ({"blocked": 1}, theirs)

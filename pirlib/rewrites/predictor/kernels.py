@@ -12,8 +12,8 @@ from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten, writes_unseen
-from pirlib.rewriting.formulas import filled_like, reduced_shape, transposed
-from pirlib.rewriting.marks import CureSite, cure_that_added, is_given_by
+from pirlib.rewriting.formulas import clipped, filled_like, gathered, reduced, transposed
+from pirlib.rewriting.marks import CureSite, cure_that_added, is_followed_by, is_given_by
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure, group
 from pirlib.targets.release import Release
@@ -126,17 +126,24 @@ def has_a_low_threshold(match: Match) -> bool:
 @condition
 def takes_any_logits(log_softmax: Match) -> bool:
     """The executor raises each logit to 64 below the largest, and oneDNN does not."""
-    return bool(log_softmax.input_shape(0)) and not is_given_by(log_softmax, with_clamped_logits.__name__)
+    return bool(log_softmax.input_shape(0)) and not is_followed_by(log_softmax, with_clamped_logits.__name__)
 
 
 @cure
 def with_clamped_logits(site: CureSite) -> None:
-    def clamped(x: Tensor) -> Tensor:
-        shape = reduced_shape(x, [site["axis"]], keepdim=True)
-        largest = site.emit("amax", [x], x.dtype, shape, axis=[site["axis"]], keepdim=True)
-        return x.at_least(largest - _LOGIT_RANGE)
+    """oneDNN's `max` and `clip` are fast, but drop a NaN. Such a row is all NaN, so its first element tells."""
+    axis = site["axis"] % len(site.input_shape(0))
 
-    site.wrap_operand(0, clamped)
+    def clamped(y: Tensor) -> Tensor:
+        largest = reduced("max", y, [axis], keepdim=True).at_least(gathered(y, axis, site.integers([0])))
+        return clipped(y - largest, -_LOGIT_RANGE, 0) + largest
+
+    site.wrap_result(0, site.output_type(), clamped)
+
+
+@condition
+def is_the_models_own(match: Match) -> bool:
+    return cure_that_added(match.op) is None
 
 
 @condition

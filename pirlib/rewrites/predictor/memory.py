@@ -8,10 +8,8 @@ from __future__ import annotations
 
 from functools import reduce
 
-from pirlib.ir.attribute_list import LAYER
-from pirlib.ir.attributes import Attribute
 from pirlib.ir.nodes import Operand, Operation
-from pirlib.ir.repeats import Repeats
+from pirlib.ir.repeats import COMMUTATIVE, Repeats
 from pirlib.ir.shortcuts import reading
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.predictor.onednn import may_come_from_onednn, may_stay_plain, plain_copy, runs_on_onednn
@@ -26,12 +24,7 @@ _SHARING = ("pd_op.share_data", "pd_op.share_data_")
 _HAND_MEMORY_ON = (*_SHARING, "pd_op.while", "cf.yield")
 _VIEWS = ("pd_op.unsqueeze", "pd_op.squeeze", "pd_op.reshape", "pd_op.flatten")
 _READ_THE_SHAPE_ONLY = ("pd_op.shape", "pd_op.shape64", "pd_op.full_like", "pd_op.numel")
-_COMMUTE = frozenset(
-    [f"pd_op.{name}" for name in ("add", "multiply", "maximum", "minimum", "equal", "not_equal")]
-    + [f"pd_op.{kind}_{name}" for kind in ("logical", "bitwise") for name in ("and", "or", "xor")]
-)
 _MAX_COMPARED = 1000
-_MAX_SWAPPED_DEPTH = 8
 _LONGEST_FUSION = 5
 """A convolution, its bias, a batch norm, a residual and an activation."""
 
@@ -128,28 +121,8 @@ def repeats_an_output(fetch: Match) -> bool:
     fetches = editor.find("pd_op.fetch")
     own = fetch.op.operands[0]
     earlier = [op.operands[0] for op in fetches[: fetches.index(fetch.op)] if op.operands]
-    return any(_are_merged(own, other, editor, _MAX_SWAPPED_DEPTH) for other in earlier)
-
-
-def _are_merged(one: Operand, other: Operand, editor: Editor, depth: int) -> bool:
-    """To the predictor, `maximum(x, y)` repeats `maximum(y, x)`. Such swaps are looked for down to `depth`."""
-    first, second = editor.graph.producer(one), editor.graph.producer(other)
-    if not first or not second or first is second or first.name != second.name or first.regions:
-        return one.id == other.id
-    if not depth:
-        repeats = editor.analysis(_repeats).of(one) if _begin_alike(one, other, editor) else ()
-        return any(same.id == other.id for same in repeats)
-    if len(first.operands) != len(second.operands) or _attributes(first) != _attributes(second):
-        return False
-    orders = (second.operands, second.operands[::-1]) if first.name in _COMMUTE else (second.operands,)
-    return any(
-        all(_are_merged(a, b, editor, depth - 1) for a, b in zip(first.operands, order, strict=True))
-        for order in orders
-    )
-
-
-def _attributes(op: Operation) -> dict[str, Attribute]:
-    return {name: value for name, value in op.attributes.items() if name != LAYER}
+    alike = {other.id for other in earlier if _begin_alike(own, other, editor)}
+    return bool(alike) and any(same.id in alike for same in editor.analysis(_repeats).of(own))
 
 
 def _begin_alike(one: Operand, other: Operand, editor: Editor) -> bool:
@@ -160,6 +133,8 @@ def _begin_alike(one: Operand, other: Operand, editor: Editor) -> bool:
             return first is second
         if not first.operands or not second.operands:
             return first.name != "pd_op.data"
+        if first.name in COMMUTATIVE:
+            return True
         one, other = first.operands[0], second.operands[0]
     return True
 

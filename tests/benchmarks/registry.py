@@ -1,0 +1,78 @@
+"""A registry of 400 real architectures with 4 GB of weights, against Paddle's own load and save, and against `cp`."""
+
+import math
+import os
+import shutil
+import struct
+import subprocess
+import time
+
+import pirlib
+from pirlib.serde.weights import stored_parameters
+from tests.benchmarks import fleets
+from tests.paddle.harness import paddle_python
+from tests.support import PIRFLEET
+
+MIX = "squeezenet1_1", "shufflenet_v2_x1_0", "squeezenet1_1", "shufflenet_v2_x1_0", "mobilenet_v3_large"
+LOAD_AND_SAVE = """
+import sys, paddle
+paddle.enable_static()
+executor = paddle.static.Executor(paddle.CPUPlace())
+for number, path in enumerate(sys.argv[2:]):
+    with paddle.static.scope_guard(paddle.static.Scope()):
+        program, _, fetches = paddle.static.load_inference_model(path.removesuffix(".json"), executor)
+        feeds = [op.result(0) for op in program.global_block().ops if op.name() == "pd_op.data"]
+        paddle.static.save_inference_model(f"{sys.argv[1]}/{number}/inference", feeds, fetches, executor, program=program)
+"""
+
+
+def varint(number):
+    return bytes([number & 0x7F | 0x80]) + varint(number >> 7) if number > 0x7F else bytes([number])
+
+
+def weights_for(program):
+    records = []
+    for _, type, _ in stored_parameters(pirlib.loads(program).walk()):
+        descriptor = b"\x08" + varint(type.dtype.weights_code) + b"".join(b"\x10" + varint(n) for n in type.shape)
+        data = b"\x3d" * (math.prod(type.shape) * type.dtype.itemsize)
+        records += [struct.pack("<IQIi", 0, 0, 0, len(descriptor)), descriptor, data]
+    return b"".join(records)
+
+
+def seconds(*commands):
+    """They run side by side, on a disk that has nothing left to write."""
+    os.sync()
+    began = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    processes = [subprocess.Popen(command, **quiet) for command in commands]
+    assert {process.wait() for process in processes} == {0}
+    return time.perf_counter() - began
+
+
+def registry(scratch):
+    programs = {f"{name}-{number}": fleets.architectures()[name] for number, name in enumerate(MIX)}
+    paths = fleets.write_fleet(scratch / "in", programs, 400)
+    weights = list(map(weights_for, programs.values()))
+    for number, path in enumerate(paths):
+        path.with_suffix(".pdiparams").write_bytes(weights[number % len(weights)])
+    fleets.write_small_fleet(scratch / "two", 2)
+
+    def convert(*places):
+        return seconds([PIRFLEET, "convert", *places, "--workers=2", "--report", scratch / "report"])
+
+    python = paddle_python("3.3.1")
+    paddle = seconds(*([python, "-c", LOAD_AND_SAVE, scratch / f"out/{half}", *paths[half::2]] for half in (0, 1)))
+    shutil.rmtree(scratch / "out")
+    copying = seconds(["cp", "-r", scratch / "in", scratch / "out"])
+    shutil.rmtree(scratch / "out")
+    start_up = convert(scratch / "two", scratch / "two-out")
+    first, again = (convert(scratch / "in", scratch / "out") for _ in range(2))
+    shutil.rmtree(scratch / "out")
+    linked, in_place = convert(scratch / "in", scratch / "out", "--link"), convert(scratch / "in", "--in-place")
+    for label, ours in ("a first run", first), ("a rerun", again), ("with --link", linked), ("in place", in_place):
+        yield f"400 models, {label}", f"{ours:.1f} s", f"Paddle {paddle:.1f} s", f"{paddle / ours:.1f}x faster"
+    work = first - start_up
+    yield "a first run, less start-up", f"{work:.1f} s", f"`cp -r` {copying:.1f} s", f"{work / copying:.2f}x the time"
+
+
+BENCHMARKS = {"registry": registry}
