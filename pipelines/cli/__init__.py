@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import signal
 import sys
 import threading
@@ -20,6 +22,7 @@ _UNFINISHED = 3
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    atexit.register(gc.freeze)  # Taking Beam apart would hold up the exit by half a second.
     try:
         with _sigterm_as_ctrl_c():
             return int(arguments.command(arguments))

@@ -5,11 +5,16 @@ Neighbours in a fleet are nearly alike, and the embedded runner keeps all that i
 
 from __future__ import annotations
 
+import os
 import pickle
+import struct
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any
+from contextlib import contextmanager
+from contextvars import ContextVar
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, TaggedOutput
@@ -19,6 +24,8 @@ BINS = 256
 """Runners split work only between keys, so there are many more than workers."""
 ONE_KEY = 0
 HELD = 8192
+_PLACE = struct.Struct("<QI")
+_spool: ContextVar[IO[bytes] | None] = ContextVar("spool", default=None)
 
 
 def bin_of(path: str) -> int:
@@ -30,12 +37,30 @@ def by_path(value: Any) -> int:
     return bin_of(value.path)
 
 
+@contextmanager
+def spooled() -> Iterator[None]:
+    """For a pipeline that runs in this thread: its batches wait in a file, and it shuffles only their places."""
+    with TemporaryFile() as file:
+        token = _spool.set(file)
+        try:
+            yield
+        finally:
+            _spool.reset(token)
+
+
 def pack(values: list[Any]) -> bytes:
-    return zlib.compress(pickle.dumps(values, pickle.HIGHEST_PROTOCOL), 2)
+    batch = zlib.compress(pickle.dumps(values, pickle.HIGHEST_PROTOCOL), 2)
+    if not (file := _spool.get()):
+        return batch
+    return _PLACE.pack(file.seek(0, os.SEEK_END), file.write(batch))
 
 
 def unpack(batches: Iterable[bytes]) -> Iterator[Any]:
     for batch in batches:
+        if file := _spool.get():
+            start, size = _PLACE.unpack(batch)
+            file.seek(start)
+            batch = file.read(size)
         yield from pickle.loads(zlib.decompress(batch))
 
 

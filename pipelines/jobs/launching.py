@@ -7,7 +7,7 @@ import logging
 import os
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stderr
+from contextlib import nullcontext, redirect_stderr
 from dataclasses import fields
 from datetime import date
 from io import StringIO
@@ -18,6 +18,7 @@ from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
 from pipelines.discovery.lists import read_list
+from pipelines.graph.packing import spooled
 from pipelines.graph.runner import Runner
 from pipelines.jobs.errors import RunError, StillRunningError
 from pipelines.jobs.job import Job, dated_paths
@@ -72,7 +73,8 @@ class Launcher:
     def run(self, pipeline: Any) -> None:
         gc.freeze()  # Spares each collection a walk over Beam's own objects.
         try:
-            result = pipeline.run()
+            with spooled() if self.runner.is_embedded else nullcontext():
+                result = pipeline.run()
         except Exception as error:
             raise _worded(error) from error
         finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import tempfile
 from collections.abc import Iterator
@@ -59,12 +60,14 @@ def _run(job: Job, progress: Progress | None) -> Summary | None:
 
 
 def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:
-    from pipelines.jobs.launching import Launcher  # Imports Beam, which takes longer than one model does.
+    with _without_collecting():
+        from pipelines.jobs.launching import Launcher  # Imports Beam, which takes longer than one model does.
 
     launcher = Launcher(job)
     storage = launcher.runner.launcher_storage()
     with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:
-        pipeline = launcher.build(scratch, progress)
+        with _without_collecting():
+            pipeline = launcher.build(scratch, progress)
         if not launcher.runner.executes:
             launcher.run(pipeline)
             return None
@@ -72,6 +75,18 @@ def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:
             launcher.run(pipeline)
             summary = with_retries(lambda: storage.read(paths.join(job.report, SUMMARY_FILE)))
     return msgspec.json.decode(summary, type=Summary)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Beam starts by making objects that all stay, and searching those for garbage takes a fifth of that time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def run_here(job: Job) -> Summary:

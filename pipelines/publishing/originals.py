@@ -66,7 +66,7 @@ class Originals(NamedTuple):
     def for_a_conversion(storage: Storage, root: str) -> Originals:
         """A run that broke off and the one that finishes its work are one conversion."""
         last = Originals(storage, root, max(_generations(storage, root), default=0))
-        is_open = storage.file(paths.join(last.folder, _UNFINISHED))
+        is_open = last.generation and (storage.file(paths.join(last.folder, _UNFINISHED)) or not last._notes())
         return last if is_open else last._replace(generation=last.generation + 1)
 
     @staticmethod
@@ -77,6 +77,13 @@ class Originals(NamedTuple):
     @property
     def folder(self) -> str:
         return paths.join(self.root, _ORIGINALS, str(self.generation))
+
+    def prepare(self) -> None:
+        """Put the folder itself on the disk, once for all workers."""
+        if not paths.scheme(self.root):
+            os.makedirs(self.folder, exist_ok=True)
+            for above in (_ORIGINALS, LEDGER, ""):
+                sync(paths.join(self.root, above))
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -98,8 +105,7 @@ class Originals(NamedTuple):
                 files[-1].link = link_target(earlier.path)
         note = json.dumps(msgspec.to_builtins(_Note(files))).encode()
         self._put(note, paths.join(self.folder, stem + _NOTE), Access())
-        for folder in (self.folder, *(paths.join(self.root, above) for above in (_ORIGINALS, LEDGER, ""))):
-            sync(folder)
+        sync(self.folder)
         return stem + _NOTE
 
     def give_up(self, note: str) -> None:

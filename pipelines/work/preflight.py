@@ -130,7 +130,8 @@ def check_task(task: Task, *, runs_here: bool) -> None:
         return
     if not task.options.dry_run:
         with claimed(task.storage, task.destination.root):
-            pass
+            if task.destination.is_in_place:
+                Originals(task.storage, task.destination.root, task.destination.generation).prepare()
     if task.options.verify_with and runs_here:
         child_in(task.options.verify_with).version()
     if task.options.prove and runs_here:

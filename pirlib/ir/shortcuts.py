@@ -10,15 +10,25 @@ from msgspec import Raw
 
 from pirlib.diagnostics.findings import FormatError
 from pirlib.ir import compact, dialects
-from pirlib.ir.attribute_list import without_layer
+from pirlib.ir.abridging import LONG
+from pirlib.ir.attribute_list import LAYER, by_name, read_entries, without_layer
+from pirlib.ir.attributes import Attribute
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation, Program, Value
 from pirlib.ir.types import TensorType, parsed_types
-from pirlib.memo import BoundedDict
+from pirlib.memo import BoundedDict, Memo
 
 Likeness = tuple[str, bytes, str]
 
+_attributes: Memo[bytes, dict[str, Attribute]] = Memo(lambda raw: by_name(read_entries(raw)))
 _edited_lists: BoundedDict[tuple[Hashable, bytes], bytes] = BoundedDict(lambda key: len(key[1]))
+
+
+def attribute_of(op: Operation, name: str) -> Attribute:
+    """Like `op.attributes[name]`. Equal operators differ in their layer alone, so they share one parsed list."""
+    if len(op.raw_attributes) > LONG or op.raw_name == compact.TAG or name == LAYER:
+        return op.attributes[name]
+    return _attributes[without_layer(op.raw_attributes)][name]
 
 
 def operations_by_name(program: Program) -> dict[str, list[Operation]]:
@@ -29,10 +39,10 @@ def operations_by_name(program: Program) -> dict[str, list[Operation]]:
             by_tag[op.raw_name].append(op)
             if op.raw_regions:
                 blocks += op.blocks()
-    by_name: dict[str, list[Operation]] = {}
+    named: dict[str, list[Operation]] = {}
     for tag, ops in by_tag.items():
-        by_name.setdefault(dialects.names_by_tag[tag], []).extend(ops)
-    return by_name
+        named.setdefault(dialects.names_by_tag[tag], []).extend(ops)
+    return named
 
 
 def result_dtypes(program: Program) -> set[DataType]:

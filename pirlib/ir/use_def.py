@@ -66,6 +66,10 @@ class UseDef:
         """Yield the users from the last, once for each use. Stopping early costs nothing, however many there are."""
         return reversed(self._users.get(value.id, []))
 
+    def is_read_only_by(self, value: Value | Operand, op: Operation) -> bool:
+        users = self._users.get(value.id, [])
+        return len(users) <= len(op.raw_operands or ()) and users.count(op) == len(users)
+
     def block(self, op: Operation) -> Block:
         """Return the block that holds `op`."""
         return self._blocks[op]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct, structs
 
@@ -99,8 +99,8 @@ class Editor:
         return self._dtypes
 
     def tensor_type(self, use: Value | Operand) -> TensorType | None:
-        value = self.graph.value(use) if isinstance(use, Operand) else use
-        return tensor if value and isinstance(tensor := value.type, TensorType) else None
+        value = (self._graph or self.graph).value(use) if type(use) is Operand else cast(Value, use)
+        return tensor if value and type(tensor := value.type) is TensorType else None
 
     def fresh_id(self) -> int:
         self._ids = self._ids or count(self.graph.fresh_id())

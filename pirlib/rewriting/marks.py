@@ -17,7 +17,7 @@ from pirlib.ir.attribute_list import LAYER
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation, Value
-from pirlib.ir.shortcuts import edit_alike, with_attribute_named
+from pirlib.ir.shortcuts import attribute_of, edit_alike, with_attribute_named
 from pirlib.ir.types import Type
 from pirlib.ir.use_def import UseDef
 from pirlib.rewriting.builder import Tensor
@@ -93,8 +93,10 @@ class CureSite(Site):
 
 
 def cure_that_added(op: Operation) -> str | None:
-    mark = op.attributes.get(_CURE)
-    return None if mark is None else str(mark.value)
+    try:
+        return str(attribute_of(op, _CURE).value)
+    except KeyError:
+        return None
 
 
 def is_given_by(match: Match, cure: str) -> bool:

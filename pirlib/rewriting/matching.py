@@ -8,6 +8,7 @@ from typing import Any
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation, Value
+from pirlib.ir.shortcuts import attribute_of
 from pirlib.ir.types import Shape, TensorType, Type, VectorType
 from pirlib.rewriting.constants import known_numbers, list_members
 from pirlib.rewriting.editor import Editor, Refusal
@@ -25,13 +26,18 @@ def require(condition: object, reason: str) -> None:
         raise Refusal(reason)
 
 
+def is_damaged(editor: Editor, release: Release) -> bool:
+    """Say whether some operation does not fit its signature. To ask beforehand would cost more than most guards do."""
+    return not all(op_fits(op, release) for op in editor.program.walk())
+
+
 def code_for_ties(dtype: DataType | None) -> Code:
     """Two floats are equal only by exception. Integers, and floats of half precision, often are."""
     return Code.TIE_ORDER_CHANGES if dtype in (DataType.FLOAT32, DataType.FLOAT64) else Code.RESULTS_DIFFER
 
 
 class Match:
-    """An operation that fits its signature. The neighbours that it offers fit theirs in `release`."""
+    """An operation in its program. Who uses it relies on the signatures, and asks `is_damaged` if that goes wrong."""
 
     def __init__(self, op: Operation, editor: Editor, release: Release) -> None:
         self.op = op
@@ -39,7 +45,7 @@ class Match:
         self.release = release
 
     def __getitem__(self, attribute: str) -> Any:
-        return self.op.attributes[attribute].unwrap()
+        return attribute_of(self.op, attribute).unwrap()
 
     def shape(self, use: Value | Operand) -> Shape:
         """Return a tensor's declared shape; anything else has none."""
@@ -118,13 +124,13 @@ class Match:
         return any(op.name == "pd_op.while" and op not in outer for op in self.enclosing(self.op))
 
     def at(self, op: Operation | None) -> Match | None:
-        """Move to another operation, unless it is damaged."""
-        return Match(op, self.editor, self.release) if op and op_fits(op, self.release) else None
+        """Move to another operation."""
+        return Match(op, self.editor, self.release) if op else None
 
     def made_by(self, operand: int, *names: str) -> Match | None:
         """Return the operand's producer if it has one of these names."""
         producer = self.editor.graph.producer(self.op.operands[operand])
-        return self.at(producer) if producer and producer.name in names else None
+        return Match(producer, self.editor, self.release) if producer and producer.name in names else None
 
     def only_user(self, *names: str) -> Match | None:
         """Return the user of the first result if it has one of these names, and there is no other."""
@@ -136,7 +142,7 @@ class Match:
         if not (producer := self.made_by(operand, *names)):
             return None
         graph = self.editor.graph
-        is_alone = all(user is self.op for user in graph.users_backwards(self.op.operands[operand]))
+        is_alone = graph.is_read_only_by(self.op.operands[operand], self.op)
         return producer if is_alone and graph.block(producer.op) is graph.block(self.op) else None
 
 

@@ -9,7 +9,7 @@ from pirlib.diagnostics.findings import FormatError
 from pirlib.ir.nodes import Operation
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.marks import CureSite
-from pirlib.rewriting.matching import MISFITS
+from pirlib.rewriting.matching import MISFITS, is_damaged
 from pirlib.rewriting.registry import CURES, REWRITES, WRAPPERS
 from pirlib.rewriting.site import Site
 from pirlib.rules.matcher import Hit
@@ -44,7 +44,9 @@ def apply_rules(
                     built[op] = _rewritten(op, name, editor, release)
                 except (Refusal, FormatError) as refusal:
                     remaining[hit] = refusals[hit] = refusal.problem.message
-                except MISFITS:
+                except Exception as error:
+                    if not isinstance(error, MISFITS) and not is_damaged(editor, release):
+                        raise
                     remaining[hit] = refusals[hit] = "its attributes contradict its shapes"
                 else:
                     lineages.update(dict.fromkeys(built[op], lineage | {(op.name, name)}))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple, NoReturn, cast
+from typing import Any, NamedTuple, NoReturn, cast
 
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import FormatError
@@ -18,7 +18,7 @@ from pirlib.ir.shortcuts import Likeness, alike, reading
 from pirlib.memo import BoundedDict
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.marks import is_bypassed
-from pirlib.rewriting.matching import MISFITS, Match
+from pirlib.rewriting.matching import MISFITS, Match, is_damaged
 from pirlib.rewriting.registry import GROUPS, MODEL_CONDITIONS
 from pirlib.rules.rule import Rule
 from pirlib.targets.release import Release
@@ -99,12 +99,12 @@ class Matcher:
                     hits += [Hit(rule, op)] * (op_fits(op, release) and not is_bypassed(op))
             except FormatError:
                 continue
-            except MISFITS:
-                is_concerned = op_fits(op, release) and (not rule.dtypes or match.main_dtype() in rule.dtypes)
-                hits += [Hit(_MISFIT, op)] * is_concerned
-            except Exception:  # A guard relies on the signature, and checking that first would cost more than it does.
-                if op_fits(op, release):
+            except Exception as error:
+                if self.editor.analysis(is_damaged, release):
+                    continue
+                if not isinstance(error, MISFITS):
                     raise
+                hits += [Hit(_MISFIT, op)] * (not rule.dtypes or match.main_dtype() in rule.dtypes)
         return hits
 
 
@@ -130,6 +130,9 @@ class _Alone(_Unknown, Match):
         self.asked_for: set[str] = set()
         if op:
             self.op = cast(Operation, _Bare(op))
+
+    def __getitem__(self, attribute: str) -> Any:
+        return self.op.attributes[attribute].unwrap()
 
     def made_by(self, operand: int, *names: str) -> None:
         self.asked_for.update(names)

@@ -6,6 +6,7 @@ import shutil
 import struct
 import subprocess
 import time
+from pathlib import Path
 
 import pirlib
 from pirlib.serde.weights import stored_parameters
@@ -51,6 +52,8 @@ def seconds(*commands):
 
 def registry(scratch):
     programs = {f"{name}-{number}": fleets.architectures()[name] for number, name in enumerate(MIX)}
+    if own := os.environ.get("REGISTRY_MODEL"):
+        programs = {"own": Path(own).read_bytes()}
     paths = fleets.write_fleet(scratch / "in", programs, 400)
     weights = list(map(weights_for, programs.values()))
     for number, path in enumerate(paths):

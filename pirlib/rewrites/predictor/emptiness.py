@@ -48,6 +48,8 @@ def _flow_of(editor: Editor) -> _Flow:
     while sources and count < len(reached):  # A loop carries its values back to its start.
         count = len(reached)
         flow.follow(editor.program.block, reached)
+        if not editor.find("pd_op.while"):
+            break
     return flow
 
 
@@ -75,6 +77,9 @@ class _Flow:
         for op in block.ops:
             if op.regions:
                 self._follow_regions(op, reached)
+                continue
+            is_concerned = op in self._sources or not reached.isdisjoint([operand.id for operand in op.operands])
+            if not is_concerned and op.name != "pd_op.strided_slice":
                 continue
             if cure_that_added(op) == "with_a_spare_row":  # There are rows between its two ends.
                 reached.update(result.id for result in op.results if op.name == "pd_op.strided_slice")

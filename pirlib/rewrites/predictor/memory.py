@@ -127,16 +127,18 @@ def repeats_an_output(fetch: Match) -> bool:
 
 def _begin_alike(one: Operand, other: Operand, editor: Editor) -> bool:
     """A look along the first operands, which spares nearly all programs the numbering of their values."""
-    for _ in range(_MAX_COMPARED):
-        first, second = editor.graph.producer(one), editor.graph.producer(other)
-        if not first or not second or first.name != second.name or first is second:
-            return first is second
-        if not first.operands or not second.operands:
-            return first.name != "pd_op.data"
-        if first.name in COMMUTATIVE:
+    graph = editor.graph
+    pending = [(graph.producer(one), graph.producer(other))]
+    for first, second in pending:
+        if first is second or len(pending) > _MAX_COMPARED:
             return True
-        one, other = first.operands[0], second.operands[0]
-    return True
+        if not first or not second or first.name != second.name or first.name == "pd_op.data":
+            continue
+        if not first.operands or not second.operands:
+            return True
+        rivals = second.operands if first.name in COMMUTATIVE else second.operands[:1]
+        pending += [(graph.producer(first.operands[0]), graph.producer(rival)) for rival in rivals]
+    return False
 
 
 @cure
