@@ -184,6 +184,8 @@ def _examined(storage: Storage, model: FoundModel, *, expected: bool, possible: 
     try:
         head = with_retries(lambda: storage.head(file, HEAD_SIZE))
         kind = sniff(head)
+        if kind is FileKind.UNKNOWN and suffix_of(model.name) and may_hold_a_model(storage, file, if_damaged=False):
+            kind = FileKind.ARCHIVE  # The oldest kind of tar has no mark.
         if expected:
             is_model = True
         elif suffix_of(model.name) and kind is FileKind.ARCHIVE:

@@ -206,3 +206,10 @@ def test_inspect_and_diff_take_an_archive_or_a_place_in_it(tmp_path, monkeypatch
     assert (len(set(printed)), "inference.pdiparams matches" in printed[0]) == (1, True)
     assert (main(["diff", "one.tgz", "two.zip/rec"]), main(["inspect", "two.zip"])) == (0, 2)
     assert "two.zip/det/inference.json and two.zip/rec/inference.json; name one" in capsys.readouterr().err
+
+
+def test_a_tar_without_a_mark_is_one_too(tmp_path):
+    header = bytearray(tar_of(DET)[:512])
+    header[257:265], header[148:156] = bytes(8), b" " * 8
+    header[148:155] = b"%06o\0" % sum(header)
+    assert members_of(converted(tmp_path, "v7.tar", bytes(header) + tar_of(DET)[512:])[1]) == expected(DET)
