@@ -315,7 +315,9 @@
   cause: >-
     Paddle 3 runs `dequantize_linear` with the kernel of `quantize_linear`, so the outputs of a model that was quantised
     after training mean nothing. The predictor fails to load it, or drops the operator.
-  remedy: Convert the model with `--to 2.6`, where the operator is right. For Paddle 3, convert that result again.
+  remedy: >-
+    Convert the model with `--to 2.6 --allow results-differ`, where the operator is right. For Paddle 3, convert that
+    result again.
   rules:
     - {operators: [dequantize_linear], attributes: {only_observer: false}}
 

@@ -70,6 +70,7 @@ without_kernel: [pad2d]
 #   unwritten    outputs that keep their value in inference
 #   dtypes       outputs that files declare with a wrong dtype
 #   counted_by   the input without which the operator reads LoD
+#   spelled_out  attributes that 2.6.2 no longer declares, but that older readers need
 operators:
   argsort: {added: {stable: false}, dtypes: {Indices: int64}}
   batch_norm: {operator: batch_norm_, ignored: [MomentumTensor], unwritten: [MeanOut, VarianceOut]}
@@ -106,6 +107,7 @@ operators:
   psroi_pool: {counted_by: RoisNum}
   quantize_linear: {ignored: [InAccum, InState, moving_rate]}
   reduce_sum: {ignored: [in_dtype]}
+  relu6: {spelled_out: [threshold]}
   reshape: {operator: reshape}
   rnn: {unwritten: [DropoutState]}
   roi_align: {counted_by: RoisNum}
@@ -116,6 +118,7 @@ operators:
   size: {dtypes: {Out: int64}}
   softmax: {ignored: [data_format]}
   split: {tensor_slots: {sections: [SectionsTensorList], axis: [AxisTensor]}}
+  swish: {spelled_out: [beta]}
   tdm_sampler: {names: {layer_offset: layer_offset_lod}}
   thresholded_relu: {added: {value: 0.0}}
   top_k: {operator: topk, added: {axis: -1, largest: true, sorted: true}, dtypes: {Indices: int64}}

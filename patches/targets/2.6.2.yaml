@@ -28,6 +28,11 @@ limits:
   - operators: [einsum]
     when: broadcasts_along_a_letter
     fault: broadcasts only the axes of an ellipsis
+    rewrite: einsum
+  - operators: [dequantize_linear]
+    attributes: {only_observer: false}
+    fault: dequantises, where Paddle 3 runs the kernel of `quantize_linear`
+    otherwise: results-differ
   - operators: [slice]
     when: may_end_before_it_starts
     fault: fails if the end lies before the start
@@ -36,6 +41,11 @@ limits:
     when: is_declared_empty
     fault: fails if the end lies before the start
     otherwise: empty-input-fails
+  - operators: [max, min]
+    dtypes: [float32, float64]
+    fault: passes over a NaN
+    rewrite: passing_nan_on
+    otherwise: nan-handling-changes
   - operators: [lu]
     when: reports_on_one_matrix
     fault: gives the status of one matrix the shape [1]
@@ -58,10 +68,75 @@ limits:
     rewrite: section_by_section
     otherwise: predictor-kernel-fails
   - operators: [matmul]
-    when: transposes_a_vector
+    when: takes_a_vector
     runtimes: [predictor]
-    fault: transposes no vector in its predictor
-    rewrite: transposing_only_matrices
+    fault: takes a vector for a matrix in its predictor
+    rewrite: as_matrices_of_one_rank
+    otherwise: predictor-kernel-fails
+  - operators: [matmul]
+    when: multiplies_other_ranks
+    runtimes: [predictor]
+    fault: fuses factors of two ranks wrongly in its predictor
+    rewrite: as_matrices_of_one_rank
+    otherwise: predictor-kernel-fails
+  - operators: [matmul]
+    when: broadcasts_a_batch
+    runtimes: [predictor, predictor-no-onednn]
+    fault: broadcasts no batch of matrices in its predictor
+    rewrite: with_batches_of_one_size
+    otherwise: predictor-kernel-fails
+  - operators: [transpose]
+    rank: [0]
+    runtimes: [predictor]
+    fault: transposes no 0-D tensor in its predictor
+    rewrite: unchanged
+    otherwise: predictor-kernel-fails
+  - among: with_more_than_six_axes
+    dtypes: [float32]
+    spared: [data, fetch, cast]
+    runtimes: [predictor]
+    fault: takes six axes at most in its predictor
+    rewrite: beside_onednn
+    otherwise: predictor-kernel-fails
+  - operators: [expand]
+    dtypes: [float32]
+    when: adds_axes_as_it_expands
+    runtimes: [predictor]
+    fault: expands to no higher rank in its predictor
+    rewrite: with_its_axes_first
+    otherwise: predictor-kernel-fails
+  - operators: [divide]
+    dtypes: [float32]
+    when: may_broadcast_the_dividend
+    runtimes: [predictor]
+    fault: divides the other way round in its predictor, if the dividend is the smaller
+    rewrite: with_a_dividend_of_full_size
+    otherwise: predictor-kernel-differs
+  - operators: [log_softmax]
+    dtypes: [float32]
+    when: takes_any_logits
+    runtimes: [predictor]
+    fault: does not cut off at -64 in its predictor
+    rewrite: log_softmax
+    otherwise: predictor-kernel-differs
+  - operators: [mish]
+    when: has_a_low_threshold
+    runtimes: [predictor]
+    fault: ignores the threshold in its predictor
+    rewrite: mish
+    otherwise: predictor-kernel-differs
+  - operators: [add, subtract, multiply, divide, pow, scale, sqrt, abs, exp, relu, tanh, sigmoid, clip]
+    dtypes: [float32]
+    when: gives_a_scalar
+    runtimes: [predictor]
+    fault: can fail on 0-D tensors in its predictor
+    rewrite: on_a_vector
+    otherwise: predictor-kernel-fails
+  - operators: [conv2d_transpose]
+    computed: [output_size]
+    runtimes: [predictor]
+    fault: takes no computed size in its predictor
+    rewrite: cropped_afterwards
     otherwise: predictor-kernel-fails
   - operators: [layer_norm]
     when: lacks_an_operand
@@ -90,7 +165,7 @@ limits:
     fault: counts what lies beyond the padding in its predictor
     rewrite: padded_first
     otherwise: predictor-kernel-differs
-  - operators: [add, subtract, multiply, divide]
+  - operators: [add, subtract, multiply, divide, less_than, greater_than]
     dtypes: [float32]
     when: broadcasts_a_scalar
     runtimes: [predictor]
@@ -143,6 +218,32 @@ limits:
     runtimes: [predictor, predictor-no-onednn]
     fault: takes no complex array into its predictor
     otherwise: predictor-complex-input
+
+  # The passes of its predictor.
+  - &fused
+    operators: &activations [abs, clip, gelu, hardsigmoid, hardswish, leaky_relu, mish, relu, relu6, sigmoid, sqrt, swish, tanh]
+    when: follows_a_concat_of_fused_convolutions
+    runtimes: [predictor]
+    fault: fuses it wrongly in its predictor
+    rewrite: behind_copies
+    otherwise: predictor-fusion-differs
+  - {<<: *fused, operators: *activations, when: activates_a_linear_layer_again}
+  - {<<: *fused, operators: [relu], when: rectifies_a_shared_norm}
+  - {<<: *fused, operators: [scale], when: scales_a_linear_layer}
+  - {<<: *fused, operators: [add], when: ends_a_linear_layer_of_many_axes}
+  - {<<: *fused, operators: [matmul], among: products_beside_convolutions, when: multiplies_a_blocked_tensor}
+  - {<<: *fused, operators: [scale], when: adds_an_epsilon_to_a_product}
+  - {<<: *fused, operators: [scale], when: scales_a_shared_product}
+  - {<<: *fused, operators: [batch_norm, batch_norm_], when: follows_a_grouped_deconvolution}
+  - {<<: *fused, operators: [add], when: adds_a_false_bias_to_a_convolution}
+  - {<<: *fused, operators: [add], when: may_broadcast_a_residual}
+  - {<<: *fused, operators: [softmax], when: attends_to_parts_of_one_tensor}
+  - {<<: *fused, operators: [transpose], when: rearranges_an_image_for_a_product}
+  - {<<: *fused, operators: [transpose], when: misdeclares_a_squeezed_tensor}
+  - {<<: *fused, operators: [reshape, unsqueeze], when: is_fused_into_another_shape}
+  - {<<: *fused, operators: [reshape], when: ends_a_near_shuffle}
+  - {<<: *fused, operators: [reshape], when: merges_heads_before_an_addition}
+  - {<<: *fused, operators: [add], when: may_broadcast_a_product}
 
   # The CPU kernels that Paddle 3 gained.
   - operators: [shape, shape64]

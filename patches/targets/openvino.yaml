@@ -10,7 +10,7 @@ operators: [
   grid_sample, group_norm, hardsigmoid, hardswish, if, index_select, layer_norm, leaky_relu, legacy_matmul, less_equal,
   less_than, linear_interp, linspace, log, logical_and, logical_not, logical_or, logical_xor, matmul, matrix_nms, max,
   maximum, mean, meshgrid, min, minimum, multiclass_nms3, multiply, nearest_interp, nonzero, not_equal, one_hot, p_norm,
-  pad3d, pool2d, pool3d, pow, prod, relu, relu6, remainder, reshape, rnn, roi_align, roll, round, rsqrt, scale, scatter,
+  pad3d, pool2d, pool3d, pow, prior_box, prod, relu, relu6, remainder, reshape, rnn, roi_align, roll, round, rsqrt, scale, scatter,
   scatter_nd_add, shape, shape64, sigmoid, silu, sin, slice, softmax, softplus, softshrink, split, split_with_num, sqrt,
   squeeze, stack, strided_slice, subtract, sum, swish, take_along_axis, tanh, tanh_shrink, tile, topk, transpose, tril,
   trilinear_interp, triu, unique, unsqueeze, where, while, yolo_box,
@@ -22,6 +22,10 @@ limits:
     when: adapts_to_one_line
     fault: takes an adaptive pool to one row or column for a global one
     rewrite: window_by_window
+  - operators: [conv2d]
+    when: has_filters_of_any_size
+    fault: needs filters of a static shape
+    rewrite: pixel_by_pixel
 
   # Interpolation.
   - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
@@ -108,12 +112,13 @@ limits:
   - operators: [scatter]
     when: has_a_dynamic_operand
     fault: needs static shapes
+    rewrite: scatter
   - operators: [take_along_axis]
     when: takes_from_a_part
     fault: needs an index for every row
 
   # 0-D tensors.
-  - operators: [pow, where, full_like, full_with_tensor]
+  - operators: [pow, where, full_like, full_with_tensor, floor_divide]
     when: gives_a_scalar
     fault: gives a 0-D tensor the shape [1]
     rewrite: on_a_vector
@@ -130,21 +135,22 @@ limits:
     when: reads_weights
     fault: fails on a weight inside a branch
     rewrite: with_copies_of_its_weights
+  - operators: [if]
+    when: runs_among_dynamic_tensors
+    fault: overwrites the tensors that live across a branch, whenever a shape grows
+    rewrite: inside_a_loop
 
   # Recurrent layers and detection.
   - operators: [matrix_nms]
-    fault: orders boxes of equal score in its own way
-    otherwise: tie-order-changes
-  - operators: [roi_align]
-    when: takes_several_images
-    fault: takes only a batch of one
-  - operators: [roi_align]
-    when: may_take_several_images
-    fault: is right only for a batch of one
+    when: suppresses_polygons
+    fault: takes only boxes of four coordinates
+  - operators: [matrix_nms]
+    fault: orders boxes of equal score in its own way, and then keeps others
     otherwise: results-differ
   - operators: [rnn]
     unless: {mode: LSTM}
     fault: has only the LSTM
+    rewrite: step_by_step
   - operators: [box_coder]
     unless: {code_type: decode_center_size}
     fault: only decodes boxes
@@ -164,9 +170,14 @@ limits:
     rewrite: first_of_the_extremes
   - operators: [topk]
     dtypes: [int32, int64]
-    when: gives_indices
+    when: ranks_for_the_model
     fault: orders equal integers in its own way
     otherwise: results-differ
+  - operators: [topk, argmax, argmin]
+    dtypes: [float32]
+    when: ranks_for_the_model
+    fault: picks any of several equal floats
+    otherwise: tie-order-changes
   - operators: [full]
     when: holds_more_than_float32
     fault: reads the number as a float32
@@ -175,6 +186,20 @@ limits:
     when: holds_more_than_int32
     fault: computes int64 in 32 bits
     otherwise: precision-lost
+  - operators: [data]
+    dtypes: [int64]
+    when: may_exceed_int32
+    fault: computes int64 in 32 bits, and this input is no index, so it may be larger
+    otherwise: precision-lost
+  - operators: [data]
+    dtypes: [int32]
+    when: may_be_reduced_beyond_float32
+    fault: reduces integers in float32, which rounds those beyond 2^24
+    otherwise: precision-lost
+  - operators: [cast]
+    when: casts_a_moved_input
+    fault: moves int64 in 32 bits
+    rewrite: cast_before_it_is_moved
   - operators: [full, assign_value]
     dtypes: [int8, uint8, int16]
     fault: has no constants of this dtype
@@ -205,6 +230,7 @@ limits:
     fault: is unreliable on narrow integers
     rewrite: in_int32
   - dtypes: [float64]
+    when: needs_float64
     fault: computes float64 in float32
     rewrite: in_float32
     otherwise: precision-lost

@@ -5,18 +5,18 @@ operators: [
   abs, acos, add, all, any, arange, argmax, argmin, argsort, asin, assign, assign_value, assign_value_, atan, atan2,
   batch_norm, batch_norm_, bicubic_interp, bilinear_interp, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, bmm,
   cast, ceil, clip, concat, conv2d, conv2d_transpose, conv3d, conv3d_transpose, cos, cosh, cross_entropy_with_softmax,
-  cumsum, data, deformable_conv, depthwise_conv2d, depthwise_conv2d_transpose, dequantize_linear, divide, dropout,
+  cumsum, data, deformable_conv, depthwise_conv2d, depthwise_conv2d_transpose, divide, dropout,
   einsum, elementwise_pow, elu, embedding, equal, exp, expand, eye, fetch, fft_r2c, flatten, flip, floor, floor_divide,
   full, full_int_array, full_like, full_with_tensor, gather, gather_nd, gaussian, gelu, greater_equal, greater_than,
   grid_sample, group_norm, hardsigmoid, hardswish, if, index_sample, index_select, instance_norm, isfinite,
   isinf, isnan, layer_norm, leaky_relu, less_equal, less_than, linear_interp, log, log10, log1p, log2, log_softmax,
   logical_and, logical_not, logical_or, logical_xor, logsigmoid, logsumexp, masked_select, matmul, max, maximum, mean,
-  meshgrid, min, minimum, mish, multiclass_nms3, multinomial, multiply, mv, nearest_interp, nonzero, not_equal, one_hot,
+  meshgrid, min, minimum, mish, multiclass_nms3, multiply, mv, nearest_interp, nonzero, not_equal, one_hot,
   p_norm, pad, pad3d, partial_concat, partial_sum, pixel_shuffle, pool2d, pool3d, pow, prelu, print, prod,
-  put_along_axis, quantize_linear, reciprocal, relu, relu6, remainder, reshape, rnn, roi_align, round, rsqrt, scale,
+  put_along_axis, reciprocal, relu, relu6, remainder, reshape, rnn, roi_align, round, rsqrt, scale,
   scatter, scatter_nd_add, selu, shape, shape64, share_data, sigmoid, sign, silu, sin, sinh, slice, softmax, softplus,
   softshrink, softsign, split, split_with_num, sqrt, square, squeeze, stack, strided_slice, subtract, sum, swish,
-  take_along_axis, tan, tanh, tanh_shrink, temporal_shift, thresholded_relu, tile, topk, transpose, tril,
+  take_along_axis, tan, tanh, tanh_shrink, thresholded_relu, tile, topk, transpose, tril,
   trilinear_interp, triu, unbind, unfold, uniform, unique, unsqueeze, unstack, where, while, yolo_box,
 ]
 
@@ -36,8 +36,9 @@ limits:
     when: may_step_past_the_end
     fault: drops a window that starts beyond the tensor
   - operators: [deformable_conv]
-    when: lacks_an_operand
-    fault: needs a mask
+    when: deforms_in_groups_or_without_a_mask
+    fault: needs a mask, and one group of offsets
+    rewrite: deformed_group_by_group
 
   # Interpolation.
   - operators: [nearest_interp, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
@@ -66,9 +67,6 @@ limits:
     attributes: {mode: element}
     fault: takes one slope for each channel at most
     rewrite: prelu
-  - operators: [quantize_linear]
-    when: is_not_dequantised
-    fault: quantises only in pairs with dequantize_linear
   - operators: [gelu]
     unless: {approximate: false}
     fault: ignores `approximate`
@@ -88,7 +86,11 @@ limits:
   - operators: [cross_entropy_with_softmax]
     rank: [1]
     fault: needs a batch axis
-  - operators: [gaussian, uniform, multinomial]
+  - operators: [cross_entropy_with_softmax]
+    attributes: {use_softmax: true}
+    fault: does not cut off at 64 below the largest logit
+    rewrite: with_its_logits_cut_off
+  - operators: [gaussian, uniform]
     fault: draws other random numbers
     otherwise: results-differ
 
@@ -118,9 +120,6 @@ limits:
     when: sizes_its_parts_by_a_dynamic_axis
     fault: computes the sections from the declared size
     rewrite: section_by_section
-  - operators: [temporal_shift]
-    when: has_a_dynamic_operand
-    fault: needs static shapes
   - operators: [flip]
     when: flips_a_dynamic_axis
     fault: flips only static axes
@@ -140,9 +139,7 @@ limits:
   - operators: [put_along_axis]
     unless: {reduce: assign}
     fault: only assigns
-  - operators: [unique]
-    when: gives_indices
-    fault: gives the indices in the dtype of the values
+    rewrite: put_along_axis
 
   # 0-D tensors.
   - operators: [scale]
@@ -185,28 +182,30 @@ limits:
 
   # Recurrent layers and detection.
   - operators: [multiclass_nms3]
-    when: keeps_any_number
-    fault: needs limits on the number of boxes
+    when: may_take_several_images
+    fault: is right only for a batch of one
+    rewrite: suppressed_image_by_image
+  - operators: [multiclass_nms3]
+    unless: {nms_eta: 1}
+    fault: does not lower the threshold as it goes
+  - operators: [multiclass_nms3]
+    fault: limits the boxes that it keeps, not those that compete
+    rewrite: among_the_best_candidates
   - operators: [multiclass_nms3]
     fault: writes an invalid model below opset 11
     rewrite: behind_a_range
   - operators: [roi_align]
     unless: {aligned: false}
-    fault: ignores `aligned` at its default opset
-    otherwise: results-differ
+    fault: ignores `aligned` below opset 16
+    rewrite: behind_a_scatter
   - operators: [rnn]
     when: gives_the_states_of_several_layers
     fault: gives only the state of the last layer
+    rewrite: step_by_step
   - operators: [rnn]
     unless: {mode: [LSTM, GRU]}
     fault: has only the LSTM and the GRU
-  - operators: [roi_align, multiclass_nms3]
-    when: takes_several_images
-    fault: takes only a batch of one
-  - operators: [roi_align, multiclass_nms3]
-    when: may_take_several_images
-    fault: is right only for a batch of one
-    otherwise: results-differ
+    rewrite: step_by_step
 
   # Dtypes.
   - operators: [sum]
@@ -238,18 +237,24 @@ limits:
     fault: keeps the fraction of the exponent, which Paddle drops for integers
   - operators: [topk, argsort]
     dtypes: [float32, float64]
-    when: gives_indices
+    when: ranks_for_the_model
     fault: orders equal floats in its own way
     otherwise: tie-order-changes
   - operators: [topk, argsort]
     dtypes: [uint8, int8, int16, int32, int64, float16, bfloat16]
-    when: gives_indices
+    when: ranks_for_the_model
     fault: orders equal elements in its own way
     otherwise: results-differ
-  - operators: [unique]
+  - operators: [less_than, less_equal, greater_than, greater_equal]
     dtypes: [int32, int64]
-    fault: takes only floats here
-    rewrite: in_float32
+    when: orders_large_integers
+    fault: compares integers as float32 at a low opset
+    rewrite: by_their_difference
+  - operators: [prod]
+    dtypes: [int32, int64]
+    fault: multiplies integers in float32
+    rewrite: factor_by_factor
+    otherwise: precision-lost
   - operators: [maximum, minimum]
     dtypes: [int32, int64]
     fault: takes no integers below opset 12

@@ -9,7 +9,7 @@ limits:
     rewrite: resampled
   - operators: [
       conv2d, depthwise_conv2d, conv3d, conv2d_transpose, depthwise_conv2d_transpose, conv3d_transpose, pool2d, pool3d,
-      batch_norm, batch_norm_, group_norm, pad3d, pixel_shuffle, temporal_shift, linear_interp, bilinear_interp,
+      batch_norm, batch_norm_, group_norm, pad3d, pixel_shuffle, linear_interp, bilinear_interp,
       bicubic_interp, trilinear_interp, nearest_interp,
     ]
     when: is_channels_last
@@ -57,6 +57,11 @@ limits:
     targets: *consumers
     fault: rounds the positions on a long axis otherwise
     rewrite: resampled
+  - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
+    when: may_resize_to_one
+    targets: *consumers
+    fault: samples the middle where a computed size is 1
+    rewrite: from_the_first_line
   - operators: [nearest_interp, linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]
     when: has_a_size_and_a_scale
     targets: *consumers
@@ -66,13 +71,22 @@ limits:
   # Layers and arithmetic.
   - operators: [max, min]
     dtypes: [float32, float64]
-    targets: &all ["2.6.2", openvino, paddle2onnx-2.1]
+    targets: *consumers
     fault: passes over a NaN
     rewrite: passing_nan_on
     otherwise: nan-handling-changes
+  - operators: [equal, not_equal]
+    dtypes: [float32, float64]
+    targets: *consumers
+    fault: compares floats exactly
+    otherwise: float-equality-changes
+  - operators: [multiclass_nms3]
+    targets: *consumers
+    fault: orders boxes of equal score in its own way
+    otherwise: tie-order-changes
   - operators: [round]
     unless: {decimals: 0}
-    targets: *all
+    targets: ["2.6.2", openvino, paddle2onnx-2.1]
     fault: rounds only to whole numbers
     rewrite: rounded_to_whole
   - operators: [thresholded_relu]
@@ -106,6 +120,11 @@ limits:
     targets: *consumers
     fault: needs constant sizes
   - operators: [unsqueeze]
+    when: adds_no_axis
+    targets: *consumers
+    fault: needs an axis to add
+    rewrite: unchanged
+  - operators: [unsqueeze]
     when: adds_axes_out_of_order
     targets: *consumers
     fault: adds several axes in another order
@@ -129,6 +148,16 @@ limits:
     when: has_lengths
     targets: *consumers
     fault: ignores the lengths of sequences
+    rewrite: step_by_step
+  - operators: [multiclass_nms3]
+    when: suppresses_polygons
+    targets: *consumers
+    fault: takes only boxes of four coordinates
+  - operators: [roi_align]
+    when: may_take_several_images
+    targets: *consumers
+    fault: is right only for a batch of one
+    rewrite: aligned_image_by_image
 
   # Dtypes.
   - operators: [where]

@@ -35,7 +35,7 @@ def _parser(*, needs_output: bool) -> ArgumentParser:
     convert = _job_verb(verbs, "convert", "Write models that run in another release.")
     about = "the folder or bucket prefix that will mirror INPUT; none with --in-place"
     convert.add_argument("output", metavar="OUTPUT", nargs=None if needs_output else "?", help=about)
-    _job_flags(convert, "convert", "a release, series or consumer: 3.3.1, 2.6, openvino (default: newest)")
+    _job_flags(convert, "convert", "a release, series or consumer: 3.3.1, 2.6, openvino, onnx (default: newest)")
     audit = _job_verb(verbs, "audit", "Say how each model fares in each target.")
     _job_flags(audit, "audit", "a release, series or consumer; may be repeated")
     _verb(verbs, "run", jobs.run_file, "Run a job file.").add_argument("job", metavar="JOB.yaml")

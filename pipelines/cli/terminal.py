@@ -27,6 +27,10 @@ _QUIET_SECONDS = 0.5
 """A run that ends sooner shows no bar, and does not pay for importing one."""
 _CI_COMMAND = re.compile(r"^(\s*):(?=:)")
 """GitHub Actions obeys a line that begins with `::`, even after spaces."""
+_IN_FLOAT32 = (
+    "OpenVINO computes in bfloat16 where the CPU has it, which changes outputs. To load a model in float32:",
+    '  openvino.Core().compile_model("inference.pdmodel", "CPU", {"INFERENCE_PRECISION_HINT": "f32"})',
+)
 
 
 class OutputError(PirError):
@@ -86,6 +90,8 @@ def show_summary(summary: Summary, job: Job) -> None:
         say("Since the baseline: " + ", ".join(f"{len(p):,} {m.label}" for m, p in summary.baseline.items()) + ".")
     for note in summary.notes():
         say(note)
+    if job.mode == "convert" and job.targets[0].name == "openvino" and summary.statuses.get(Status.CONVERTED):
+        say(*_IN_FLOAT32)
     if job.in_place and not job.dry_run and summary.statuses.get(Status.CONVERTED):
         say(f"To restore the originals: pirfleet undo {shlex.quote(job.input)}")
     say(f"{summary.headline()}." + ("" if job.no_report else f" Report: {paths.join(job.report, PAGE_FILE)}"))

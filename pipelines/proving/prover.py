@@ -27,7 +27,7 @@ from pirlib.model.reading import Reading, UntranslatableError, read
 from pirlib.patch.catalog import Catalog, catalog_from
 from pirlib.targets.release import FORK_MARK
 from pirlib.targets.releases import shipped_releases
-from pirlib.targets.target import LEGACY_RELEASE, Runtime, Target
+from pirlib.targets.target import LEGACY_RELEASE, Format, Runtime, Target
 
 _one_at_a_time = threading.Lock()
 """A remote worker has many threads, but the disk and the memory for one model."""
@@ -86,6 +86,9 @@ class Prover(NamedTuple):
             original.storage, weight_files(original.storage, original.model, program), scratch / "old"
         )
         new_weights = old_weights
+        if self.target.format is Format.ONNX:
+            (exported := scratch / "converted.onnx").write_bytes(converted.data)
+            return staged(original.data, old_weights, scratch / "original"), exported
         if converted[1:] != original[1:]:
             files = weight_files(converted.storage, converted.model, _read(converted).program)
             new_weights = fetched(converted.storage, files, scratch / "new")

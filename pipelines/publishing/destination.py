@@ -33,9 +33,12 @@ class Destination(NamedTuple):
     def of(storage: Storage, output: str, inputs: list[str], format: Format) -> Destination:
         """One program may be given a file name; any other output is a folder."""
         packing = suffix_of(inputs[0]) if len(inputs) == 1 else None
-        suffixes = (".json", f".{format}", *(SUFFIXES if packing else ()))
+        suffixes = (".json", f".{format}", f".{Format.ONNX}", *(SUFFIXES if packing else ()))
         is_file_name = output.lower().endswith(suffixes) and not os.path.isdir(output)
-        if not (is_file_name and len(inputs) == 1 and storage.is_file(inputs[0])):
+        is_one_file = is_file_name and len(inputs) == 1 and storage.is_file(inputs[0])
+        if is_file_name and output.lower().endswith(f".{Format.ONNX}") and not (is_one_file and format is Format.ONNX):
+            raise ConfigError(f"{output} names an ONNX file; give `--to onnx`, and one program file as the input")
+        if not is_one_file:
             return Destination(output, format, is_new=not paths.scheme(output) and not os.path.exists(output))
         folder, old_name = paths.split(inputs[0])
         root, new_name = paths.split(output)
@@ -43,7 +46,7 @@ class Destination(NamedTuple):
             raise ConfigError(f"an archive stays of its kind; name a folder, or a file that ends in {packing}")
         if not packing and not new_name.lower().endswith(f".{format}"):
             raise ConfigError(f"the target reads a .{format} file; name the output {paths.stem(new_name)}.{format}")
-        if not packing and aliases.relative_to(root, folder) == "":
+        if not packing and format is not Format.ONNX and aliases.relative_to(root, folder) == "":
             for name in files_among(storage.entries(folder)):
                 if name.lower().startswith(paths.stem(new_name).lower() + "."):
                     raise ConfigError(

@@ -23,6 +23,7 @@ from pipelines.storage.local import link_target, set_mode
 from pipelines.storage.store import Entry, Kind, Link
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
+from pirlib.targets.target import Format
 
 
 class Mirror(NamedTuple):
@@ -94,6 +95,8 @@ class Mirror(NamedTuple):
         files = [entry for entry in plan.model.companions if entry.kind is Kind.FILE]
         if not self.destination.new_name:
             return files
+        if self.destination.format is Format.ONNX:  # It holds its weights.
+            return []
         # To find the weights of a 1.x folder, any file may have been opened. They come joined.
         needed = () if plan.model.name == LEGACY_FOLDER_PROGRAM else plan.needs
         return [entry for entry in files if self.destination.is_of_the_stem(entry.name) or entry.name in needed]

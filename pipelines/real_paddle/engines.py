@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipelines.real_paddle.child import PADDLE
 from pirlib.targets.release import FORK_MARK, as_on_pypi
-from pirlib.targets.target import Target
+from pirlib.targets.target import Format, Target
 
 
 class Engine(NamedTuple):
@@ -52,4 +52,6 @@ def engine_named(name: str) -> Engine:
 
 def runtime_of(target: Target) -> str:
     """Name the entry of `inside.runtimes.RUNTIMES` that runs a model as the target would."""
+    if target.format is Format.ONNX:
+        return "onnxruntime"
     return str(engine_named(target.name).runtime or target.runtime)

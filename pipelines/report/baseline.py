@@ -13,7 +13,7 @@ from pipelines.report.folder import SUMMARY_FILE, ReportFolder, is_report_file
 from pipelines.report.records import RECORDS_PATTERN, Record
 from pipelines.storage import Storage, paths
 from pipelines.storage.store import Kind
-from pirlib import ConfigError, Diagnostic, Result, Severity
+from pirlib import Code, ConfigError, Diagnostic, Result, Severity
 
 LATEST = "{latest}"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -117,5 +117,7 @@ class BaselineEntry(NamedTuple):
 
 
 def _keys(diagnostic: Diagnostic, record: Record) -> Iterator[Key]:
+    # A model that needs converting is no worse for one more operator that the conversion rewrites.
+    operator = None if diagnostic.code == Code.NEEDS_CONVERSION else diagnostic.operator
     for target in diagnostic.releases or [record.target]:
-        yield Key(diagnostic.code, diagnostic.operator, target)
+        yield Key(diagnostic.code, operator, target)

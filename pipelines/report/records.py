@@ -59,6 +59,7 @@ class Record(Struct, frozen=True, gc=False):
     result: Result = Result.UNKNOWN
     survey: bool = False
     export: list[str] = []
+    onnx_opset: int | None = None
 
     @staticmethod
     def of(path: str, outcome: Outcome, input_sha256: str | None = None, output_sha256: str | None = None) -> Record:

@@ -24,15 +24,16 @@ from pipelines.storage.store import Entry, Kind
 from pipelines.work import leftovers, reruns
 from pipelines.work.archives import Unpacked, unpacked
 from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
+from pipelines.work.onnx import exported
 from pipelines.work.options import own_catalog
-from pipelines.work.plans import is_accepted, plan_for, unless_it_overwrites
+from pipelines.work.plans import is_accepted, plan_for, unless_it_displaces_an_export, unless_it_overwrites
 from pipelines.work.tasks import LAST_ROUND, Examined, Output, Task, guarded
 from pipelines.work.units import Copy, Export, Unit, items_of
 from pirlib import Code, ModelFiles, Outcome, Status
 from pirlib.diagnostics.findings import Problem
 from pirlib.model.conversion import addressed
 from pirlib.model.outcome import copied_if_waived
-from pirlib.targets.target import Target
+from pirlib.targets.target import Format, Target
 
 _ATTEMPTS_ON_A_CHANGING_INPUT = 3
 
@@ -156,7 +157,7 @@ class ConvertTask(Task):
         return _whole_or_none([self._checked(self._for_its_place(one)) for one in asked])
 
     def _checked(self, examined: Examined) -> Examined:
-        if not (self.options.verify_with or self.options.prove):
+        if not (self.options.verify_with or self.options.prove or self.options.writes_onnx):
             return examined
         checked = guarded(partial(self._ask_real_paddle, examined))
         return self._error(examined.model, checked) if isinstance(checked, Problem) else checked
@@ -165,6 +166,9 @@ class ConvertTask(Task):
         target = self.options.targets[0]
         if self.options.verify_with:
             examined = verified(examined, self.options.verify_with, target)
+        if self.options.writes_onnx:
+            examined = exported(examined, target, self.storage, self.interpreters)
+            target = target._replace(format=Format.ONNX)
         if self.options.prove:
             catalog = own_catalog(self.options)
             waived = self._waived.codes_for(as_unicode(examined.model.path))
@@ -176,6 +180,8 @@ class ConvertTask(Task):
         if name and examined.outcome.status is Status.SKIPPED and not examined.model.is_archive:
             message = f"it could only be copied, and the copy would not be what the name {name} promises"
             return examined.blocked(Problem(Code.NOT_A_PROGRAM, message), "Name a folder as the output.")
+        if self.options.writes_onnx and not (name or self.options.overwrite):
+            examined = unless_it_displaces_an_export(examined, self.storage)
         return unless_it_overwrites(examined, self.destination)
 
     def _ask_pirlib(self, data: bytes, files: ModelFiles, model: FoundModel, targets: list[Target]) -> Outcome:

@@ -16,7 +16,7 @@ from pirlib import ConfigError
 from pirlib.diagnostics.findings import unknown_name
 from pirlib.patch.catalog import Catalog, catalog_from
 from pirlib.targets.releases import Releases, shipped_releases
-from pirlib.targets.target import Runtime, Target
+from pirlib.targets.target import ONNX, Runtime, Target
 
 MODES = ("convert", "audit")
 
@@ -58,7 +58,9 @@ class Options:
         None, "--verify-with", "also ask the verifier of this Paddle", only_in="convert", metavar="PYTHON"
     )
     prove: bool = option(False, "--prove", "run each model and its original; publish if they agree", only_in="convert")
-    paddle: Named = option((), "--paddle", "prove in this interpreter", only_in="convert", metavar="RELEASE=PYTHON")
+    paddle: Named = option(
+        (), "--paddle", "prove, or export to ONNX, in this interpreter", only_in="convert", metavar="RELEASE=PYTHON"
+    )
     max_program_mb: float = option(512, "--max-program-mb", "refuse larger programs", metavar="MB", type=float)
     workers: int | None = option(
         None, "--workers", "processes on this machine (default: one per core)", on_the_page=False, metavar="N", type=int
@@ -83,7 +85,7 @@ class Options:
         interpreters = by_engine(self.paddle, releases_of(self))
         self._settle("paddle", tuple(f"{name}={python}" for name, python in interpreters.items()))
         self._check_mode()
-        if self.paddle and not self.prove:
+        if self.paddle and not (self.prove or self.writes_onnx):
             raise ConfigError("paddle names the interpreters for a proof; add --prove (`prove: true`), or remove it")
         if self.source:
             releases_of(self).named(self.source)
@@ -95,6 +97,10 @@ class Options:
         """By default the newest release for a conversion, and all releases for an audit."""
         targets = releases_of(self).targets(self.target, self.runtime)
         return targets[-1:] if self.mode == "convert" and not self.target else targets
+
+    @property
+    def writes_onnx(self) -> bool:
+        return self.mode == "convert" and ONNX in self.target
 
     def _check_mode(self) -> None:
         if self.mode not in MODES:

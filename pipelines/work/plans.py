@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from pipelines.discovery.programs import WEIGHTS_SUFFIX, name_in
 from pipelines.publishing.destination import Destination
+from pipelines.publishing.objections import not_ours
 from pipelines.publishing.publisher import PublishPlan, usual_weights
-from pipelines.storage import paths
+from pipelines.storage import Storage, paths
 from pipelines.work.tasks import Examined
 from pirlib import Code, Status
 from pirlib.diagnostics.findings import Problem
 from pirlib.diagnostics.results import NO_WEIGHTS
 from pirlib.model.reading import LEGACY_FOLDER_PROGRAM
+from pirlib.serde.origin import mark_of
 from pirlib.serde.sniff import FileKind
 from pirlib.targets.target import Format
 
@@ -25,6 +27,8 @@ def plan_for(examined: Examined, destination: Destination) -> PublishPlan:
     if outcome.data is None:
         return PublishPlan(model, {}, () if model.kind is FileKind.ARCHIVE else [usual_weights(model)])
     name = name_in(destination.format, model.name) if _goes_beside(examined, destination) else model.name
+    if destination.format is Format.ONNX:
+        return PublishPlan(model, {name: outcome.data}, converts=True)
     weights = usual_weights(model) if paths.stem(name) == paths.stem(model.name) else paths.stem(name) + WEIGHTS_SUFFIX
     needs = set(examined.needs)
     if any(d.code in NO_WEIGHTS for d in outcome.diagnostics):
@@ -38,7 +42,7 @@ def plan_for(examined: Examined, destination: Destination) -> PublishPlan:
 def unless_it_overwrites(examined: Examined, destination: Destination) -> Examined:
     """Block a model whose translation would take the name of another file of the input."""
     model = examined.model
-    if not _goes_beside(examined, destination):
+    if not _goes_beside(examined, destination) or destination.format is Format.ONNX:
         return examined
     translation = name_in(destination.format, model.name)
     if translation == model.name and examined.outcome.legacy_version is not None:
@@ -59,9 +63,20 @@ def _goes_beside(examined: Examined, destination: Destination) -> bool:
     """Say whether the result is a second file. One that is given a name of its own is written under that alone."""
     was_legacy = examined.outcome.legacy_version is not None
     needs_a_name = was_legacy != (destination.format is Format.PDMODEL) or examined.model.name == LEGACY_FOLDER_PROGRAM
+    needs_a_name |= destination.format is Format.ONNX
     return needs_a_name and examined.outcome.status is Status.CONVERTED and not destination.new_name
 
 
 def _weight_files(examined: Examined) -> list[str]:
     model = examined.model
     return [model.weights] if model.weights else list(examined.outcome.weight_files)
+
+
+def unless_it_displaces_an_export(examined: Examined, storage: Storage) -> Examined:
+    """Block a model beside which somebody has an ONNX file of their own under the same name."""
+    model = examined.model
+    name = name_in(Format.ONNX, model.name)
+    rivals = (model.file(entry).path for entry in model.companions if entry.name.lower() == name.lower())
+    if examined.outcome.data is None or all(mark_of(storage.read(path)).origin for path in rivals):
+        return examined
+    return examined.blocked(not_ours(paths.join(model.folder, name)))

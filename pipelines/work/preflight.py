@@ -32,6 +32,7 @@ from pirlib import ConfigError
 from pirlib.model.route import entries_of
 from pirlib.patch.catalog import catalog_from
 from pirlib.patch.chain import PatchChain
+from pirlib.targets.target import Format
 
 _DECIDING = ("runtime", "source", "exact", "only_needed", "link", "max_program_mb")
 
@@ -103,15 +104,17 @@ def task_for(storage: Storage, work: Work, *, runs_here: bool) -> Task:
         raise ConfigError("a conversion in place cannot take paths from anywhere; give `FindModels` the input")
     target = options.targets[0].name
     interpreters = Interpreters(by_engine(options.paddle, releases_of(options)), may_install=runs_here)
-    if options.prove and not runs_here and target not in interpreters.named:
+    if (options.prove or options.writes_onnx) and not runs_here and target not in interpreters.named:
         raise ConfigError(lacking(engine_named(target)))
     deciding = [getattr(options, name) for name in _DECIDING], [(one.include, one.exclude) for one in selections]
-    settings = ascii((target, deciding, destination.old_name, checksum_of([options.patches, options.catalog])))
+    settings = ascii(
+        (target, destination.format, deciding, destination.old_name, checksum_of([options.patches, options.catalog]))
+    )
     return ConvertTask(storage, options, patches, selections, destination, target, knows_all, interpreters, settings)
 
 
 def destination_for(storage: Storage, options: Options, inputs: list[str]) -> Destination:
-    format = options.targets[0].format
+    format = Format.ONNX if options.writes_onnx else options.targets[0].format
     if options.output:
         for input in inputs:
             refuse_overlap(input, options.output)
@@ -134,7 +137,7 @@ def check_task(task: Task, *, runs_here: bool) -> None:
                 Originals(task.storage, task.destination.root, task.destination.generation).prepare()
     if task.options.verify_with and runs_here:
         child_in(task.options.verify_with).version()
-    if task.options.prove and runs_here:
+    if (task.options.prove or task.options.writes_onnx) and runs_here:
         check_platform()
         for name in task.interpreters.named:
             task.interpreters.child(engine_named(name))
@@ -143,7 +146,7 @@ def check_task(task: Task, *, runs_here: bool) -> None:
 
 def check_platform() -> None:
     if sys.platform == "win32":
-        raise ConfigError("a proof runs each model in a fork, which Windows lacks; use WSL")
+        raise ConfigError("a proof or an export to ONNX runs each model in a fork, which Windows lacks; use WSL")
 
 
 def writer_for(storage: Storage, folder: str, works: Sequence[Work], **settings: Any) -> ReportWriter:

@@ -48,6 +48,7 @@ class Examined(NamedTuple):
     original: bytes = b""
     verified_with: str | None = None
     proof: Proof | None = None
+    onnx_opset: int | None = None
 
     def blocked(self, problem: Problem, remedy: str | None = None) -> Examined:
         refusal = structs.replace(problem.diagnostic(), remedy=remedy or problem.code.remedy)
@@ -152,7 +153,9 @@ class Task(ABC):
             path = paths.join(export.root, model.path) if export.rival else model.path
             record = Record.of(path, outcome, one.input_sha256, checksum(outcome.data) if outcome.data else None)
             is_survey = self.options.mode == "audit" and not self.options.target
-            record = structs.replace(record, verified_with=one.verified_with, proof=one.proof)
+            record = structs.replace(
+                record, verified_with=one.verified_with, proof=one.proof, onnx_opset=one.onnx_opset
+            )
             record = structs.replace(record, survey=is_survey, export=together)
             yield from [self._waived.noted_in(record)] * export.copies[model.path]
 

@@ -423,6 +423,12 @@ class Code(StrEnum):
         "The Paddle named by `--verify-with` refused the converted program, or crashed on it.",
         "Check that the interpreter holds the target release. If it does, report this as a pirfleet bug.",
     )  # fmt: skip
+    ONNX_NOT_WRITTEN = (
+        "onnx-not-written", _ERROR,
+        "With `--to onnx`, the weights were not at hand, or paddle2onnx failed on the program that was made for it.",
+        "Convert with `--to paddle2onnx-2.1`, and run `paddle2onnx` on the result to see its log."
+        " It also writes models of more than 2 GB.",
+    )  # fmt: skip
     STALE_TRANSLATION = (
         "stale-translation", _INFO,
         "A translation lies beside an original that has changed since it was made. The original was taken.",

@@ -15,7 +15,7 @@ from pirlib.targets.releases import SHIPPED
 
 
 class Definition(Struct, frozen=True, forbid_unknown_fields=True):
-    """A legacy operator, and how its parts are called in PIR. `amendments.yaml` explains the last five fields."""
+    """A legacy operator, and how its parts are called in PIR. `amendments.yaml` explains the last six fields."""
 
     inputs: dict[str, str] = {}
     """The type of each slot, as signatures write it: `tensor`, `tensor[]?`."""
@@ -36,6 +36,7 @@ class Definition(Struct, frozen=True, forbid_unknown_fields=True):
     unwritten: frozenset[str] = frozenset()
     dtypes: dict[str, str] = {}
     counted_by: str | None = None
+    spelled_out: frozenset[str] = frozenset()
 
     @property
     def names_its_dtype(self) -> bool:

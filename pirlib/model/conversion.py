@@ -41,7 +41,7 @@ from pirlib.patch.chain import ChainLike, PatchChain, chain_from
 from pirlib.rewriting.editor import EVERY_OPERATOR, Change
 from pirlib.rules.hazards import known_codes
 from pirlib.serde import codec
-from pirlib.serde.origin import Mark, checksum, mark_of, mark_translation, marked_legacy
+from pirlib.serde.origin import Mark, checksum, mark_of, mark_translation, marked_protobuf
 from pirlib.targets.release import Release, span
 from pirlib.targets.target import Runtime, Target
 from pirlib.verifier.survey import Survey
@@ -176,7 +176,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
         mark_translation(program, request.data)
     if adaptation.translation:
         origin = mark_of(request.data).origin if model.legacy else checksum(request.data)
-        translation = marked_legacy(encode(adaptation.translation), Mark(origin, request.target.name))
+        translation = marked_protobuf(encode(adaptation.translation), Mark(origin, request.target.name))
         draft = draft._replace(translation=translation)
     changes = _changes(model, request.target) + _cures(adaptation, request.target)
     # A translation has no such pointers, and a lowered program may have lost the operation.

@@ -169,7 +169,7 @@ def _adapt_to_less(model: Model, target: Target, own_patches: PatchChain | None)
     hazards = model.matcher.search(rules, target.release)
     editor.findings = []
     lowered = lower(model.matcher, model.catalog, target)
-    translation = translate_back(editor, releases) if target.is_legacy and not errors(editor.findings) else None
+    translation = translate_back(editor, releases, target) if target.is_legacy and not errors(editor.findings) else None
     return Adaptation(findings + editor.findings, [], model.had_cures, hazards, lowered, translation)
 
 

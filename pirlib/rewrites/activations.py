@@ -13,12 +13,14 @@ from pirlib.rewriting.formulas import (
     moved,
     reduced,
     reshaped,
+    size_of,
+    sliced_between,
     total,
     unflattened,
     where,
 )
 from pirlib.rewriting.matching import require
-from pirlib.rewriting.registry import decomposes
+from pirlib.rewriting.registry import decomposes, wrapper
 from pirlib.rewriting.site import Site
 
 USUAL_THRESHOLD = 20.0
@@ -118,3 +120,19 @@ def maxout(site: Site) -> Tensor:
     (axis,) = axes_of(x, [site["axis"]])
     groups = unflattened(moved(x, axis, x.rank - 1), DYNAMIC, site["groups"])
     return moved(reduced("max", groups, [x.rank], keepdim=False), x.rank - 1, axis)
+
+
+@decomposes("swiglu")
+def swiglu(site: Site) -> Tensor:
+    x, y = real(site), site.optional_input(1)
+    if y is None:
+        half = size_of(x, x.rank - 1) / 2
+        x, y = (sliced_between(x, x.rank - 1, half * part, half * (part + 1)) for part in (0, 1))
+    return x * x.then("sigmoid") * y
+
+
+@wrapper
+def with_its_logits_cut_off(site: Site) -> list[Tensor]:
+    x = real(site)
+    shifted = (x - reduced("max", x, [site["axis"]], keepdim=True)).at_least(-64)
+    return site.emit_again([shifted, site.input(1)], [result.type for result in site.op.results])

@@ -3,11 +3,33 @@
 from __future__ import annotations
 
 from pirlib.diagnostics.codes import Code
+from pirlib.ir.types import DYNAMIC
+from pirlib.rewrites.functions import real
+from pirlib.rewrites.movement import padded
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import axes_of, is_static, total
+from pirlib.rewriting.formulas import (
+    axes_of,
+    concatenated,
+    counted,
+    equals,
+    expanded_as,
+    filled_like,
+    gathered,
+    index_of_extreme,
+    is_static,
+    reshaped,
+    size_of,
+    sliced,
+    spread,
+    total,
+    unsqueezed,
+    where,
+)
 from pirlib.rewriting.matching import require
-from pirlib.rewriting.registry import meaning
+from pirlib.rewriting.registry import decomposes, meaning
 from pirlib.rewriting.site import Site
+
+_LARGEST_INVERSE = 64
 
 
 @meaning
@@ -43,3 +65,39 @@ def least_squares_residuals(site: Site) -> bool:
 def _residuals(x: Tensor, y: Tensor, solution: Tensor) -> Tensor:
     fitted = x.builder.emit("matmul", [x, solution], y.dtype, y.shape)
     return total((fitted - y).then("square"), [-2], keepdim=False)
+
+
+@decomposes("diag")
+def diagonal(site: Site) -> Tensor:
+    x = site.input(0)
+    down, right = max(-site["offset"], 0), max(site["offset"], 0)
+    if x.rank == 2:
+        steps = counted((size_of(x, 0) - down).at_most(size_of(x, 1) - right))
+        return gathered(reshaped(x, (DYNAMIC,)), 0, (steps + down) * size_of(x, 1) + steps + right)
+    x = reshaped(x, (DYNAMIC,))
+    positions = counted(size_of(x, 0) + down + right)
+    rows = unsqueezed(positions, [1])
+    is_on_it = equals(positions - rows, site["offset"])
+    values = expanded_as(unsqueezed(padded(x, 0, down, right, 0), [1]), is_on_it)
+    return where(is_on_it, values, filled_like(values, site["padding_value"]))
+
+
+@decomposes("inverse")
+def eliminated(site: Site) -> Tensor:
+    """Gauss-Jordan with partial pivoting, step by step, so that a consumer folds the inverse of a constant."""
+    x = real(site)
+    size, across, down = x.shape[-1], x.rank - 1, x.rank - 2
+    require(0 < size <= _LARGEST_INVERSE, f"its matrix may have more than {_LARGEST_INVERSE} rows")
+    numbers = unsqueezed(counted(site.integers([size])), [1])
+    rows = concatenated([x, spread(equals(numbers - reshaped(numbers, (size,)), 0).cast(x.dtype), x)], across)
+    pivots: list[Tensor] = []
+    taken = filled_like(sliced(x, across, 0, 1), 0)
+    for step in range(size):
+        column = sliced(rows, across, step, step + 1)
+        best = index_of_extreme("argmax", abs(column) * (1 - taken) - taken, down, keepdim=True)
+        pivots.append(pivot := equals(numbers - best, 0).cast(x.dtype))
+        row = total(rows * pivot, [down], keepdim=True) / total(column * pivot, [down], keepdim=True)
+        rows = (rows - column * row) * (1 - pivot) + pivot * row
+        taken = taken + pivot
+    inverse = sliced(rows, across, size, 2 * size)
+    return concatenated([total(inverse * pivot, [down], keepdim=True) for pivot in pivots], down)

@@ -8,7 +8,7 @@ from pirlib.rewrites.activations import softplus_up_to
 from pirlib.rewrites.functions import real
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import as_element
-from pirlib.rewriting.formulas import copied, filled_like, is_nan, reshaped, total, where
+from pirlib.rewriting.formulas import copied, filled_like, reshaped, total, truncated, where
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
@@ -49,9 +49,9 @@ def between_its_bounds(site: Site) -> Tensor:
 
 @wrapper
 def passing_nan_on(site: Site) -> Tensor:
-    """The sum of the NaNs alone is 0 where there is none."""
+    """The sum of the NaNs alone is 0 where there is none. Paddle Lite has no `isnan`."""
     x = site.input(0)
-    nans = total(where(is_nan(x), x, filled_like(x, 0)), site.known("axis"), keepdim=site["keepdim"])
+    nans = total(where((x < 1) | (x > 0), filled_like(x, 0), x), site.known("axis"), keepdim=site["keepdim"])
     return site.again(x) + nans
 
 
@@ -92,13 +92,14 @@ def as_arithmetic(site: Site) -> Tensor:
 def by_comparison(site: Site) -> Tensor:
     """`maximum` and `minimum` of integers."""
     x, y = site.inputs()
-    takes_x = x > y if site.op.name.endswith("maximum") else x < y
-    return y + (x - y) * takes_x.cast(x.dtype)
+    difference = x - y
+    takes_x = difference > 0 if site.op.name.endswith("maximum") else difference < 0
+    return y + difference * takes_x.cast(x.dtype)
 
 
 @rewrite
 def unchanged(site: Site) -> Tensor:
-    """Rounding an integer, or reducing one element."""
+    """Rounding an integer, reducing one element, or adding no axis."""
     return site.input(0).cast(site.output_type().dtype)
 
 
@@ -106,7 +107,7 @@ def unchanged(site: Site) -> Tensor:
 def truncated_twice(site: Site) -> Tensor:
     """`round` of a float32, with halves away from zero. From 2^23 on, up to infinity, there is no fraction."""
     x = site.input(0)
-    return where(abs(x) < 2**23, (x + (x - x.then("trunc"))).then("trunc"), x)
+    return where(abs(x) < 2**23, truncated(x + (x - truncated(x))), x)
 
 
 @rewrite

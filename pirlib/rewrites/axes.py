@@ -21,7 +21,7 @@ def gives_a_scalar(match: Match) -> bool:
 def on_a_vector(site: Site) -> Tensor:
     """Give the 0-D operands one axis, and take it from the result again."""
     result = site.output_type()
-    operands = [reshaped(x, (1,)) if x.rank == 0 else x for x in site.inputs()]
+    operands = [_as_a_vector(site, x, index) if x.rank == 0 else x for index, x in enumerate(site.inputs())]
     (vector,) = site.emit_again(operands, [TensorType.of(result.dtype, (1, *result.shape))])
     return squeezed(vector, [0])
 
@@ -47,6 +47,11 @@ def counted_from_the_front(site: Site) -> list[Tensor]:
     old = site.operand_named("axis")
     new = site.constant(axes[0], DataType.INT64, (1,), on_cpu=True)
     return site.emit_again([new if operand is old else operand for operand in site.op.operands], types)
+
+
+@condition
+def adds_no_axis(match: Match) -> bool:
+    return match.numbers("axis") == []
 
 
 @condition
@@ -154,7 +159,8 @@ def with_a_vector_for_the_scalar(site: Site) -> list[Tensor]:
 
 def _as_a_vector(site: Site, scalar: Tensor, operand: int) -> Tensor:
     number = site.number(operand)
-    return reshaped(scalar, (1,)) if number is None else site.constant(number, scalar.dtype, (1,))
+    is_exact = number is not None and scalar.dtype is not DataType.INT64
+    return site.constant(number, scalar.dtype, (1,)) if is_exact else reshaped(scalar, (1,))
 
 
 @wrapper

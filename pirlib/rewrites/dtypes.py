@@ -39,7 +39,7 @@ def lacks_a_half_precision_kernel(match: Match) -> bool:
     return bool(is_derived and signature and signature.cpu and match.main_dtype() not in signature.cpu)
 
 
-def _through(site: Site, other: DataType) -> list[Tensor]:
+def through(site: Site, other: DataType) -> list[Tensor]:
     dtype = site.main_dtype()
     require(site.op.name not in _BOUND_TO_THEIR_DTYPE and not site.op.regions, "no cast can change its dtype")
     signature = site.end.signatures[site.op.name]
@@ -51,12 +51,12 @@ def _through(site: Site, other: DataType) -> list[Tensor]:
 
 @rewrite
 def in_int32(site: Site) -> list[Tensor]:
-    return _through(site, DataType.INT32)
+    return through(site, DataType.INT32)
 
 
 @rewrite
 def in_float32(site: Site) -> list[Tensor]:
-    results = _through(site, DataType.FLOAT32)
+    results = through(site, DataType.FLOAT32)
     dtype = site.main_dtype()
     if dtype and dtype.itemsize > 2:
         site.warn(Code.PRECISION_LOST, f"it is computed in float32, which does not hold every {dtype.short_name}")

@@ -28,7 +28,7 @@ def _with_ties_at(x: Tensor, tie: Tensor) -> Tensor:
     return where((rounded - x).then("abs") >= 0.5, tie, rounded)
 
 
-def _half_to_even(x: Tensor) -> Tensor:
+def half_to_even(x: Tensor) -> Tensor:
     """Right whichever way the release's own `round` breaks ties."""
     return _with_ties_at(x, _round(x / 2) * 2)
 
@@ -46,7 +46,7 @@ def round_ties(site: Site) -> bool:
         return False
     require(not x.dtype.is_complex, "the tensor is complex")
     require(abs(decimals) <= _MAX_DECIMALS.get(x.dtype, 38), f"10^{abs(decimals)} overflows {x.dtype.short_name}")
-    rounded = _half_away_from_zero if site.upgrading else _half_to_even
+    rounded = _half_away_from_zero if site.upgrading else half_to_even
     power = 10.0 ** abs(decimals)
     if decimals == 0:
         site.replace([rounded(x)])

@@ -34,16 +34,6 @@ def lacks_an_operand(match: Match) -> bool:
 
 
 @condition
-def takes_several_images(match: Match) -> bool:
-    return match.input_shape(0)[0] > 1
-
-
-@condition
-def may_take_several_images(match: Match) -> bool:
-    return match.input_shape(0)[0] == DYNAMIC
-
-
-@condition
 def has_lengths(match: Match) -> bool:
     return bool(match.operand_named("sequence_length").id)
 
@@ -56,8 +46,10 @@ def gives_the_states_of_several_layers(match: Match) -> bool:
 
 
 @condition
-def gives_indices(match: Match) -> bool:
-    return any(map(match.is_used, range(1, len(match.op.results))))
+def ranks_for_the_model(match: Match) -> bool:
+    """Say whether its indices are used. A formula that sorts knows whether ties matter, and says so itself."""
+    is_own = match.editor.original(match.op).name == match.op.name
+    return is_own and match.is_used(len(match.op.results) - 1)
 
 
 @condition
@@ -66,26 +58,11 @@ def has_a_dynamic_operand(match: Match) -> bool:
 
 
 @condition
-def keeps_any_number(match: Match) -> bool:
-    return bool(min(match["keep_top_k"], match["nms_top_k"]) < 0)
-
-
-@condition
 def takes_from_a_part(match: Match) -> bool:
     """Along the other axes, Paddle lets the indices be fewer than the elements."""
     sizes = list(zip(match.input_shape(0), match.input_shape(1), strict=False))
     del sizes[match["axis"]]
     return any(DYNAMIC not in pair and pair[0] != pair[1] for pair in sizes)
-
-
-@condition
-def counts_its_rows(match: Match) -> bool:
-    return bool(match.operand_named("rois_num").id)
-
-
-@condition
-def is_not_dequantised(match: Match) -> bool:
-    return any(user.name != "pd_op.dequantize_linear" for user in match.editor.graph.users(match.op.results[0]))
 
 
 @condition

@@ -7,7 +7,7 @@ import math
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import clipped, counted, filled_like, reshaped, where
+from pirlib.rewriting.formulas import clipped, counted, filled_like, reshaped, truncated, where
 from pirlib.rewriting.matching import require
 from pirlib.rewriting.registry import decomposes
 from pirlib.rewriting.site import Site
@@ -57,7 +57,7 @@ def lerp(site: Site) -> Tensor:
 @decomposes("trunc")
 def trunc(site: Site) -> Tensor:
     x = site.input(0)
-    return x if x.dtype.is_integer else where(x < 0, x.then("ceil"), x.then("floor"))
+    return x if x.dtype.is_integer else truncated(x)
 
 
 @decomposes("sign")

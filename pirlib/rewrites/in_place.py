@@ -54,7 +54,8 @@ def without_overwriting(site: Site) -> list[Tensor]:
     """`read_what_was_written` has seen to it that nothing in the block reads the operand afterwards."""
     operand = overwritten(site.op)
     assert operand
-    require(not _outlives_the_block(site, operand), "it overwrites a weight, or a tensor from outside its block")
+    is_harmless = site.op.name == "pd_op.share_data_" or not outlives_the_block(site, operand)
+    require(is_harmless, "it overwrites a weight, or a tensor from outside its block")
     site.is_unseen = True
     types = [result.type for result in site.op.results]
     if site.op.name in ("pd_op.assign_out_", "pd_op.share_data_"):
@@ -66,7 +67,7 @@ def without_overwriting(site: Site) -> list[Tensor]:
     return site.emit_again(operands, types, plain)
 
 
-def _outlives_the_block(match: Match, operand: Operand) -> bool:
+def outlives_the_block(match: Match, operand: Operand) -> bool:
     graph = match.editor.graph
     block = graph.block(match.op)
     while (producer := graph.producer(operand)) and graph.block(producer) is block:

@@ -10,9 +10,19 @@ from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import along, counted, filled_like, gathered, reshaped, size_of, sliced, where
+from pirlib.rewriting.formulas import (
+    along,
+    concatenated,
+    counted,
+    filled_like,
+    gathered,
+    reshaped,
+    size_of,
+    sliced,
+    where,
+)
 from pirlib.rewriting.matching import Match, require
-from pirlib.rewriting.registry import condition, rewrite
+from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
 
 OUT_SIZE, SIZE_TENSOR, SCALE_TENSOR = 1, 2, 3
@@ -159,3 +169,27 @@ def steps_inexactly_along_a_long_axis(match: Match) -> bool:
     return any(
         before > _LONG_AXIS and after > 1 and (before - corner) * 1024 % (after - corner) for before, after in pairs
     )
+
+
+@condition
+def may_resize_to_one(match: Match) -> bool:
+    """With aligned corners, or without centring, all programs take the first element."""
+    is_centred = not match["align_corners"] and (match["align_mode"] == 0 or "cubic" in match.op.name)
+    grows = match["scale"] and min(match["scale"]) >= 1 and not any(map(match.is_given, (OUT_SIZE, SIZE_TENSOR)))
+    return is_centred and not grows and DYNAMIC in _output_sizes(match)
+
+
+@wrapper
+def from_the_first_line(site: Site) -> Tensor:
+    """Where the size turns out to be 1, only the first element is left to sample. That keeps the fast kernel."""
+    if "bilinear" not in site.op.name or not (site.is_given(OUT_SIZE) or site.is_given(SIZE_TENSOR)):
+        return resampled_with(site, Tensor.__mul__)
+    x = site.input(0)
+    first = 2 if site["data_format"].startswith("NC") else 1
+    axes = [_axis(site, x, first + number, number) for number in range(x.rank - 2)]
+    ends = concatenated([where(axis.after > 1, axis.before, filled_like(axis.before, 1)) for axis in axes])
+    positions = [axis.position for axis in axes]
+    shape = tuple(DYNAMIC if axis in positions else size for axis, size in enumerate(x.shape))
+    operands = [x, site.integers([0] * len(axes)), ends.cast(DataType.INT64)]
+    cut = site.emit("slice", operands, x.dtype, shape, axes=positions, infer_flags=[-1] * len(axes), decrease_axis=[])
+    return site.again(cut)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from functools import reduce
 
 from pirlib.ir.dtypes import DataType
+from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC, VectorType
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import (
@@ -12,21 +14,23 @@ from pirlib.rewriting.formulas import (
     concatenated,
     counted,
     expanded_as,
+    extents,
     filled_like,
     flattened,
     gathered,
     is_static,
-    listed,
     moved,
     reshaped,
     resized,
     shape_of,
+    shaped_as,
     size_of,
     sliced,
     squeezed,
     transposed,
     unflattened,
     unsqueezed,
+    zeros,
 )
 from pirlib.rewriting.matching import require
 from pirlib.rewriting.registry import decomposes
@@ -143,40 +147,52 @@ def roll(site: Site) -> Tensor:
         length = size_of(y, axis % y.rank)
         # The first term keeps the dividend from being negative, on which programs differ.
         y = gathered(y, axis % y.rank, (counted(length) + length * abs(shift) - shift).then("remainder", length))
-    return site.emit("reshape", [y, shape_of(x)], x.dtype, x.shape)
+    return shaped_as(y, x)
 
 
-@decomposes("set_value", "set_value_with_tensor")
-def scattered(site: Site) -> Tensor:
-    """Number the elements, and take the slice of the numbers: those are the places to write to."""
+@decomposes("broadcast_tensors")
+def broadcast_together(site: Site) -> Tensor:
+    members = site.members(0)
+    model = reduce(Tensor.__add__, (filled_like(x, 0, DataType.FLOAT32) for x in members))
+    return site.combine([expanded_as(x, model) for x in members])
+
+
+@decomposes("temporal_shift")
+def temporal_shift(site: Site) -> Tensor:
+    """The first channels come from the frame before, and as many again from the frame after."""
     x = site.input(0)
-    if site.op.name.endswith("tensor"):
-        values = site.input(1)
-    else:
-        require(all(isinstance(number, int | float) for number in site["values"]), "its values are complex")
-        values = listed(site["values"], x.dtype, site, tuple(site["shape"]))
-    places = _numbered(x)
-    if axes := site["axes"]:
-        shape = tuple(DYNAMIC if axis in axes else size for axis, size in enumerate(x.shape))
-        places = site.emit("strided_slice", [places, *site.op.operands[-3:]], places.dtype, shape, axes=axes)
-    if site["decrease_axes"]:
-        places = squeezed(places, site["decrease_axes"])
-    require(not site["none_axes"] or math.prod(values.shape) == 1, "its index adds axes")
-    return _written(x, places, values)
+    axis = 1 if site["data_format"] == "NCHW" else 3
+    require(x.shape[axis] != DYNAMIC, "the number of its channels is not known")
+    frames = site["seg_num"]
+    clips = padded(reshaped(x, [DYNAMIC, frames, *extents(x, [1, 2, 3])]), 1, 1, 1, 0)
+    back, ahead = (int(to_float32(x.shape[axis] * times * site["shift_ratio"])) for times in (1, 2))
+    moves = (0, back, 0), (back, ahead, 2), (ahead, x.shape[axis], 1)
+    parts = [sliced(sliced(clips, axis + 1, a, b), 1, first, first + frames) for a, b, first in moves if a < b]
+    return flattened(concatenated(parts, axis + 1), 0, 1)
 
 
-def _numbered(x: Tensor) -> Tensor:
-    count = size_of(reshaped(x, (DYNAMIC,)), 0)
-    return x.builder.emit("reshape", [counted(count), shape_of(x)], DataType.INT64, x.shape)
+@decomposes("frame")
+def framed(site: Site) -> Tensor:
+    x = site.input(0)
+    length, hop = site["frame_length"], site["hop_length"]
+    axis = site["axis"] % x.rank
+    count = (size_of(x, axis) - length) / hop + 1
+    starts, offsets = counted(count) * hop, counted(site.integers([length]))
+    outer, inner = (starts, offsets) if site["axis"] == 0 else (offsets, starts)
+    taken = gathered(x, axis, reshaped(unsqueezed(outer, [1]) + inner, (DYNAMIC,)))
+    sizes = extents(x)
+    return reshaped(taken, [count, length, *sizes[1:]] if site["axis"] == 0 else [*sizes[:-1], length, count])
 
 
-def _written(x: Tensor, places: Tensor, values: Tensor) -> Tensor:
-    """Put the values behind the elements of `x`, and gather each result from where its place then points."""
-    if values.rank > places.rank:
-        values = squeezed(values, range(values.rank - places.rank))
-    new = reshaped(expanded_as(values, places) if places.rank else values, (DYNAMIC,))
-    old = reshaped(x, (DYNAMIC,))
-    places = reshaped(places, (DYNAMIC,))
-    leaps = counted(size_of(new, 0)) + size_of(old, 0) - places
-    sources = counted(size_of(old, 0)).then("scatter_nd_add", unsqueezed(places, [1]), leaps)
-    return x.builder.emit("reshape", [gathered(concatenated([old, new]), 0, sources), shape_of(x)], x.dtype, x.shape)
+@decomposes("empty")
+def zeros_for_nothing(site: Site) -> Tensor:
+    result = site.output_type()
+    operands = [site.constant(0, DataType.FLOAT32, (1,)), site.vector("shape")]
+    return site.emit("full_with_tensor", operands, result.dtype, result.shape, dtype=result.dtype)
+
+
+@decomposes("full_batch_size_like")
+def full_for_the_batch(site: Site) -> Tensor:
+    sizes = site["shape"]
+    (sizes[site["output_dim_idx"]],) = extents(site.input(0), [site["input_dim_idx"]])
+    return zeros(sizes, site["dtype"], site) + float(site["value"])

@@ -107,7 +107,7 @@ def reversed_by_index(site: Site) -> Tensor:
 def behind_a_range(site: Site) -> list[Tensor]:
     """paddle2onnx picks the lowest opset that the operators ask for. Gathering all rows by a range asks for 11."""
     x = site.input(0)
-    operands: list[Input] = [gathered(x, 0, counted(size_of(x, 0))), *site.op.operands[1:]]
+    operands: list[Input] = [gathered(x, 0, counted(size_of(x, 0), x.shape[0])), *site.op.operands[1:]]
     return site.emit_again(operands, [result.type for result in site.op.results])
 
 

@@ -24,9 +24,14 @@ from pirlib.rewriting.formulas import (
     total,
     where,
 )
-from pirlib.rewriting.matching import code_for_ties, require
+from pirlib.rewriting.matching import Match, code_for_ties, require
 from pirlib.rewriting.registry import decomposes, meaning, rewrite
 from pirlib.rewriting.site import Site
+
+_ROW_BY_ROW = tuple(
+    f"pd_op.{name}"
+    for name in ("add", "subtract", "multiply", "divide", "exp", "scale", "full_like", "dropout", "reshape")
+)
 
 
 def _norm(x: Tensor, order: float, axes: Sequence[int], *, keepdim: bool) -> Tensor:
@@ -80,7 +85,7 @@ def argsort(site: Site) -> list[Tensor]:
     x = site.input(0)
     require(x.rank, "the tensor has no axis")
     (axis,) = axes_of(x, [site["axis"]])
-    if site.is_used(1):
+    if site.is_used(1) and not _only_groups_rows(site):
         site.warn(code_for_ties(x.dtype), "equal elements may come in another order")
     types = [site.output_type(0), site.output_type(1)]
     return site.emit_many("topk", [x, size_of(x, axis)], types, axis=axis, largest=site["descending"], sorted=True)
@@ -202,3 +207,20 @@ def slogdet(site: Site) -> list[Tensor]:
         )
         for row in (0, 1)
     ]  # fmt: skip
+
+
+def _only_groups_rows(argsort: Match) -> bool:
+    """Rows are sorted by a key, and pooled by it or put back. The order among equal keys then changes nothing."""
+    graph = argsort.editor.graph
+    keys, order = argsort.op.operands[0], argsort.op.results[1]
+    pending = [op for op in graph.users(order) if not (op.name == "pd_op.gather" and op.operands[0].id == keys.id)]
+    seen = set(pending)
+    while pending:
+        op = pending.pop()
+        is_by_the_order = len(op.operands) > 1 and op.operands[1].id == order.id
+        if op.name in _ROW_BY_ROW or (op.name == "pd_op.gather" and is_by_the_order):
+            pending += (users := set(graph.users(op.results[0])) - seen)
+            seen |= users
+        elif op.name != "pd_op.segment_pool" and not (op.name == "pd_op.scatter" and is_by_the_order):
+            return False
+    return bool(seen)

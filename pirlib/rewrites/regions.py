@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from pirlib.ir import dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Block, Operand, Operation
-from pirlib.ir.types import DYNAMIC
+from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.rewriting.builder import Input, Tensor
 from pirlib.rewriting.formulas import copied
 from pirlib.rewriting.matching import Match
-from pirlib.rewriting.registry import condition, rewrite
+from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
 
 
@@ -39,6 +39,27 @@ def with_copies_of_its_weights(site: Site) -> list[Tensor]:
             site.editor.rewire(op)
             op.operands = [copies.get(operand.id, operand) for operand in op.operands]
     return _rebuilt(site, site.op.operands)
+
+
+@condition
+def runs_among_dynamic_tensors(match: Match) -> bool:
+    return bool(match.editor.giving(lambda tensor: DYNAMIC in tensor.shape))
+
+
+@wrapper
+def inside_a_loop(site: Site) -> list[Tensor]:
+    """A loop of one turn, across which OpenVINO keeps what it should. It carries bools as integers."""
+    types = [site.output_type(index) for index in range(len(site.op.results))]
+    dtypes = [DataType.INT32 if type.dtype is DataType.BOOL else type.dtype for type in types]
+    carried = [TensorType.of(dtype, type.shape) for dtype, type in zip(dtypes, types, strict=True)]
+
+    def turn(*_: Tensor) -> list[Tensor]:
+        return [site.constant(0, DataType.BOOL, (1,)), *map(Tensor.cast, _rebuilt(site, site.op.operands), dtypes)]
+
+    first = [site.constant(0, type.dtype, tuple(map(abs, type.shape))) for type in carried]
+    operands = [site.constant(1, DataType.BOOL, (1,)), *first]
+    results = site.add("pd_op.while", operands, carried, regions=[[site.block(turn, carried)]])
+    return [x.cast(type.dtype) for x, type in zip(results, types, strict=True)]
 
 
 def _passed_through(block: Block) -> list[int]:

@@ -6,9 +6,24 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.rewrites.movement import padded
 from pirlib.rewriting.builder import Tensor
-from pirlib.rewriting.formulas import TO_THE_END, concatenated, moved, reduced, size_of, sliced, sliced_between
+from pirlib.rewriting.formulas import (
+    TO_THE_END,
+    concatenated,
+    counted,
+    extents,
+    flattened,
+    gathered,
+    moved,
+    product,
+    reduced,
+    reshaped,
+    size_of,
+    sliced,
+    sliced_between,
+    unsqueezed,
+)
 from pirlib.rewriting.matching import Match, require
-from pirlib.rewriting.registry import condition, rewrite
+from pirlib.rewriting.registry import condition, decomposes, rewrite
 from pirlib.rewriting.site import Site
 
 
@@ -107,7 +122,7 @@ def cropped_afterwards(site: Site) -> Tensor:
     require(site["padding_algorithm"] != "SAME", "its padding depends on the input")
     x, weight = site.input(0), site.input(1)
     is_attribute = "output_size" in site.op.attributes
-    sizes = site["output_size"] if is_attribute else site.known("output_size")
+    sizes = site["output_size"] if is_attribute else site.numbers("output_size")
     shape = (*site.output_type().shape[:2], *[DYNAMIC] * (x.rank - 2))
     changes = site.typed(
         paddings=[0] * (x.rank - 2), output_padding=[], **({"output_size": []} if is_attribute else {})
@@ -115,7 +130,10 @@ def cropped_afterwards(site: Site) -> Tensor:
     operands = [x, weight] if is_attribute else [x, weight, site.integers([])]
     (y,) = site.emit_again(operands, [TensorType.of(x.dtype, shape)], changes=changes)
     for number, (before, after) in enumerate(_paddings(site)):
-        if sizes:
+        if sizes is None:
+            start, size = site.integers([before]), sliced(site.vector("output_size"), 0, number, number + 1)
+            y = sliced_between(padded(y, number + 2, 0, site["strides"][number], 0), number + 2, start, start + size)
+        elif sizes:
             y = sliced(padded(y, number + 2, 0, site["strides"][number], 0), number + 2, before, before + sizes[number])
         else:
             extra = site["output_padding"][number] if site["output_padding"] else 0
@@ -150,3 +168,40 @@ def may_step_past_the_end(match: Match) -> bool:
         return False
     sides = zip(match["strides"], _paddings(match), _window(match), strict=False)
     return any(stride + (0 if _pads_to_the_same_size(match) else after) > size for stride, (_, after), size in sides)
+
+
+@decomposes("conv3d")
+def with_depth_as_channels(site: Site) -> Tensor:
+    """Each plane of the result is a 2-D convolution, over the planes that its window covers."""
+    require(site["padding_algorithm"] != "SAME", "its padding depends on the input")
+    x, weight = site.inputs()
+    x = moved(x, 4, 1) if is_channels_last(site) else x
+    (before, after), *around = _paddings(site)
+    x = padded(x, 2, before, after, 0)
+    depth, stride, dilation = weight.shape[2], site["strides"][0], site["dilations"][0]
+    count = (size_of(x, 2) - (depth - 1) * dilation - 1) / stride + 1
+    planes = unsqueezed(counted(count) * stride, [1]) + site.integers(list(range(0, depth * dilation, dilation)))
+    batch, channels, height, width = extents(x, [0, 1, 3, 4])
+    windows = reshaped(gathered(x, 2, reshaped(planes, (DYNAMIC,))), [batch, channels, count, depth, height, width])
+    images = flattened(flattened(moved(windows, 2, 1), 2, 3), 0, 1)
+    y = site.emit(
+        "conv2d", [images, flattened(weight, 1, 2)], x.dtype, (DYNAMIC, weight.shape[0], DYNAMIC, DYNAMIC),
+        strides=site["strides"][1:], dilations=site["dilations"][1:], paddings=[*around[0], *around[1]],
+        groups=site["groups"], padding_algorithm="EXPLICIT", data_format="NCHW",
+    )  # fmt: skip
+    return moved(reshaped(y, [batch, count, *extents(y, [1, 2, 3])]), 2, 4 if is_channels_last(site) else 1)
+
+
+@condition
+def has_filters_of_any_size(match: Match) -> bool:
+    return DYNAMIC in match.input_shape(1)
+
+
+@rewrite
+def pixel_by_pixel(site: Site) -> Tensor:
+    """A convolution of 1 x 1 is a matrix product."""
+    x, weight = site.inputs()
+    is_plain = {*weight.shape[2:], *site["strides"], site["groups"]} == {1} and not any(map(any, _paddings(site)))
+    require(is_plain, "its filters cover more than a pixel")
+    y = product(flattened(weight, 1, 3), flattened(x, 2, 3))
+    return reshaped(y, [*extents(y, [0, 1]), *extents(x, [2, 3])])

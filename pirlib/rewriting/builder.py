@@ -125,6 +125,8 @@ class Builder:
     def __init__(self, release: Release, fresh_id: Callable[[], int] | None = None) -> None:
         self.release = release
         self.ops: list[Operation] = []
+        self.nested: list[Operation] = []
+        """Those in the blocks that it has built."""
         self._fresh_id = fresh_id or count(1).__next__
         self._parameters: set[int] = set()
         self._recurring: dict[Hashable, Operation] = {}
@@ -233,6 +235,7 @@ class Builder:
         self.ops = []
         try:
             self.add("cf.yield", body(*arguments), [])
+            self.nested += self.ops
             return Block.of(self.ops, [Value.of(argument.id, argument.type) for argument in arguments])
         finally:
             self.ops = outer

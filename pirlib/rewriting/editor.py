@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import count
 from typing import Any, TypeVar, cast
 
@@ -120,12 +120,12 @@ class Editor:
         if op not in self._splices:
             self.replace(op, [op])
 
-    def replace(self, op: Operation, ops: list[Operation]) -> None:
-        """Put `ops`, which may include `op`, in its place when the step ends."""
+    def replace(self, op: Operation, ops: list[Operation], nested: Iterable[Operation] = ()) -> None:
+        """Put `ops`, which may include `op`, in its place when the step ends. `nested` are new in their blocks."""
         self.touch(op)
         self.locator.freeze()
         self._splices[op] = ops
-        for new in ops:
+        for new in (*ops, *nested):
             self.locator.inherit(new, op)
             self._originals[new] = self.original(op)
 

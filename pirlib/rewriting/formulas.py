@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import DYNAMIC, Shape
-from pirlib.rewriting.builder import Builder, Tensor
+from pirlib.ir.types import DYNAMIC, Shape, TensorType
+from pirlib.rewriting.builder import Builder, Tensor, broadcast
 from pirlib.rewriting.matching import require
 
 BEFORE_THE_FIRST = -(2**31)
 TO_THE_END = 2**31 - 1
 """The end of a slice that has none."""
+Size = int | Tensor
+"""A tensor is int64, of the shape [1]."""
 
 
 def is_static(shape: Shape) -> bool:
@@ -74,11 +76,43 @@ def size_of(x: Tensor, axis: int) -> Tensor:
     return sizes_of(x, [axis]) if x.shape[axis] == DYNAMIC else x.builder.integers([x.shape[axis]])
 
 
-def counted(end: Tensor) -> Tensor:
+def extents(x: Tensor, axes: Sequence[int] | None = None) -> list[Size]:
+    """The sizes along some axes, or along all: numbers where they are declared."""
+    axes = range(x.rank) if axes is None else axes
+    return [size_of(x, axis) if x.shape[axis] == DYNAMIC else x.shape[axis] for axis in axes]
+
+
+def _shape_operand(sizes: Sequence[Size], builder: Builder) -> tuple[Tensor, Shape]:
+    declared = tuple(size if isinstance(size, int) else DYNAMIC for size in sizes)
+    if all(isinstance(size, int) for size in sizes):
+        return builder.integers(declared), declared
+    return concatenated([builder.integers([size]) if isinstance(size, int) else size for size in sizes]), declared
+
+
+def zeros(sizes: Sequence[Size], dtype: DataType, builder: Builder) -> Tensor:
+    operand, shape = _shape_operand(sizes, builder)
+    return builder.emit("expand", [builder.constant(0, dtype, (1,) * len(sizes)), operand], dtype, shape)
+
+
+def looped(count: Tensor, step: Callable[..., Sequence[Tensor]], *carried: Tensor) -> list[Tensor]:
+    """Call `step(index, *carried)` for each index below `count`. It gives the next values, with the same types."""
+    builder = count.builder
+    first = builder.constant(0, DataType.INT64, (1,))
+    types = [first.type, *(x.type for x in carried)]
+
+    def body(index: Tensor, *values: Tensor) -> list[Tensor]:
+        following = index + 1
+        return [following < count, following, *step(index, *values)]
+
+    operands = [first < count, first, *carried]
+    return builder.add("pd_op.while", operands, types, regions=[[builder.block(body, types)]])[1:]
+
+
+def counted(end: Tensor, declared: int = DYNAMIC) -> Tensor:
     """The numbers from 0 to before `end`, as int64."""
     start, step = (end.builder.constant(number, DataType.INT64, (1,)) for number in (0, 1))
     return end.builder.emit(
-        "arange", [start, end.cast(DataType.INT64), step], DataType.INT64, (DYNAMIC,), dtype=DataType.INT64
+        "arange", [start, end.cast(DataType.INT64), step], DataType.INT64, (declared,), dtype=DataType.INT64
     )
 
 
@@ -93,8 +127,13 @@ def spread(x: Tensor, model: Tensor) -> Tensor:
     return x if x.shape == model.shape and is_static(x.shape) else x + filled_like(model, 0)
 
 
-def reshaped(x: Tensor, shape: Shape) -> Tensor:
-    return x.builder.emit("reshape", [x, x.builder.integers(shape)], x.dtype, shape)
+def reshaped(x: Tensor, sizes: Sequence[Size]) -> Tensor:
+    operand, shape = _shape_operand(sizes, x.builder)
+    return x.builder.emit("reshape", [x, operand], x.dtype, shape)
+
+
+def shaped_as(x: Tensor, model: Tensor) -> Tensor:
+    return x.builder.emit("reshape", [x, shape_of(model)], x.dtype, model.shape)
 
 
 def squeezed(x: Tensor, axes: Sequence[int]) -> Tensor:
@@ -216,3 +255,20 @@ def index_of_extreme(operator: str, x: Tensor, axis: int, *, keepdim: bool) -> T
 def in_full_precision(x: Tensor) -> Tensor:
     """Kernels accumulate half-precision tensors in float32."""
     return x.cast(DataType.FLOAT32) if x.dtype.is_half else x
+
+
+def product(left: Tensor, right: Tensor, *, transposed: bool = False) -> Tensor:
+    """Multiply matrices, or stacks of them. `transposed` is said of the right one."""
+    shape = (*broadcast(left.shape[:-2], right.shape[:-2]), left.shape[-2], right.shape[-2 if transposed else -1])
+    return left.builder.emit("matmul", [left, right], left.dtype, shape, transpose_y=transposed)
+
+
+def largest(x: Tensor, count: Tensor, axis: int = -1) -> list[Tensor]:
+    """The `count` largest along an axis, from the top down, and their indices."""
+    types = [TensorType.of(dtype, resized(x.shape, axis % x.rank, DYNAMIC)) for dtype in (x.dtype, DataType.INT64)]
+    return x.builder.emit_many("topk", [x, count], types, axis=axis % x.rank, largest=True, sorted=True)
+
+
+def truncated(x: Tensor) -> Tensor:
+    """Without the operator of that name, which most readers lack."""
+    return where(x < 0, -(-x).then("floor"), x.then("floor"))

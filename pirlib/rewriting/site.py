@@ -126,7 +126,7 @@ class Site(Match, Builder):
             else:
                 built = any(new.id == result.id for op in self.ops for result in op.results)
                 self._bind(new if built else new.then("assign"), old)
-        self.editor.replace(self.op, self.ops)
+        self.editor.replace(self.op, self.ops, self.nested)
 
     def _bind(self, new: Tensor, old: Value) -> None:
         for op in self.ops:

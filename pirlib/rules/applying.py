@@ -70,4 +70,4 @@ def _rewritten(op: Operation, name: str, editor: Editor, release: Release) -> li
         return around.ops
     site = Site(op, editor, release, release)
     site.replace(REWRITES[name](site))
-    return site.ops
+    return site.ops + site.nested

@@ -8,6 +8,7 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, Problem, errors
 from pirlib.ir.nodes import Operation
 from pirlib.patch.catalog import Catalog
+from pirlib.rewrites.declarations import correct_declarations
 from pirlib.rewrites.in_place import drop_unneeded, read_what_was_written, without_overwriting
 from pirlib.rewriting.effects import writes_in_place
 from pirlib.rewriting.registry import DECOMPOSITIONS
@@ -38,6 +39,7 @@ def lower(matcher: Matcher, catalog: Catalog, target: Target) -> list[Finding]:
     def tidy(_built: list[Operation]) -> None:
         drop_unneeded(editor, target.name)
 
+    correct_declarations(editor, target)
     as_it_came = search()
     findings = [finding_of(hit.rule, catalog.releases) for hit in as_it_came]
     if target.is_legacy or errors(findings) or any(hit.rule.rewrite for hit in as_it_came):

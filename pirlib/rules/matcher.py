@@ -58,7 +58,7 @@ class Matcher:
             if rule.when and rule.when in MODEL_CONDITIONS:
                 hits += [Hit(rule)] * MODEL_CONDITIONS[rule.when](editor, self._file_name)
             elif rule.among:  # A group can have other members in another release.
-                members = GROUPS[rule.among](editor, release)
+                members = (op for op in GROUPS[rule.among](editor, release) if op.name not in rule.spared)
                 hits += self._among([op for op in members if op.name in (rule.operators or [op.name])], rule, release)
             else:
                 if rule not in known:

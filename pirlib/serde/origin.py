@@ -44,7 +44,7 @@ def mark_translation(program: Program, original: bytes) -> None:
     program.raw_header.pirfleet_origin = checksum(original)
 
 
-def marked_legacy(data: bytes, mark: Mark) -> bytes:
+def marked_protobuf(data: bytes, mark: Mark) -> bytes:
     """A name too long for the field is cut, and then names no target."""
     text = f"pirfleet {zlib.crc32(data):08x} {mark.origin or '-'} {mark.target}".encode()[:_LONGEST]
     return data + _FIELD + bytes([len(text)]) + text

@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 from pirlib.diagnostics.findings import ConfigError, unknown_name
 from pirlib.targets.release import FORK_MARK, Release, as_on_pypi
 from pirlib.targets.signatures import Defaults, SignatureTable
-from pirlib.targets.target import LEGACY_RELEASE, Format, Runtime, Target
+from pirlib.targets.target import LEGACY_RELEASE, ONNX, ONNX_EXPORTER, Format, Runtime, Target
 from pirlib.yaml_source import Located, load_yaml
 
 SHIPPED = Path(__file__).parents[2] / "patches"
@@ -74,13 +74,14 @@ class Releases:
         """Resolve a release, a series or a consumer. A consumer runs a model itself, so it has no runtime."""
         if runtime not in list(Runtime):
             raise ConfigError(unknown_name("runtime", str(runtime), Runtime))
+        name = ONNX_EXPORTER if name == ONNX else name
         if name in self.consumers:
             return self.consumers[name]
         if name in (LEGACY_RELEASE, _series(LEGACY_RELEASE)):
             return Target(LEGACY_RELEASE, self.oldest, Format.PDMODEL, Runtime(runtime))
         if (release := self._names.get(as_on_pypi(str(name)))) is None:
             hint = "; for a fork, also give its --catalog" if FORK_MARK in str(name) else ""
-            raise ConfigError(unknown_name("release", str(name), self.target_names) + hint)
+            raise ConfigError(unknown_name("release", str(name), [*self.target_names, ONNX]) + hint)
         if release.is_prerelease:
             raise ConfigError(f"betas and release candidates are no targets; install Paddle {self.oldest} or later")
         return Target(release.name, release, runtime=Runtime(runtime))

@@ -10,6 +10,9 @@ from pirlib.targets.release import Release, span
 
 LEGACY_RELEASE = "2.6.2"
 """The last release of the legacy format. Translations follow its definitions, defaults and results."""
+ONNX = "onnx"
+"""As a target, it is the consumer that exports ONNX. A job then also runs that."""
+ONNX_EXPORTER = "paddle2onnx-2.1"
 
 
 class Runtime(StrEnum):
@@ -25,6 +28,7 @@ class Format(StrEnum):
 
     JSON = "json"
     PDMODEL = "pdmodel"
+    ONNX = "onnx"
 
 
 class Target(NamedTuple):

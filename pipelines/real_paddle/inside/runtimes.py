@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Serve = Callable[[dict[str, Array]], list[Array]]
 
 _SEED = 2024
+_LEAST_OPSET = 9
 
 
 def executor(program: Path, nudge: tuple[int, float] | None = None, weights: Sequence[str] = ()) -> Serve:
@@ -74,15 +75,22 @@ def openvino(program: Path) -> Serve:
     return serve
 
 
+def export_onnx(program: Path, output: Path) -> None:
+    """As paddle2onnx's own command does, but without the optimiser, for which it would run pip."""
+    sys.modules["paddle2onnx"].export(str(program), _weights(program), str(output), _LEAST_OPSET, optimize_tool=None)
+
+
 def paddle2onnx(program: Path) -> Serve:
+    export_onnx(program, exported := Path("model.onnx").absolute())
+    return onnx(exported)
+
+
+def onnx(program: Path) -> Serve:
     onnxruntime = sys.modules["onnxruntime"]
-    exported = str(Path("model.onnx").absolute())
-    # Given an optimiser, which is its default, paddle2onnx runs pip.
-    sys.modules["paddle2onnx"].export(str(program), _weights(program), exported, optimize_tool=None)
     onnxruntime.disable_telemetry_events()
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = 1
-    engine = onnxruntime.InferenceSession(exported, settings, providers=["CPUExecutionProvider"])
+    engine = onnxruntime.InferenceSession(str(program), settings, providers=["CPUExecutionProvider"])
 
     def serve(feed: dict[str, Array]) -> list[Array]:
         results = engine.run(None, {port.name: feed[port.name] for port in engine.get_inputs()})
@@ -97,6 +105,7 @@ RUNTIMES: dict[str, Callable[..., Serve]] = {
     "predictor-no-onednn": partial(predictor, onednn=False),
     "openvino": openvino,
     "paddle2onnx": paddle2onnx,
+    "onnxruntime": onnx,
 }
 
 

@@ -35,6 +35,17 @@ class Verbs:
     def legacy_names(self) -> dict[str, Any]:
         return legacy_tables.names(sys.modules["paddle"])
 
+    def export_onnx(self, program: str, output: str) -> int:
+        """Return the opset, once ONNX Runtime has loaded the file."""
+        from .runtimes import export_onnx, onnx
+
+        os.chdir(os.path.dirname(output))  # Weights of more than 2 GB go to a file of their own there.
+        export_onnx(Path(program), Path(output))
+        if os.path.exists("external_data"):
+            raise ValueError("the model is too large for one file")
+        onnx(Path(output))
+        return _opset(Path(output).read_bytes())
+
     def load(self, program: str, runtime: str, options: dict[str, Any], scratch: str) -> None:
         from .runtimes import RUNTIMES  # Needs NumPy, and an interpreter without Paddle is to be told just that.
 
@@ -61,3 +72,14 @@ def _deserialized(path: str) -> Any:
     program = paddle.pir.Program()
     paddle.base.core.deserialize_pir_program(path, program)
     return program
+
+
+def _opset(model: bytes) -> int:
+    """Paddle brings protobuf, but not ONNX's schema. Field 8 lists the opsets, each with its version in field 2."""
+    from google.protobuf import empty_pb2, unknown_fields
+
+    def fields(message: bytes, number: int) -> list[Any]:
+        found: Any = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(message))
+        return [field.data for field in found if field.field_number == number]
+
+    return int(max(version for opset in fields(model, 8) for version in fields(opset, 2)))

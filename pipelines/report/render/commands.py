@@ -15,6 +15,7 @@ from pipelines.report.records import Record
 from pipelines.report.text import printable
 from pipelines.storage import paths
 from pirlib import Cell, Code, Result, Verdict
+from pirlib.targets.target import ONNX
 
 _ESCAPES = re.compile(r"(\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[nrt]))+")
 
@@ -47,6 +48,7 @@ class Invocation(NamedTuple):
     def commands(self, target: str, *, is_one_file: bool) -> Commands | None:
         """Each has a report folder of its own, so that it replaces neither this report nor a baseline."""
         folder = paths.folder_of(self.input) if is_one_file else self.input
+        target = ONNX if self.options.writes_onnx else target
         output = self.options.output or _beside(folder, target)
         excluded = [pattern for pattern in self.selection.exclude if pattern not in self.of_the_report]
         shared = ["--to", target, *self._flags(""), *_flag("--exclude", excluded)]

@@ -18,6 +18,8 @@ from pirlib.serde.legacy_program import AttributeType, Reference, Variable
 INT32_MAX = 2**31 - 1
 _WHOLE = (AttributeType.INT, AttributeType.LONG)
 _NOT_IN_FLOAT32 = (DataType.FLOAT64, DataType.INT64, DataType.INT32)
+_ONLY_INT32 = ("RoisNum", "MultiLevelRoIsNum", "Num", "ImgSize", "SequenceLength")
+"""Counts that Paddle 3's kernels also take as int64."""
 
 
 class Draft:
@@ -98,7 +100,10 @@ class Draft:
             give(operand, name, *self.definition.slots_for(operand))
         else:
             require(name in self.definition.inputs, f"the legacy operator has no input for {operand}")
-            self.inputs.setdefault(name, self.op.inputs(operand))
+            variables = self.op.inputs(operand)
+            if name in _ONLY_INT32:
+                variables = [self.op.emitter.cast(variable, DataType.INT32) for variable in variables]
+            self.inputs.setdefault(name, variables)
 
     def _attribute(self, attribute: str) -> None:
         name = self.definition.legacy_name(attribute)

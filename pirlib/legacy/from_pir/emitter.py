@@ -48,7 +48,8 @@ _DROPPED_IF_UNREAD = ("fill_constant", "assign_value", "stack", "cast", "reshape
 class Emitter:
     """Attributes are given as plain values, dtypes or references, and get the types that are declared."""
 
-    def __init__(self, table: Table, reserved_names: Collection[str]) -> None:
+    def __init__(self, table: Table, reserved_names: Collection[str], *, for_openvino: bool) -> None:
+        self.for_openvino = for_openvino
         self.table = table
         self._block = LegacyBlock(0, {}, [])
         self._blocks = [self._block]
@@ -89,8 +90,8 @@ class Emitter:
         return {slot: self.tensor(DataType.FLOAT32, (-1,)) for slot in required}
 
     def assign(self, source: Variable, destination: Variable) -> None:
-        """Copy a tensor by casting it: to OpenVINO, `assign` only gives it another name, which confuses its loops."""
-        if source.type.is_array:
+        """To OpenVINO, `assign` only gives another name, which confuses its loops. In oneDNN, such a cast can fail."""
+        if source.type.is_array or not self.for_openvino:
             self.emit("assign", {"X": source}, {"Out": destination})
         else:
             self.emit(
@@ -190,7 +191,7 @@ def _names(slots: Slots) -> dict[str, list[str]]:
 def _attributes(definition: Definition, given: Mapping[str, Any]) -> LegacyAttributes:
     attributes = LegacyAttributes()
     attributes.types = {}
-    for name in definition.attributes | dict(given):
+    for name in dict.fromkeys([*definition.attributes, *sorted(definition.spelled_out), *given]):
         value = given.get(name, definition.defaults.get(name))
         if value is None:
             raise Refusal(f"the legacy operator needs an attribute {name}")

@@ -16,13 +16,14 @@ from pirlib.legacy.from_pir.by_table import by_table, legacy_type
 from pirlib.legacy.from_pir.emitter import Emitter
 from pirlib.legacy.from_pir.source import TRANSLATIONS, Context, Formula, PirCall, variable_type
 from pirlib.legacy.table import Table, table_of
+from pirlib.rewrites.in_place import outlives_the_block
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.effects import out_of_place_name, overwritten
 from pirlib.rewriting.matching import MISFITS, require
 from pirlib.serde import weights
 from pirlib.serde.legacy_program import LegacyProgram, Variable, VariableKind, VariableType
 from pirlib.targets.releases import Releases
-from pirlib.targets.target import LEGACY_RELEASE
+from pirlib.targets.target import LEGACY_RELEASE, Target
 
 _STAMP = 2_006_002
 _FEEDS = "feed"
@@ -35,7 +36,7 @@ def has_legacy_form(operator: str, releases: Releases) -> bool:
     return operator in _INTERFACE or _rule_for(operator, table_of(releases.folder)) is not None
 
 
-def translate_back(editor: Editor, releases: Releases) -> LegacyProgram:
+def translate_back(editor: Editor, releases: Releases, target: Target) -> LegacyProgram:
     """The program must be sound, and each operator have a legacy form.
 
     Findings go to the editor. After an error among them, the result is of no use.
@@ -45,7 +46,7 @@ def translate_back(editor: Editor, releases: Releases) -> LegacyProgram:
     reserved = {*map(_name_of, holders), *outputs.values()}
     # A value that is fetched twice is computed under the first of its names.
     names = {fetch.operands[0].id: name for fetch, name in reversed(outputs.items())}
-    emitter = Emitter(table_of(releases.folder), reserved)
+    emitter = Emitter(table_of(releases.folder), reserved, for_openvino=target.is_consumer)
     context = Context(editor, releases.oldest, emitter, {}, names, _translate_block)
 
     _declare_and_feed(holders, context)
@@ -117,7 +118,8 @@ def _translate(op: PirCall) -> None:
     rule(op)
     if rule is by_table and legacy_type(op.name, table.by_operator) not in table.tested:
         op.warn(Code.LEGACY_UNTESTED, f"its translation was never run in Paddle {LEGACY_RELEASE}")
-    if operand := overwritten(op.op):
+    # Its readers were given the result. The predictor's passes go wrong on a variable that is written twice.
+    if (operand := overwritten(op.op)) and outlives_the_block(op, operand) and op.name != "share_data_":
         (destination,) = op.held_in(operand)
         (result,) = op.held_in(op.op.results[0])
         if result is not destination:

@@ -99,14 +99,15 @@ def adaptive(kind, rank):
 def interpolation(mode, rank):
     last = rng.random() < 0.2
     sizes = [pick([1, 3, 4, 7, 10, 12, 15, 23]) for _ in range(rank)]
+    fed_sizes = [max(size, 2) if mode in ("linear", "trilinear") else size for size in sizes]  # 3.3.0 changed that.
     how = pick(
         [
             lambda: {"scale_factor": pick([2, 2, 3, 4, 0.5, 1.5, 0.75])},
             lambda: {"scale_factor": [pick([1, 2, 0.5, 2.5]) for _ in range(rank)]},
             lambda: {"scale_factor": fed(np.array([2.0], "float32"))},
             lambda: {"size": sizes},
-            lambda: {"size": fed(np.array(sizes, "int32") + 1)},
-            lambda: {"size": [fed(np.array(size + 1, "int32")) for size in sizes]},
+            lambda: {"size": fed(np.array(fed_sizes, "int32"))},
+            lambda: {"size": [fed(np.array(size, "int32")) for size in fed_sizes]},
         ]
     )()
     corners = {} if mode == "nearest" else {"align_corners": maybe(), "align_mode": pick([0, 1])}
@@ -217,25 +218,26 @@ def unrolled_cells():
 
 def boxes(*shape):
     corners = np.random.uniform(0, 4, (*shape, 2))
-    return fed(np.concatenate([corners, corners + np.random.uniform(1, 4, (*shape, 2))], -1).astype("float32"))
+    sides = np.random.uniform(1, 4, (*shape, 2))
+    return fed(np.concatenate([corners, corners + sides], -1).astype("float32"), range(len(shape)))
 
 
 def roi_align():
     batch = pick([1, 2])
-    counts = fed(np.array([4 // batch] * batch, "int32"))
+    counts = fed(np.array(pick([[2, 2], [0, 4], [3, 1]]) if batch > 1 else [4], "int32"))
     return P.vision.ops.roi_align(x(batch, 3, 9, 9), boxes(4), counts, 2, pick([1.0, 0.5]), pick([-1, 2]), maybe())
 
 
 def suppression(operator):
     settings = {
-        "score_threshold": pick([0.3, 2.0]),
-        "nms_top_k": pick([-1, 10]),
+        "score_threshold": pick([0.3, 0.6, 0.3, 2.0]),
+        "nms_top_k": pick([-1, 3, 10]),
         "keep_top_k": pick([-1, 5]),
         "normalized": maybe(),
-        "background_label": pick([-1, 0]),
+        "background_label": pick([-1, 0, 2]),
     }
     batch = pick([1, 2])
-    inputs = boxes(batch, 8), x(batch, 3, 8, low=0, high=1)
+    inputs = boxes(batch, 8), x(batch, 3, 8, low=0, high=1, free=(0, 2))
     if operator == "matrix":
         return list(P.vision.ops.matrix_nms(*inputs, post_threshold=0.1, use_gaussian=maybe(), **settings)[:2])
     score, top, keep, is_normalised, background = settings.values()
@@ -255,7 +257,7 @@ def from_the_end():
 
 def large_integers():
     ids = fed(np.array([123456789, -16777217, 29999]))
-    return ids // 10, ids % 1000, ids * 3 + 7
+    return pick([(ids // 10, ids % 1000, ids * 3 + 7), ids < ids + 1, ids[1:].prod()])
 
 
 def cuts_of_one_batch():
@@ -263,7 +265,108 @@ def cuts_of_one_batch():
     return t[-3:, 1:-1:2], t[-1], t[..., -1], t[1, 2]
 
 
+def einsum():
+    equation = pick(
+        [
+            "bij,bjk->bik",
+            "bij,bkj->bki",
+            "bij,bjk->b",
+            "i,j->ij",
+            "ibnd,jbnd->bnij",
+            "...ij,...jk->...ik",
+            "ij,jk,kl->il",
+            "bhid,hdk->bik",
+            "ijk->ki",
+            "bi,bi->b",
+            "i,i->",
+            "ij,kj",
+            "abc,cde->abde",
+        ]
+    )
+    sizes = {letter: rng.randint(2, 4) for letter in sorted(equation)}
+    terms = equation.partition("->")[0].replace("...", ".").split(",")
+    return P.einsum(equation, *(x(*map(sizes.get, term), free=(0, 1)) for term in terms))
+
+
+def index_put():
+    t = x(3, 4, 2)
+    places, values = pick(
+        [
+            lambda: ((indices(3, 5, dtype="int64"), indices(4, 5, dtype="int64") - 2), x(*pick([(5, 2), (2,), (1,)]))),
+            lambda: ((indices(3, 2, 1, dtype="int64"), indices(4, 1, 3, dtype="int64")), x(2, 3, 2)),
+            lambda: ((indices(3, 2),), x(2, 4, 2)),
+            lambda: ((t > 0,), x(1, free=())),
+        ]
+    )()
+    return P.index_put(t, places, values, maybe())
+
+
+def on_a_graph():
+    nodes, edges, how = x(5, 2, 3), (indices(5, 7, dtype="int64"), indices(4, 7, dtype="int64")), pick(POOLS)
+    return pick(
+        [
+            lambda: P.geometric.send_u_recv(nodes, *edges, how, pick([None, 6])),
+            lambda: P.geometric.send_ue_recv(nodes, x(7, 2, 1), *edges, pick(["add", "mul"]), how),
+            lambda: P.geometric.send_uv(nodes, x(5, 2, 3), *edges, pick(["add", "mul"])),
+            lambda: getattr(P.geometric, f"segment_{how}")(nodes, fed(np.array([0, 0, 2, 2, 3]), (0,))),
+        ]
+    )()
+
+
+def quantiser():
+    t, bits, rounding = x(3, 4, 5), pick([4, 8]), pick([0, 1])
+    scale = weight(1, low=1)
+    return pick(
+        [
+            lambda: P._C_ops.fake_quantize_dequantize_abs_max(t, bits, rounding),
+            lambda: P._C_ops.fake_channel_wise_quantize_dequantize_abs_max(t, bits, rounding, pick([0, 1])),
+            lambda: P._C_ops.fake_quantize_dequantize_moving_average_abs_max(
+                t, scale, None, None, 0.9, bits, True, rounding
+            ),
+        ]
+    )()[0]
+
+
+def by_distinct_ids():
+    """Paddle declares all that `unique` gives as float32."""
+    ids, places = P.unique(indices(5, 9, dtype="int64"), return_inverse=True)
+    return P.gather(P.gather(x(5, 3), ids), places)
+
+
+def counted_by_a_size():
+    """A size is an int64."""
+    t = x(pick([3, 6]), 4)
+    count = P.shape(t)[0]
+    return pick(
+        [
+            lambda: P.linspace(-1, 1, count),
+            lambda: P.topk(t, count, 0)[0],
+            lambda: P.nn.functional.one_hot(indices(3, 2), count),
+            lambda: P.eye(count),
+            lambda: P.vision.ops.distribute_fpn_proposals(t.cumsum(1).abs() * 50, 2, 3, 2, 100, rois_num=count[None])[
+                1
+            ],
+            lambda: P.stack([count // 2, count % 2, count]),
+            lambda: P.vision.ops.roi_align(x(1, 2, 9, 9), abs(t).cumsum(1), count[None], 2),
+            lambda: P.nn.functional.sequence_mask(indices(3, 2), count),
+            lambda: P.repeat_interleave(t, count.expand([count]), 0),
+            lambda: P.roll(t, count[None] - 1, 1),
+        ]
+    )()
+
+
+POOLS = ("sum", "mean", "max", "min")
 FORMS = {
+    **{form.__name__: form for form in (einsum, index_put, on_a_graph, quantiser, by_distinct_ids, counted_by_a_size)},
+    **{f"integer_{name}": partial(lambda name: getattr(P, name)(x(2, 3, dtype="int64") * pick([1, 1000]), indices(pick([2, 999]), 3, dtype="int64") - pick([0, 0, 9])), name) for name in ("bitwise_and", "bitwise_or", "bitwise_xor")},
+    "after_output_padding": lambda: F.conv2d(F.conv2d_transpose(image(), weight(4, 2, 3, 3), stride=3, output_padding=pick([1, 2])), weight(2, 2, 3, 3)).flatten(2),
+    "broadcast_tensors": lambda: P.broadcast_tensors([x(2, 1, 4), x(3, 1), x(4)]),
+    "diag": lambda: P.diag(x(*pick([(3,), (3, 5), (4, 3)])), pick([0, 1, -2]), pick([0, 2])),
+    "frame": lambda: P.signal.frame(x(*pick([(9,), (8, 9)])), 4, pick([1, 3]), pick([0, -1])),
+    "index_add": lambda: P.index_add(x(3, 3), indices(3, 3), pick([0, 1]), x(3, 3)),
+    "inverse": lambda: P.inverse(x(*pick([(), (2,)]), 4, 4, free=(), low=-1, high=1) + P.eye(4, dtype=case["dtype"]).flip(0) * 4),
+    "prior_box": lambda: list(P.vision.ops.prior_box(x(1, 2, 3, 4), x(1, 3, 24, 32), [4.0, 8.0], pick([None, [9.0, 12.0]]), pick([[1.0], [2.0, 3.0]]), flip=maybe(), clip=maybe(), min_max_aspect_ratios_order=maybe())),
+    "swiglu": lambda: P.incubate.nn.functional.swiglu(x(2, 6), pick([lambda: None, lambda: x(2, 6)])()),
     **{name: unary(getattr(P, name)) for name in PLAIN.split()},
     **{name: unary(getattr(F, name)) for name in ACTIVATIONS.split()},
     **{name: unary(getattr(P, name), positive) for name in ("log", "log2", "log10", "log1p", "sqrt", "rsqrt", "reciprocal")},
@@ -294,12 +397,11 @@ FORMS = {
     "channel_shuffle": lambda: F.channel_shuffle(image(2, last := maybe(), 6), pick([2, 3]), layout(2, last)),
     "clip": lambda: P.clip(tensor(), pick([None, computed(-1, case["dtype"])]), pick([None, computed(2, case["dtype"])])),
     "concat": lambda: P.concat([t := tensor(1), t + t][: pick([1, 2, 2])], computed(axis_of(t))),
-    "cross_entropy": lambda: F.cross_entropy(x(4, 5), indices(5, 4, dtype="int64"), reduction=pick(["none", "mean"]), ignore_index=pick([-100, 1])),
-    "deform_conv": lambda: P.vision.ops.deform_conv2d(x(2, 4, 6, 6), x(2, 18, 6, 6, low=-1, high=1), weight(4, 4, 3, 3), padding=1, mask=x(2, 9, 6, 6) if maybe() else None),
+    "cross_entropy": lambda: F.cross_entropy(x(4, 5) * pick([1, 40]), indices(5, 4, dtype="int64"), reduction=pick(["none", "mean"]), ignore_index=pick([-100, 1])),
+    "deform_conv": lambda: P.vision.ops.deform_conv2d(x(2, 4, 6, 6), x(2, 18 * (groups := pick([1, 2])), 6, 6, low=-1, high=1), weight(4, 4, 3, 3), padding=1, deformable_groups=groups, mask=x(2, 9 * groups, 6, 6) if maybe() else None),
     "dist": lambda: P.dist(x(2, 3), x(2, 3), pick([0, 1, 2, 3, float("inf")])),
     "dot": lambda: P.dot(x(*(shape := pick([(4,), (2, 4)]))), x(*shape)),
     "dropout": lambda: F.dropout(tensor(), 0.3, training=False, mode=pick(["upscale_in_train", "downscale_in_infer"])),
-    "einsum": lambda: P.einsum(pick(["bij,bjk->bik", "bij,bkj->bki", "bij,bjk->b"]), x(2, 3, 3), x(2, 3, 3)),
     "elu": lambda: F.elu(tensor(), pick([1.0, 0.3])),
     "embedding": lambda: F.embedding(indices(5, *any_shape(1)[-2:]), weight(5, 3), pick([None, 0, 2])),
     "expand": lambda: P.expand(x(3, 1), pick([lambda: [2, -1, 4], lambda: [3, computed(4)], lambda: fed(np.array([2, 3, 4], "int32"))])()),
@@ -311,7 +413,6 @@ FORMS = {
     "gather_nd": lambda: P.gather_nd(x(3, 4, 5), indices(3, *pick([(), (2,), (2, 2)]), pick([1, 2, 3]))),
     "gelu_tanh": lambda: F.gelu(tensor(), approximate=True),
     "grid_sample": lambda: F.grid_sample(image(), x(2, 3, 4, 2, low=-1.3, high=1.3), pick(["bilinear", "nearest"]), pick(["zeros", "border", "reflection"]), maybe()),
-    "index_put": lambda: P.index_put(x(3, 4), (fed(np.array([0, 2])), fed(np.array([1, 3]))), x(2), maybe()),
     "index_sample": lambda: P.index_sample(x(2, 5), indices(5, 2, 3)),
     "index_select": lambda: P.index_select(t := tensor(1), indices(2, 3), axis_of(t)),
     "leaky_relu": lambda: F.leaky_relu(tensor(), pick([0.01, 0.3, 2.0, -0.5])),
@@ -334,7 +435,7 @@ FORMS = {
     "pow": lambda: P.pow(positive(), pick([2, 3, 0.5, -1])),
     "pow_tensor": lambda: P.pow(x(2, 3, low=0.1), x(3, low=0.1)),
     "prelu": lambda: F.prelu(image(rank := pick([1, 2]), last := maybe()), weight(pick([1, 4])), layout(rank, last)),
-    "put_along_axis": lambda: P.put_along_axis(x(3, 4), indices(3, 1, 4), x(1, 4), 0, pick(["assign", "add", "mul"])),
+    "put_along_axis": lambda: P.put_along_axis(x(3, 4), indices(3, *(shape := pick([(1, 4), (2, 4), (3, 2)]))), x(*shape), pick([0, 1]), pick(["assign", "add", "add", "mul"]), broadcast=maybe()),
     "repeat_interleave": lambda: P.repeat_interleave(t := tensor(1), 2, pick([None, axis_of(t)])),
     "reshape": lambda: P.reshape(x(2, 3, 4), pick([lambda: [0, -1], lambda: [-1], lambda: [computed(4), -1], lambda: fed(np.array([6, 4], "int32"))])()),
     "roll": lambda: P.roll(t := tensor(1), pick([1, -2, 7]), pick([None, axis_of(t)])),
@@ -343,7 +444,7 @@ FORMS = {
     "scale": lambda: P.scale(tensor(), computed(pick([2.0, 0.5]), "float32"), pick([0.0, 1.0]), maybe()),
     "scatter": lambda: P.scatter(x(4, 3), fed(np.array(pick([[2, 0], [1, 1]]))), x(2, 3), maybe()),
     "scatter_nd_add": lambda: P.scatter_nd_add(x(3, 4), indices(3, 5, 2), x(5)),
-    "sequence_mask": lambda: F.sequence_mask(indices(5, 3), 6),
+    "sequence_mask": lambda: F.sequence_mask(indices(5, 3), pick([None, computed(6)])),
     "slice": lambda: (t := tensor(1))[subscript(t)],
     "softplus": lambda: F.softplus(tensor(), pick([1, 2, 0.5]), pick([20, 2])),
     "split_batch": lambda: P.split(x(6, 3), pick([2, 3, [1, -1, 2]])),

@@ -10,12 +10,14 @@ import pirlib
 from pirlib import Code, DataType, ModelFiles, TensorType
 from pirlib.legacy import faults_of, read_export, table_of
 from pirlib.legacy.from_pir.emitter import Emitter
+from pirlib.rewriting.formulas import reduced
 from pirlib.serde.legacy_program import AttributeType, LegacyAttributes, Reference, VariableKind, VariableType
 from pirlib.serde.legacy_writer import write_legacy
 from pirlib.serde.weights import stored_parameters
 from pirlib.targets.releases import SHIPPED
 from tests.pirlib.legacy.samples import REFUSED, case_file, cases
 from tests.pirlib.rewrites.evaluator import evaluate
+from tests.pirlib.rules.cases_of_architectures import asserting
 from tests.pirlib.rules.programs import drawn, program_for
 from tests.support import CASES, CORPUS, codes, saved
 
@@ -195,7 +197,7 @@ def test_the_check_of_a_written_program_finds(damage, fault):
 
 def test_no_variable_is_named_as_the_element_of_an_array():
     """`tensor_array_to_tensor` overwrites the variables that have an array's name with an index after it."""
-    emitter = Emitter(table_of(SHIPPED), ())
+    emitter = Emitter(table_of(SHIPPED), (), for_openvino=False)
     arrays = [emitter.declare(VariableType(VariableKind.ARRAY, DataType.FLOAT32, ())).name for _ in range(12)]
     names = arrays + [emitter.tensor(DataType.FLOAT32, ()).name for _ in range(200)]
     assert {f"{array}{index}" for array in arrays for index in range(100)}.isdisjoint(names)
@@ -230,3 +232,28 @@ def test_a_member_of_a_list_is_the_variable_at_its_index():
         return abs(*a.builder.add("builtin.slice", [a.builder.combine([a, b])], [b.type], index))
 
     assert only(written(program_for(formula, drawn(2), drawn(3))), "abs").inputs["X"] == ["x1"]
+
+
+def test_an_assertion_without_data_prints_its_condition():
+    op = only(written(program_for(asserting, drawn(2))), "assert")
+    assert op.inputs["Data"] == op.inputs["Cond"] != []
+
+
+def test_swish_has_the_attribute_without_which_older_readers_go_wrong():
+    assert only(written(program_for(lambda x: x.then("swish"), drawn(2))), "swish").attributes["beta"] == 1
+
+
+def test_max_gets_no_operator_that_paddle_lite_lacks():
+    program = written(program_for(lambda x: reduced("max", x, [0], keepdim=True), drawn(2)))
+    assert not {op.type for op in program.blocks[0].ops} & {"isnan_v2", "trunc"}
+
+
+def test_counts_are_cast_to_int32_and_no_variable_is_written_twice():
+    def formula(count):
+        ends = [count.builder.constant(end, DataType.FLOAT32, (1,)).then("relu_") for end in (0, 1)]
+        return count.builder.emit("linspace", [*ends, count], DataType.FLOAT32, (-1,), dtype=DataType.FLOAT32)
+
+    (block,) = (program := written(program_for(formula, np.array([3])))).blocks
+    names = [name for op in block.ops for name in op.names_written]
+    (count,) = only(program, "linspace").inputs["Num"]
+    assert (block.variables[count].type.dtype, len(set(names))) == (DataType.INT32, len(names))

@@ -265,7 +265,7 @@ def total_in_float32(x, axis, **attributes):
 
 def windows_of(x, size, *, strides, paddings, dilations=(1, 1), data_format="NCHW", fill=0, **_):
     assert (data_format, list(dilations)) == ("NCHW", [1, 1])
-    padded = np.pad(x, [(0, 0), (0, 0), *((amount, amount) for amount in paddings)], constant_values=fill)
+    padded = np.pad(x, [(0, 0), (0, 0), *np.broadcast_to(np.reshape(paddings, (2, -1)), (2, 2))], constant_values=fill)
     return sliding_window_view(padded, tuple(size), (2, 3))[:, :, :: strides[0], :: strides[1]]
 
 
@@ -294,7 +294,7 @@ def conv2d_transpose(x, filters, output_size, *, strides, paddings, output_paddi
 
 
 def topk(x, count, *, axis, largest, **_):
-    indices = np.argsort(-x if largest else x, axis).take(range(count.item()), axis)
+    indices = np.argsort(-x if largest else x, axis, kind="stable").take(range(count.item()), axis)
     return np.take_along_axis(x, indices, axis), indices
 
 
@@ -302,7 +302,57 @@ def reduction(function):
     return lambda x, axis, *, keepdim, **_: function(x, axes(x, axis), keepdims=keepdim)
 
 
+def suppression(boxes, scores, _counts, *, score_threshold, nms_top_k, keep_top_k, **_):
+    """As paddle2onnx writes it, for boxes that do not overlap."""
+    (boxes,), (scores,) = boxes, scores
+    ranked = [(label, box) for label, row in enumerate(scores) for box in np.argsort(-row)[:nms_top_k]]
+    best = sorted((pair for pair in ranked if scores[pair] > score_threshold), key=lambda pair: -scores[pair])
+    kept = [pair for pair in ranked if pair in best[:keep_top_k]]
+    rows = np.array([[label, scores[label, box], *boxes[box]] for label, box in kept], "float32")
+    return rows, np.array([[box] for _, box in kept], "int32"), np.array([len(kept)], "int32")
+
+
+def roi_align(x, boxes, _counts, **_):
+    """For one image, and boxes that are one pixel."""
+    (image,) = x
+    return np.stack([image[:, int(top), int(left), None, None] for left, top, *_ in boxes])
+
+
+def deformable_conv(x, offsets, filters, mask, *, deformable_groups, **_):
+    """Of 1 x 1, and without offsets."""
+    assert (deformable_groups, offsets.shape[1], offsets.any()) == (1, 2, False)
+    return np.einsum("nchw,oc->nohw", x * mask, filters[..., 0, 0])
+
+
+def bilinear_interp(x, sizes, *_operands, **_):
+    """As the consumers do it, to one pixel: the middle."""
+    assert sizes.tolist() == [1, 1]
+    for axis in (2, 3):
+        x = x.take([(x.shape[axis] - 1) // 2, x.shape[axis] // 2], axis).mean(axis, keepdims=True)
+    return x
+
+
+def softmax(x, *, axis, **_):
+    powers = np.exp(x - x.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)
+
+
+def cross_entropy(x, labels, **_):
+    logarithms = x - np.logaddexp.reduce(x, -1, keepdims=True)
+    return np.exp(logarithms), -np.take_along_axis(logarithms, labels, -1)
+
+
 KERNELS = {
+    "bilinear_interp": bilinear_interp,
+    "cross_entropy_with_softmax": cross_entropy,
+    "deformable_conv": deformable_conv,
+    "full_with_tensor": lambda value, shape, *, dtype, **_: np.full(shape, value.item(), dtype.value),
+    "multiclass_nms3": suppression,
+    "roi_align": roi_align,
+    "sigmoid": unary(lambda x: 1 / (1 + np.exp(-x))),
+    "softmax": softmax,
+    "uniform": lambda shape, *_operands, **_: np.random.default_rng(0).random(shape, "float32"),
+    "unique": lambda x, **_: np.unique(x, return_index=True),
     **{name: unary(getattr(np, name)) for name in ("ceil", "cos", "exp", "floor", "log", "logical_not", "sin", "tanh")},
     **{
         name: binary(getattr(np, name))

@@ -28,8 +28,9 @@ def case(target, operator, operands, *expected, **attributes):
     return target, one_call(operator, operands, *expected, **attributes), arrays
 
 
-def built(target, formula, arrays, *expected, **weights):
-    return target, (program_for(formula, *arrays), {f"x{i}": x for i, x in enumerate(arrays)} | weights), expected
+def built(target, formula, arrays, *expected, dynamic=(), **weights):
+    feed = {f"x{i}": x for i, x in enumerate(arrays)} | weights
+    return target, (program_for(formula, *arrays, dynamic=dynamic), feed), expected
 
 
 def standardised(x, axes):
@@ -141,7 +142,7 @@ CASES = {
     "increment": case(OPENVINO, "increment", [START], START + 2, value=2.0),
     "lerp": case(OPENVINO, "lerp", [X, Y, SCALE], X + SCALE * (Y - X)),
     "linspace": case(ONNX, "linspace", [START, START * 3, np.array([5], "int32")], np.linspace(1, 3, 5, dtype="float32"), dtype=DataType.FLOAT32),
-    "bitwise_of_bools": case(OPENVINO, "bitwise_or", [MASK, Y > 0], MASK | (Y > 0)),
+    "bitwise of bools": case(OPENVINO, "bitwise_or", [MASK, Y > 0], MASK | (Y > 0)),
     "on_bools": case(OPENVINO, "logical_and", [INTEGERS, DIVISORS], INTEGERS != 0),
     "chosen_by_logic": case(ONNX, "where", [MASK, Y > 0, Y > 1], np.where(MASK, Y > 0, Y > 1)),
     "sequence_mask": case(OPENVINO, "sequence_mask", [np.array([1, 3]), Number(4, "int32")], np.arange(4) < [[1], [3]], out_dtype=DataType.BOOL),

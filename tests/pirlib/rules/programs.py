@@ -60,11 +60,13 @@ class Open(NamedTuple):
     """An input whose sizes are not declared."""
 
     array: np.ndarray
+    axes: tuple[int, ...] | None = None
 
 
 def type_of(array):
     if isinstance(array, Open):
-        return TensorType.of(DataType(array.array.dtype.name), (-1,) * array.array.ndim)
+        sizes = [size if array.axes and axis not in array.axes else -1 for axis, size in enumerate(array.array.shape)]
+        return TensorType.of(DataType(array.array.dtype.name), tuple(sizes))
     if isinstance(array, list):
         return VectorType(tuple(map(type_of, array)))
     return TensorType.of(DataType(np.asarray(array).dtype.name), np.shape(array))

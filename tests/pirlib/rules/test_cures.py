@@ -162,7 +162,9 @@ def test_a_model_that_was_quantised_after_training_is_at_risk_in_every_runtime(r
     outcome = pirlib.convert(data, to="3.3.1", runtime=runtime)
     assert (set(codes(outcome.diagnostics, "warning")), outcome.at_risk) == ({"dequantiser-quantises"}, True)
     files = pirlib.ModelFiles("inference.pdmodel", partial(program.with_suffix(".pdiparams").open, "rb"))
-    mended = pirlib.convert(pirlib.convert(data, to="2.6").data, to="3.3.1", runtime=runtime, files=files)
+    mended = pirlib.convert(
+        pirlib.convert(data, to="2.6", allow=["results-differ"]).data, to="3.3.1", runtime=runtime, files=files
+    )
     assert (mended.at_risk, "pd_op.dequantize_linear" in operator_names(mended.data)) == (False, False)
 
 

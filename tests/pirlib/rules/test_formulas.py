@@ -8,9 +8,10 @@ import pytest
 import pirlib
 from pirlib import DataType, TensorType, VectorType
 from tests.pirlib.rewrites.evaluator import evaluate
-from tests.pirlib.rules.cases import CASES
+from tests.pirlib.rules import cases, cases_of_architectures
 from tests.pirlib.rules.programs import drawn, lowered, program_for, results_for
 
+CASES = cases.CASES | cases_of_architectures.CASES
 SMALL = np.array([1e-9, 1e-6, 1e-3, 0.0199, 0.0201, 0.3, 0.9])
 UNIT = np.concatenate([-SMALL, [0], SMALL]).astype("float32")
 WIDE = np.concatenate([UNIT, [-30, -7.5, -2, 1, 2.5, 3.9, 30]]).astype("float32")
@@ -218,11 +219,11 @@ def test_argmax_of_integers_is_the_first_of_equals():
             dtype=DataType.INT64,
         )
 
-    assert results_for("openvino", formula, np.array([[0, 5, 5, 1], [-2, -2, -3, -2]]))[0].tolist() == [1, 0]
+    assert results_for("openvino", formula, np.array([[0, 5, 5, 1], [-2, -2, -3, -2]], "int32"))[0].tolist() == [1, 0]
 
 
 def test_openvino_divides_integers_without_their_signs():
-    x, y = np.array([7, -7, 7, -7, 0]), np.array([2, 2, -2, -2, 3])
+    x, y = np.array([[7, -7, 7, -7, 0], [2, 2, -2, -2, 3]], "int32")
     assert results_for("openvino", lambda x, y: x / y, x, y)[0].tolist() == [3, -3, -3, 3, 0]
 
 
@@ -231,7 +232,7 @@ def test_openvino_gets_whole_bounds_for_integers():
         bounds = [x.builder.constant(bound, DataType.FLOAT32, (1,), on_cpu=True) for bound in (-1.5, 2.5)]
         return x.builder.emit("clip", [x, *bounds], x.dtype, x.shape)
 
-    program, findings = lowered(program_for(formula, np.array([-4, 0, 4])), "openvino")
+    program, findings = lowered(program_for(formula, np.array([-4, 0, 4], "int32")), "openvino")
     bounds = [op.attributes["value"].value for op in program.walk() if op.name == "pd_op.full"]
     assert (bounds, findings) == ([-1, 2], [])
 

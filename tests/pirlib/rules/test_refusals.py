@@ -5,22 +5,18 @@ import pytest
 
 import pirlib
 from pirlib import DataType, TensorType
+from pirlib.rewriting.builder import typed
+from pirlib.rewriting.formulas import gathered, transposed, unsqueezed, where
 from tests.pirlib.rules.cases import CONVOLUTION, FILTERS, IMAGE, MASK, ONNX, OPENVINO, PADDLE_2, POOL2D, START, X
-from tests.pirlib.rules.programs import Open, drawn, one_call, program_for
+from tests.pirlib.rules.programs import Number, Open, drawn, lowered, one_call, program_for
 
 BOXES = drawn(5, 4)
-ROI_ALIGN = {"pooled_height": 1, "pooled_width": 1, "spatial_scale": 1.0, "sampling_ratio": 1, "aligned": True}
 NMS = {"score_threshold": 0.1, "nms_top_k": 9, "keep_top_k": 9}
 UNIQUE = {"return_index": True, "return_inverse": False, "return_counts": False, "dtype": DataType.INT64}
 
 
 def call(*arguments, **attributes):
     return one_call(*arguments, **attributes)[0]
-
-
-def lstm(lengths, layers):
-    operands = [drawn(2, 3, 4), (X, X), (X, X), lengths, np.zeros(1, "uint8")]
-    return call("rnn", operands, X, X, [X, X], input_size=4, hidden_size=4, num_layers=layers, mode="LSTM")
 
 
 def growing(x):
@@ -34,29 +30,25 @@ def growing(x):
 
 
 FORMS = {
-    "broadcasts only the axes": (PADDLE_2, call("einsum", [(X, X[:1])], X, equation="ij,ij->ij")),
     "truncates to bfloat16": (PADDLE_2, program_for(lambda x: x.cast(DataType.BFLOAT16).cast(x.dtype), X)),
     "fails if the end lies before": (PADDLE_2, call("slice", [X, [2], [1]], X[:0], axes=[0], infer_flags=[1], decrease_axis=[])),
     "takes no window that is larger": (ONNX, call("conv2d", [IMAGE[:, :, :1], FILTERS], IMAGE[:, :, :0], **CONVOLUTION)),
     "drops a window": (ONNX, call("pool2d", [IMAGE, [1, 1]], IMAGE, **POOL2D | {"ceil_mode": True})),
-    "needs a mask": (ONNX, call("deformable_conv", [IMAGE, IMAGE, FILTERS, None], IMAGE, strides=[1, 1], paddings=[0, 0], dilations=[1, 1], deformable_groups=1, groups=1, im2col_step=1)),
     "holds a loop to the sizes": (ONNX, program_for(growing, START)),
     "gives another shape to such a result": (OPENVINO, program_for(growing, MASK[0])),
     "needs a static rank": (OPENVINO, call("full_with_tensor", [START, Open(np.array([3, 4]))], Open(X), dtype=DataType.FLOAT32)),
-    "needs static shapes": (OPENVINO, call("scatter", [Open(X), [0], X[:1]], Open(X), overwrite=True)),
     "needs an index for every row": (OPENVINO, call("take_along_axis", [X, np.zeros((2, 1), "int64")], X[:2, :1], axis=1)),
     "distinct rows along an axis": (OPENVINO, call("unique", [X], Open(X), axis=[0], **UNIQUE)),
-    "indices in the dtype of the values": (ONNX, call("unique", [X], Open(X[0]), Open(np.array([0])), axis=[], **UNIQUE)),
     "computes int64 in 32 bits": (OPENVINO, call("full", [], np.array([1]), shape=[1], value=2.0**40, dtype=DataType.INT64)),
     "computes half precision in float32": (OPENVINO, program_for(lambda x: x.cast(DataType.FLOAT32), X.astype("float16"))),
     "keeps the fraction of the exponent": (ONNX, call("pow", [np.array([4])], np.array([1]), y=0.5)),
-    "quantises only in pairs": (ONNX, call("quantize_linear", [X, START, START, None, None], X)),
-    "takes only a batch of one": (OPENVINO, call("roi_align", [IMAGE, BOXES, None], IMAGE, **ROI_ALIGN)),
-    "right only for a batch of one": (OPENVINO, call("roi_align", [Open(IMAGE), BOXES, None], IMAGE, **ROI_ALIGN)),
+    "four coordinates": (ONNX, call("multiclass_nms3", [drawn(1, 4, 8), X[None], None], Open(X), **NMS)),
+    "this input is no index": (OPENVINO, program_for(lambda ids: ids.then("remainder", ids.builder.constant(1000, ids.dtype)), np.array([5]))),
+    "reduces integers in float32": (OPENVINO, call("max", [np.array([5, 6], "int32"), [0]], np.int32(6), keepdim=False)),
+    "multiplies integers in float32": (ONNX, call("prod", [Open(np.array([5, 6])), [0]], np.int64(30), keepdim=False, reduce_all=False)),
+    "orders equal integers": (OPENVINO, call("topk", [np.array([5, 5], "int32"), Number(1, "int32")], np.array([5], "int32"), np.array([0]), axis=0)),
+    "kernel of `quantize_linear`": (PADDLE_2, call("dequantize_linear", [X, START, START, None, None], X, only_observer=False)),
     "counted by image": (OPENVINO, call("multiclass_nms3", [BOXES[None], X[None], np.array([5], "int32")], Open(X), **NMS)),
-    "needs limits on the number": (ONNX, call("multiclass_nms3", [BOXES[None], X[None], None], Open(X), **NMS | {"keep_top_k": -1})),
-    "ignores the lengths": (ONNX, lstm(np.array([2, 1, 1], "int32"), 1)),
-    "only the state of the last layer": (ONNX, lstm(None, 2)),
 }  # fmt: skip
 
 
@@ -75,3 +67,44 @@ def test_the_predictor_sums_in_another_dtype_only_with_a_cure():
 def test_the_predictor_loads_no_parameter_of_an_open_size():
     data = program_for(lambda x: x + x.builder.parameter("w", TensorType.of(x.dtype, (-1,))), X)
     assert [d.code for d in pirlib.audit(data, to=["3.3.1"]).diagnostics if d.result == "at_risk"] == ["predictor-open-parameter"]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda ids: ids.builder.emit("embedding", [ids + 2, ids.builder.constant(1, DataType.FLOAT32, (9, 4))], DataType.FLOAT32, (2, 4)),
+        lambda ids: [gathered(ids.builder.constant(1, DataType.FLOAT32, (9,)), 0, ids), ids * 2],
+        lambda mask: unsqueezed(mask, [0]).cast(DataType.FLOAT32),
+        lambda mask: where(mask.cast(DataType.BOOL), *(mask.builder.constant(n, DataType.FLOAT64, (2,)) for n in (0, -1e4))).cast(DataType.FLOAT32),
+    ],
+)  # fmt: skip
+def test_wide_numbers_that_fit_leave_a_model_exact_in_openvino(formula):
+    assert pirlib.convert(program_for(formula, np.array([0, 1])), to=OPENVINO).result == "ready"
+
+
+def test_a_type_that_paddle_misdeclares_is_corrected_with_all_that_follows():
+    def formula(ids, image, filters):
+        builder, floats = ids.builder, TensorType.of(DataType.FLOAT32, (-1,))
+        flags = {"return_index": False, "return_inverse": True, "return_counts": False}
+        distinct, _, places, _ = builder.emit_many(
+            "unique", [ids], [floats] * 4, axis=[], dtype=DataType.INT64, **flags
+        )
+        options = CONVOLUTION | {"strides": [2, 2], "output_padding": [1, 1]}
+        wider = builder.emit("conv2d_transpose", [image, filters, builder.integers([])], image.dtype, (2, 4, 0, 13), **options)  # fmt: skip
+        return [gathered(distinct, 0, places), transposed(abs(wider), [0, 3, 2, 1])]
+
+    program, _ = lowered(program_for(formula, np.array([5, 5]), IMAGE, FILTERS, dynamic=(2,)), PADDLE_2)
+    types = [str(op.results[0].type) for op in program.walk() if op.name == "pd_op.fetch"]
+    assert types == ["tensor<-1xi64>", "tensor<2x13x-1x4xf32>"]
+
+
+def test_paddle2onnx_gets_loops_where_the_states_of_several_layers_are_read():
+    states, weights = (drawn(2, 3, 4),), (*[drawn(12, 4)] * 4, *[drawn(12)] * 4)
+    operands = [drawn(5, 3, 4), states, weights, None, np.zeros(1, "uint8")]
+    options = {"input_size": 4, "hidden_size": 4, "num_layers": 2, "mode": "GRU", "is_test": True}
+    data, _ = one_call("rnn", operands, drawn(5, 3, 4), X, list(states), **options)
+    program = pirlib.loads(data)
+    del program.block.ops[-2]  # The state of dropout is not fetched.
+    program.block.ops[-1].attributes["col"] = typed(1, "i32")
+    outcome = pirlib.convert(pirlib.dumps(program), to=ONNX)
+    assert (outcome.result, "rewrite step_by_step" in [change.step for change in outcome.changes]) == ("ready", True)

@@ -54,6 +54,9 @@ def loop(op: PirCall) -> None:
         op.bind(argument, [carried[-1]])
         op.bind(result, [carried[-1]])
 
+    # One of OpenVINO's passes crashes on a loop that reads many tensors and writes exactly two.
+    spare = emitter.copy(condition) if emitter.for_openvino and len(carried) == 1 else None
+
     def iterate() -> None:
         own = [going_on, *carried]
         pairs = [pair for pair in zip(op.yielded_by(body), own, strict=True) if pair[0] is not pair[1]]
@@ -61,6 +64,8 @@ def loop(op: PirCall) -> None:
         pairs = [(emitter.copy(value) if value in own else value, variable) for value, variable in pairs]
         for value, variable in pairs:
             emitter.assign(value, variable)
+        if spare:
+            emitter.emit("logical_not", {"X": spare}, {"Out": spare})
 
     emitter.run_body("while", emitter.body(iterate), going_on)
 
@@ -72,4 +77,13 @@ def _admitting(first: VariableType, later: list[Type]) -> VariableType:
     alike = [shape for shape in shapes if len(shape) == rank]
     return structs.replace(
         first, shape=tuple(sizes[0] if len(set(sizes)) == 1 else DYNAMIC for sizes in zip(*alike, strict=True))
+    )
+
+
+@translates("assert")
+def assertion(op: PirCall) -> None:
+    """The legacy operator needs something to print."""
+    condition = op.input("cond")
+    op.emitter.emit(
+        "assert", {"Cond": condition, "Data": op.inputs("data") or condition}, {}, summarize=op["summarize"]
     )

@@ -11,7 +11,11 @@ from pirlib.rewriting.matching import code_for_ties
 
 @translates("cast")
 def cast(op: PirCall) -> None:
-    Draft(op).finish(in_dtype=op.input("x").type.dtype)
+    x = op.input("x")
+    if x.type.dtype is op["dtype"]:
+        op.emitter.assign(x, op.output())
+    else:
+        Draft(op).finish(in_dtype=x.type.dtype)
 
 
 @translates("shape64")
@@ -51,3 +55,9 @@ def reshape(op: PirCall) -> None:
     """The predictor takes the rank of the result from the attribute, even where a tensor holds the sizes."""
     rank = len(op.shape(op.op.results[0]))
     Draft(op).finish(**({} if op.members("shape") is not None else {"shape": [DYNAMIC] * rank}))
+
+
+@translates("transpose")
+def transpose(op: PirCall) -> None:
+    """The predictor crashes on an axis that is counted from the back."""
+    Draft(op).finish(axis=[axis % len(op["perm"]) for axis in op["perm"]])

@@ -1,0 +1,142 @@
+"""The default predictor of Paddle 2.6.2. Paddle 3's passes descend from its own, so most of their conditions serve."""
+
+from __future__ import annotations
+
+from pirlib.ir.dtypes import DataType
+from pirlib.rewrites.dtypes import through
+from pirlib.rewrites.predictor.onednn import ACTIVATIONS, is_linear_layer
+from pirlib.rewrites.predictor.sizes import may_be_broadcast
+from pirlib.rewriting.builder import Input, Tensor
+from pirlib.rewriting.formulas import concatenated, filled_like, sizes_of, squeezed, unsqueezed
+from pirlib.rewriting.matching import Match
+from pirlib.rewriting.registry import condition, rewrite, wrapper
+from pirlib.rewriting.site import Site
+
+
+@wrapper
+def behind_copies(site: Site) -> list[Tensor]:
+    """No fusion reaches across an `assign`, and its result has the plain layout."""
+    count = 2 if site.op.name in ("pd_op.add", "pd_op.matmul") else 1
+    operands: list[Input] = [*(site.input(index).then("assign") for index in range(count)), *site.op.operands[count:]]
+    return site.emit_again(operands, [result.type for result in site.op.results])
+
+
+@wrapper
+def with_a_dividend_of_full_size(site: Site) -> list[Tensor]:
+    x, y = site.inputs()
+    return site.emit_again([x * filled_like(y, 1), y], [site.output_type()])
+
+
+@condition
+def takes_a_vector(matmul: Match) -> bool:
+    return 1 in (len(matmul.input_shape(0)), len(matmul.input_shape(1)))
+
+
+@condition
+def multiplies_other_ranks(matmul: Match) -> bool:
+    """Beside a weight matrix, which becomes a linear layer."""
+    left, right = (len(matmul.input_shape(index)) for index in (0, 1))
+    return left != right and (right != 2 or not matmul.made_by(1, "builtin.parameter"))
+
+
+@rewrite
+def as_matrices_of_one_rank(site: Site) -> Tensor:
+    x, y = site.inputs()
+    flags = {"transpose_x": site["transpose_x"] and x.rank > 1, "transpose_y": site["transpose_y"] and y.rank > 1}
+    rank = max(x.rank, y.rank, 2)
+    gone = [axis for axis, factor in ((rank - 2, x), (rank - 1, y)) if factor.rank == 1]
+    y = unsqueezed(y, [1]) if y.rank == 1 else y
+    factors = [unsqueezed(t, range(rank - t.rank)) if t.rank < rank else t for t in (x, y)]
+    shape = list(site.output_type().shape)
+    for axis in gone:
+        shape.insert(axis, 1)
+    result = site.emit("matmul", factors, x.dtype, tuple(shape), **flags)
+    return squeezed(result, gone) if gone else result
+
+
+@condition
+def adds_axes_as_it_expands(expand: Match) -> bool:
+    return len(expand.input_shape(0)) < len(expand.shape(expand.op.results[0]))
+
+
+@rewrite
+def with_its_axes_first(site: Site) -> Tensor:
+    x = site.input(0)
+    return site.again(unsqueezed(x, range(len(site.output_type().shape) - x.rank)))
+
+
+@condition
+def attends_to_parts_of_one_tensor(softmax: Match) -> bool:
+    """The scale between is fused first."""
+    scores = (softmax.fusable(0, "pd_op.scale") or softmax).fusable(0, "pd_op.matmul")
+    keys = scores and (scores.fusable(1, "pd_op.transpose") or scores)
+    return bool(keys and keys.made_by(int(keys is scores), "pd_op.slice"))
+
+
+@condition
+def rearranges_an_image_for_a_product(transpose: Match) -> bool:
+    """The three are fused, and then read the image in whatever layout it has."""
+    reshape = transpose.fusable(0, "pd_op.reshape")
+    return bool(reshape and len(reshape.input_shape(0)) > 3 and transpose.only_user("pd_op.matmul"))
+
+
+@condition
+def scales_a_shared_product(scale: Match) -> bool:
+    """The product is gone for its other readers, and a weight is scaled for its own."""
+    if not (product := scale.made_by(0, "pd_op.matmul")):
+        return False
+    is_weight = product.made_by(1, "builtin.parameter")
+    is_shared = is_weight and not scale.editor.graph.is_read_only_by(product.op.operands[1], product.op)
+    return bool(is_shared or not scale.fusable(0, "pd_op.matmul"))
+
+
+@condition
+def scales_a_linear_layer(scale: Match) -> bool:
+    """The factor misses the bias."""
+    return is_linear_layer(scale.fusable(0, *ACTIVATIONS) or scale, 0)
+
+
+@condition
+def may_broadcast_a_product(add: Match) -> bool:
+    def is_product(index: int) -> bool:
+        scale = add.fusable(index, "pd_op.scale")
+        return bool(scale.fusable(0, "pd_op.matmul") if scale else add.fusable(index, "pd_op.matmul"))
+
+    return any(is_product(index) and may_be_broadcast(add, index) for index in (0, 1))
+
+
+@condition
+def broadcasts_a_batch(matmul: Match) -> bool:
+    left, right = (matmul.input_shape(index)[:-2] for index in (0, 1))
+    return len(left) == len(right) and any((a == 1) != (b == 1) for a, b in zip(left, right, strict=True))
+
+
+@rewrite
+def with_batches_of_one_size(site: Site) -> list[Tensor]:
+    x, y = site.inputs()
+    batch = range(x.rank - 2)
+    sizes = sizes_of(x, batch).at_least(sizes_of(y, batch))
+    shape = site.output_type().shape[:-2]
+    factors = [
+        site.emit(
+            "expand",
+            [t, concatenated([sizes, sizes_of(t, [t.rank - 2, t.rank - 1])])],
+            t.dtype,
+            (*shape, *t.shape[-2:]),
+        )
+        for t in (x, y)
+    ]
+    return site.emit_again(factors, [site.output_type()])
+
+
+@rewrite
+def beside_onednn(site: Site) -> list[Tensor]:
+    """oneDNN has no kernel for float64."""
+    return through(site, DataType.FLOAT64)
+
+
+@condition
+def rectifies_a_shared_norm(relu: Match) -> bool:
+    """The two are fused, and the other readers of the norm find nothing."""
+    norms = "pd_op.batch_norm", "pd_op.batch_norm_"
+    return bool(relu.made_by(0, *norms) and not relu.fusable(0, *norms))
