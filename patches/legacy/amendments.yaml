@@ -20,15 +20,20 @@ retired: {
   fused_transpose_Out: [], fused_transpose_X: [], fused_transpose_Y: [],
 }
 
-# Operators that read the LoD of their input.
+# Operators that read the LoD of an input, and that PIR has. These give rows with the same LoD.
+keeping_sequences: [crf_decoding, gru, lstm, sequence_conv, sequence_softmax]
+# These make a LoD of their own, or none.
+making_sequences: [ctc_align, im2sequence, lod_reset, sequence_expand, sequence_pool]
+
+# Other operators that read the LoD of their input.
 on_sequences: [
   array_to_lod_tensor, attention_lstm, beam_search, beam_search_decode, box_clip, chunk_eval,
   fused_embedding_fc_lstm, fused_embedding_seq_pool, fused_seqpool_cvm, fusion_gru,
   fusion_lstm, fusion_seqconv_eltadd_relu, fusion_seqexpand_concat_fc, fusion_seqpool_concat, fusion_seqpool_cvm_concat,
-  gru, hash, im2sequence, linear_chain_crf, lod_rank_table, lod_reset, lod_tensor_to_array, lstm, match_matrix_tensor,
+  hash, linear_chain_crf, lod_rank_table, lod_tensor_to_array, match_matrix_tensor,
   max_sequence_len, merge_lod_tensor, pyramid_hash, reorder_lod_tensor_by_rank, sequence_concat,
-  sequence_conv, sequence_enumerate, sequence_erase, sequence_expand, sequence_expand_as, sequence_pad, sequence_pool,
-  sequence_reshape, sequence_reverse, sequence_scatter, sequence_slice, sequence_softmax, shrink_rnn_memory,
+  sequence_enumerate, sequence_erase, sequence_expand_as, sequence_pad,
+  sequence_reshape, sequence_reverse, sequence_scatter, sequence_slice, shrink_rnn_memory,
   split_lod_tensor,
 ]
 
@@ -78,8 +83,8 @@ operators:
   bilinear_interp: {operator: bilinear_interp, names: *interpolation}
   cast: {names: {dtype: out_dtype}, ignored: [in_dtype]}
   collect_fpn_proposals: {counted_by: MultiLevelRoIsNum}
-  crf_decoding: {counted_by: Length, dtypes: {ViterbiPath: int64}}
-  ctc_align: {counted_by: InputLength}
+  crf_decoding: {dtypes: {ViterbiPath: int64}}
+  ctc_align: {dtypes: {OutputLength: int64}}
   cumprod: {added: {exclusive: false, reverse: false}}
   dequantize_linear: {ignored: [ZeroPoint, InAccum, InState, round_type, moving_rate]}
   distribute_fpn_proposals: {counted_by: RoisNum}
@@ -113,6 +118,7 @@ operators:
   roi_align: {counted_by: RoisNum}
   roi_pool: {counted_by: RoisNum}
   round: {added: {decimals: 0}}
+  sequence_pool: {dtypes: {MaxIndex: int32}}
   set_value: {ignored: [dtype]}
   shape: {dtypes: {Out: int32}}
   size: {dtypes: {Out: int64}}

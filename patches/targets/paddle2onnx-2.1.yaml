@@ -11,7 +11,7 @@ operators: [
   grid_sample, group_norm, hardsigmoid, hardswish, if, index_sample, index_select, instance_norm, isfinite,
   isinf, isnan, layer_norm, leaky_relu, less_equal, less_than, linear_interp, log, log10, log1p, log2, log_softmax,
   logical_and, logical_not, logical_or, logical_xor, logsigmoid, logsumexp, masked_select, matmul, max, maximum, mean,
-  meshgrid, min, minimum, mish, multiclass_nms3, multiply, mv, nearest_interp, nonzero, not_equal, one_hot,
+  meshgrid, min, minimum, mish, multiclass_nms3, multinomial, multiply, mv, nearest_interp, nonzero, not_equal, one_hot,
   p_norm, pad, pad3d, partial_concat, partial_sum, pixel_shuffle, pool2d, pool3d, pow, prelu, print, prod,
   put_along_axis, reciprocal, relu, relu6, remainder, reshape, rnn, roi_align, round, rsqrt, scale,
   scatter, scatter_nd_add, selu, shape, shape64, share_data, sigmoid, sign, silu, sin, sinh, slice, softmax, softplus,
@@ -90,6 +90,21 @@ limits:
     attributes: {use_softmax: true}
     fault: does not cut off at 64 below the largest logit
     rewrite: with_its_logits_cut_off
+  - operators: [multinomial]
+    when: draws_without_replacement
+    fault: draws only with replacement
+    rewrite: raced
+  - operators: [multinomial]
+    fault: takes the probabilities for logarithms
+    rewrite: from_logarithms
+  - operators: [gaussian]
+    computed: [shape]
+    when: is_inside_a_block
+    fault: crashes on a computed shape inside a branch or a loop
+  - operators: [uniform]
+    computed: [shape, min, max]
+    fault: draws one number for a shape that is computed
+    rewrite: from_a_normal_draw
   - operators: [gaussian, uniform]
     fault: draws other random numbers
     otherwise: results-differ
@@ -321,7 +336,7 @@ limits:
     rewrite: in_int32
   - dtypes: [float64]
     spared: [
-      abs, add, argmax, argmin, assign, cast, ceil, concat, cumsum, data, divide, embedding, exp, expand, fetch,
+      abs, add, argmax, argmin, assign, assign_value_, cast, ceil, concat, cumsum, data, divide, embedding, exp, expand, fetch,
       flatten, floor, full_like, full_with_tensor, gather, gather_nd, greater_equal, greater_than, if, index_select,
       isfinite, isinf, isnan, less_equal, less_than, log, log_softmax, max, maximum, min, minimum, multiply, pad, pad3d,
       reciprocal, relu, reshape, round, shape, shape64, sigmoid, sign, slice, softmax, split, split_with_num, sqrt,

@@ -57,6 +57,8 @@ class Amendments(Struct, frozen=True, forbid_unknown_fields=True):
     hints: frozenset[str]
     hint_endings: tuple[str, ...]
     retired: dict[str, Any]
+    keeping_sequences: frozenset[str]
+    making_sequences: frozenset[str]
     on_sequences: frozenset[str]
     not_for_inference: frozenset[str]
     pointwise: frozenset[str]

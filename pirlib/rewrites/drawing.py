@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import math
+
+from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Shape
 from pirlib.rewrites.functions import real
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import (
-    concatenated,
-    index_of_extreme,
     largest,
     reshaped,
     shape_of,
-    size_of,
-    unsqueezed,
 )
-from pirlib.rewriting.registry import decomposes
+from pirlib.rewriting.matching import Match
+from pirlib.rewriting.registry import condition, decomposes, rewrite, wrapper
 from pirlib.rewriting.site import Site
 
 
@@ -25,20 +25,28 @@ def _uniform(site: Site, sizes: Tensor, shape: Shape) -> Tensor:
     return site.emit("uniform", [sizes, *bounds], DataType.FLOAT32, shape, dtype=DataType.FLOAT32, seed=0)
 
 
-@decomposes("multinomial")
+@condition
+def draws_without_replacement(match: Match) -> bool:
+    return not match["replacement"] and match.numbers("num_samples") != [1]
+
+
+@rewrite
 def raced(site: Site) -> Tensor:
     """Each class arrives after an exponential time with its weight for the rate. The first to arrive are drawn."""
     weights = real(site).cast(DataType.FLOAT32)
-    count = reshaped(site.input(1), (1,)).cast(DataType.INT64)
-    sizes, shape = shape_of(weights), weights.shape
-    if site["replacement"]:  # A race for each draw.
-        *rows, classes = (size_of(weights, axis) for axis in range(weights.rank))
-        sizes, shape = concatenated([*rows, count, classes]), (*site.output_type().shape, shape[-1])
-        weights = unsqueezed(weights, [weights.rank - 1])
-    speeds = weights / -_uniform(site, sizes, shape).at_least(1e-30).then("log")
-    if site["replacement"]:
-        return index_of_extreme("argmax", speeds, speeds.rank - 1, keepdim=False)
-    return largest(speeds, count)[1]
+    times = -_uniform(site, shape_of(weights), weights.shape).at_least(1e-30).then("log")
+    return largest(weights / times, reshaped(site.input(1), (1,)).cast(DataType.INT64))[1]
+
+
+@wrapper
+def from_logarithms(site: Site) -> Tensor:
+    site.warn(Code.RESULTS_DIFFER, "it draws other random numbers, with the same distribution")
+    return site.again(real(site).then("log"))
+
+
+@condition
+def is_inside_a_block(match: Match) -> bool:
+    return bool(match.enclosing(match.op))
 
 
 @decomposes("randint")
@@ -47,3 +55,14 @@ def drawn_integers(site: Site) -> Tensor:
     span: int = site["high"] - site["low"]
     steps = (_uniform(site, site.vector("shape"), result.shape) * span).then("floor").at_most(span - 1)
     return steps.cast(result.dtype) + float(site["low"])
+
+
+@rewrite
+def from_a_normal_draw(site: Site) -> Tensor:
+    """`uniform`, through the distribution function of a normal number."""
+    result = site.output_type()
+    options = {"mean": 0.0, "std": 1.0, "seed": site["seed"], "dtype": DataType.FLOAT32}
+    normal = site.emit("gaussian", [site.vector("shape")], DataType.FLOAT32, result.shape, **options)
+    low, high = (reshaped(site.input(index), ()).cast(DataType.FLOAT32) for index in (1, 2))
+    share = (((normal * math.sqrt(0.5)).then("erf") + 1) * 0.5).at_most(1 - 2**-24)
+    return (low + share * (high - low)).cast(result.dtype)

@@ -14,7 +14,9 @@ from tests.support import CORPUS, codes
 ONNX = "paddle2onnx-2.1"
 # The operators with the most forms are drawn several times.
 MANY_SIDED = "conv2d_transpose avg_pool2d adaptive_max2d nearest2d bilinear2d pad slice set_value gather branch loop"
-MANY_SIDED += " cuts_of_one_batch split_batch unrolled_cells lu"
+MANY_SIDED += (
+    " cuts_of_one_batch split_batch unrolled_cells lu einsum index_put on_a_graph multiclass_nms roi_align gru"
+)
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +74,18 @@ def test_old_networks_reach_openvino(tmp_path):
     for case in ("prelu_forms", "model_crnn", "model_table_decoder", "flow_while_swap"):
         place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
     assert broken_promises(tmp_path, "openvino") == ({}, 1)
+
+
+def test_openvino_keeps_the_tensors_that_live_across_a_branch(tmp_path):
+    subprocess.run([paddle_python("3.3.1"), HERE / "inside/save_forms.py", tmp_path / "in", "0", "4", "float32", "residual_across_a_branch"], check=True)  # fmt: skip
+    assert broken_promises(tmp_path, "openvino") == ({}, 1)
+
+
+def test_near_misses_of_its_passes_and_real_blocks_run_in_the_predictor_of_paddle_2(tmp_path):
+    subprocess.run(
+        [paddle_python("3.0.0"), HERE / "inside/save_near_misses.py", tmp_path / "in", "1000", "120"], check=True
+    )
+    assert broken_promises(tmp_path, "2.6.2", "predictor")[0] == {}
 
 
 def test_the_default_predictor_of_paddle_2_gets_its_workarounds(tmp_path):

@@ -113,11 +113,13 @@ def _feed(translator: Translator, op: LegacyOp) -> None:
     type = declared_type(variable)
     if not isinstance(type, TensorType) or variable.persistable:
         raise Refusal(f"input {variable.name} is a tensor array or a weight")
-    if variable.type.lod_level:
-        raise Refusal(f"input {variable.name} is a LoD tensor", Code.LEGACY_LOD)
+    if variable.type.lod_level > 1:
+        raise Refusal(f"input {variable.name} holds sequences of sequences", Code.LEGACY_LOD)
     if variable not in translator.scope.values:  # Some exports feed a variable twice.
         attributes = {"name": variable.name, "shape": type.shape, "dtype": type.dtype}
         (translator.scope.values[variable],) = translator.builder.emit_many("data", [], [type], **attributes)
+    if variable.type.lod_level:
+        translator.sequences.begin_at(variable.name)
 
 
 def _fetch(translator: Translator, op: LegacyOp, column: int, fetched: set[str]) -> None:
@@ -127,7 +129,9 @@ def _fetch(translator: Translator, op: LegacyOp, column: int, fetched: set[str])
     if value.shape == () and variable.type.shape == (1,):
         message = f"output {variable.name} is 0-D, as in Paddle {LEGACY_RELEASE}; before 2.5 it had the shape [1]"
         translator.report(Problem(Code.RESULTS_DIFFER, message).finding())
-    if variable.type.lod_level:
+    if variable.type.lod_level and translator.sequences.has_lod(variable.name):
+        value = translator.sequences.with_its_lod(variable.name)
+    elif variable.type.lod_level:
         translator.report(Problem(Code.LEGACY_LOD_DROPPED, f"output {variable.name} loses its LoD").finding())
     if variable.name in fetched:
         # PIR finds an output by its name, and hands it out only once.

@@ -17,6 +17,7 @@ from pirlib.legacy.to_pir.by_table import by_table
 from pirlib.legacy.to_pir.call import TRANSLATIONS, Call, Formula
 from pirlib.legacy.to_pir.forms import forms
 from pirlib.legacy.to_pir.scope import Scope, declared_type
+from pirlib.legacy.to_pir.sequences import Sequences
 from pirlib.rewriting.builder import Builder, Tensor
 from pirlib.rewriting.editor import Refusal
 from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
@@ -34,6 +35,7 @@ class Translator:
         self.table = table
         self.builder = builder
         self.scope = Scope(program)
+        self.sequences = Sequences(self.scope, table.amendments, builder)
         self.findings: list[Finding] = []
         self._place: tuple[LegacyBlock, int] | None = None
 
@@ -85,7 +87,8 @@ class Translator:
         if definition.counted_by and definition.counted_by not in op.inputs:
             raise Refusal(f"without {definition.counted_by}, it reads the LoD of its input", Code.LEGACY_LOD)
         call = Call(op, form, self)
-        rule(call)
+        with self.sequences.around(op):
+            rule(call)
         for problem in call.overlooked():
             self.report(problem.finding())
         if op.type not in self.table.tested:

@@ -14,10 +14,10 @@ def maybe():
     return rng.random() < 0.5
 
 
-def fed(data, free=()):
+def fed(data, free=(), always=False):
     name = f"x{len(case['feed'])}"
     case["feed"][name] = data
-    shape = [-1 if axis in free and case["is_dynamic"] else size for axis, size in enumerate(data.shape)]
+    shape = [-1 if axis in free and (always or case["is_dynamic"]) else size for axis, size in enumerate(data.shape)]
     case["inputs"].append(P.static.data(name, shape, data.dtype.name))
     return case["inputs"][-1]
 

@@ -355,6 +355,13 @@ def counted_by_a_size():
     )()
 
 
+def residual_across_a_branch():
+    t = fed(np.random.uniform(-1, 1, (2, 5, 8)).astype("float32"), (0, 1), always=True) @ weight(8, 8)
+    normalised, count = F.layer_norm(t, [8]), P.shape(t)[1]
+    mask = P.static.nn.cond(count > 1, lambda: P.full([count, count], -1e4).triu(1)[None], lambda: P.zeros([1, 1, 1]))
+    return t + F.softmax(normalised @ weight(8, 8) @ normalised.transpose([0, 2, 1]) + mask) @ normalised @ weight(8, 8)
+
+
 POOLS = ("sum", "mean", "max", "min")
 FORMS = {
     **{form.__name__: form for form in (einsum, index_put, on_a_graph, quantiser, by_distinct_ids, counted_by_a_size)},
@@ -385,7 +392,7 @@ FORMS = {
     **{layer.__name__.lower(): partial(recurrent, layer) for layer in (P.nn.LSTM, P.nn.GRU, P.nn.SimpleRNN)},
     **{f"{kind}_nms": partial(suppression, kind) for kind in ("matrix", "multiclass")},
     **{form.__name__: form for form in (pad, set_value, layer_norm, matmul, branch, loop, unrolled_cells, roi_align)},
-    **{form.__name__: form for form in (from_the_end, large_integers, cuts_of_one_batch)},
+    **{form.__name__: form for form in (residual_across_a_branch, from_the_end, large_integers, cuts_of_one_batch)},
     "cumsum_of_a_part": lambda: P.split(x(2, 6), 2, 1)[1].cumsum(1),
     "repeat_the_last_axis": lambda: P.repeat_interleave(tensor(1), 2, -1),
     "acosh": lambda: P.acosh(positive() + 1),

@@ -131,3 +131,16 @@ def test_a_job_file_asks_for_a_column_for_each(tmp_path):
         ("3.3.1", 1, 0),
         ("openvino", 0, 1),
     ]
+
+
+def test_the_closing_lines_say_how_openvino_computes_in_float32(tmp_path, capsys):
+    write_files(tmp_path / "m", PIR)
+    assert main(["convert", f"{tmp_path}/m/inference.json", f"{tmp_path}/out", "--to", "openvino", "--no-report"]) == 0
+    assert '{"INFERENCE_PRECISION_HINT": "f32"}' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("input", "target"), [("m/inference.json", "paddle2onnx-2.1"), ("m", "onnx")])
+def test_an_output_named_as_an_onnx_file_never_becomes_a_folder(tmp_path, capsys, input, target):
+    write_files(tmp_path / "m", PIR)
+    assert main(["convert", f"{tmp_path}/{input}", f"{tmp_path}/det.onnx", "--to", target, "--no-report"]) == 2
+    assert ("give `--to onnx`" in capsys.readouterr().err, (tmp_path / "det.onnx").exists()) == (True, False)

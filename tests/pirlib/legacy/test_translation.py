@@ -9,8 +9,9 @@ from pirlib.legacy.table import table_of
 from pirlib.legacy.to_pir.translation import read_export
 from pirlib.serde.weights import stored_parameters
 from pirlib.targets.releases import SHIPPED
-from tests.pirlib.legacy.samples import DIFFERENT, REFUSED, case_file, cases
+from tests.pirlib.legacy.samples import DIFFERENT, REFUSED, case_file, cases, on_sequences
 from tests.pirlib.legacy.writing import op, program, translated, variable
+from tests.support import codes
 
 XY = [variable("x", 2, 3), variable("y", 2, 3)]
 
@@ -32,6 +33,7 @@ def test_every_sample_gives_a_sound_program_or_says_why_not():
 
 def test_the_tested_operators_are_those_of_the_samples_that_paddle_judges():
     programs = [read_export(case_file(case)) for case in set(cases()) - REFUSED - DIFFERENT]
+    programs += map(read_export, on_sequences().values())
     assert {op.type for program in programs for block in program.blocks for op in block.ops} == table_of(SHIPPED).tested
 
 
@@ -65,7 +67,7 @@ def test_every_blocker_is_listed_with_its_operator():
         op("relu", "X=y Extra=x", "Out=y"),
         op("relu", "X=y", "Out=y"),
     ]
-    translation = translated(program([variable("x", -1, 3, lod_level=1), XY[1]], ops))
+    translation = translated(program([variable("x", -1, 3, lod_level=2), XY[1]], ops))
 
     assert translation.program is None
     assert said(translation.blockers) == [
@@ -120,3 +122,19 @@ def test_each_program_hears_of_a_form_that_an_earlier_one_had(type, attributes, 
     for size in (2, 3):
         data = program([variable("x", size), variable("y", size)], [op(type, "X=x", "Out=y", **attributes)])
         assert said(translated(data).findings) == [(code, type)]
+
+
+def test_each_reader_of_lod_gets_it_back_from_the_input():
+    outcome = pirlib.convert(on_sequences()["tagger"], to="3.3.1", runtime="executor")
+    program = pirlib.loads(outcome.data)
+    graph = program.use_def()
+    readers = [op for op in program.walk() if op.name in ("pd_op.gru", "pd_op.crf_decoding", "pd_op.fetch")]
+    resets = [graph.producer(op.operands[0]) for op in readers]
+    assert [(op.name, graph.producer(op.operands[1]).name) for op in resets] == [("pd_op.lod_reset", "pd_op.data")] * 5
+    assert outcome.exact
+
+
+@pytest.mark.parametrize("name", on_sequences())
+def test_a_model_on_sequences_is_blocked_for_a_consumer(name):
+    outcome = pirlib.convert(on_sequences()[name], to="onnx")
+    assert (outcome.status, set(codes(outcome.diagnostics, "error"))) == ("blocked", {"unsupported-operator"})

@@ -347,6 +347,10 @@ KERNELS = {
     "cross_entropy_with_softmax": cross_entropy,
     "deformable_conv": deformable_conv,
     "full_with_tensor": lambda value, shape, *, dtype, **_: np.full(shape, value.item(), dtype.value),
+    "gaussian": lambda shape, **_: np.linspace(-1, 1, shape.prod(), dtype="float32").reshape(shape),
+    "multinomial": lambda x, *_operands, **_: np.isfinite(x).argmax(
+        1, keepdims=True
+    ),  # The one class that is possible.
     "multiclass_nms3": suppression,
     "roi_align": roi_align,
     "sigmoid": unary(lambda x: 1 / (1 + np.exp(-x))),

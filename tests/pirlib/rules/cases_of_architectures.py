@@ -127,9 +127,10 @@ CASES = {
     **{f"bitwise {name}": case(OPENVINO, f"bitwise_{name}", list(BITS), getattr(np, f"bitwise_{name}")(*BITS)) for name in ("and", "or", "xor")},
     "bitwise and of masks": case(OPENVINO, "bitwise_and", [BITS[0] % 2, abs(BITS[1]) + 1], BITS[0] % 2 & (abs(BITS[1]) + 1)),
     "sequence_mask of the longest": case(OPENVINO, "sequence_mask", [np.array([1, 3]), Number(-1, "int32")], Open(np.arange(3) < [[1], [3]]), out_dtype=DataType.BOOL),
-    "raced": case(ONNX, "multinomial", [np.eye(4, dtype="float32")[ROWS], Number(1, "int32")], ROWS[:, None], replacement=False),
-    "raced with replacement": case(ONNX, "multinomial", [np.eye(4, dtype="float32")[ROWS], Number(2, "int32")], ROWS[:, None].repeat(2, 1), replacement=True),
+    "raced": case(ONNX, "multinomial", [np.array([[0, 1e-9, 0, 1]], "float32"), Number(2, "int32")], np.array([[3, 1]]), replacement=False),
+    "from_logarithms": case(ONNX, "multinomial", [np.eye(4, dtype="float32")[ROWS], Number(1, "int32")], ROWS[:, None], replacement=False),
     "drawn_integers": case(ONNX, "randint", [[9]], (np.random.default_rng(0).random(9, "float32") * 3).astype("int64") + 2, low=2, high=5, dtype=DataType.INT64),
+    "from_a_normal_draw": case(ONNX, "uniform", [np.array([3]), Number(2), Number(4)], Open(np.array([2.3173105, 3, 3.6826895], "float32")), dtype=DataType.FLOAT32, seed=0),
     "with_its_logits_cut_off": case(ONNX, "cross_entropy_with_softmax", [np.array([[0, 100]], "float32"), np.array([[0]])], np.array([[0, 1]], "float32"), np.array([[64]], "float32"), soft_label=False, use_softmax=True, numeric_stable_mode=True, ignore_index=-100, axis=-1),
     # Writing to places.
     "scatter": case(OPENVINO, "scatter", [Open(X), ROWS, Y], Open(written(X, ROWS, Y)), overwrite=True),

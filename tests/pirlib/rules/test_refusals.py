@@ -6,8 +6,21 @@ import pytest
 import pirlib
 from pirlib import DataType, TensorType
 from pirlib.rewriting.builder import typed
-from pirlib.rewriting.formulas import gathered, transposed, unsqueezed, where
-from tests.pirlib.rules.cases import CONVOLUTION, FILTERS, IMAGE, MASK, ONNX, OPENVINO, PADDLE_2, POOL2D, START, X
+from pirlib.rewriting.formulas import gathered, product, transposed, unsqueezed, where
+from tests.pirlib.rules.cases import (
+    CONVOLUTION,
+    FILTERS,
+    IMAGE,
+    MASK,
+    ONNX,
+    OPENVINO,
+    PADDLE_2,
+    POOL2D,
+    START,
+    X,
+    branch,
+)
+from tests.pirlib.rules.cases_of_architectures import CASES
 from tests.pirlib.rules.programs import Number, Open, drawn, lowered, one_call, program_for
 
 BOXES = drawn(5, 4)
@@ -42,6 +55,8 @@ FORMS = {
     "computes int64 in 32 bits": (OPENVINO, call("full", [], np.array([1]), shape=[1], value=2.0**40, dtype=DataType.INT64)),
     "computes half precision in float32": (OPENVINO, program_for(lambda x: x.cast(DataType.FLOAT32), X.astype("float16"))),
     "keeps the fraction of the exponent": (ONNX, call("pow", [np.array([4])], np.array([1]), y=0.5)),
+    "lacks the operator": (ONNX, call("matrix_nms", [BOXES[None], X[None]], Open(X), post_threshold=0.1, **NMS)),
+    "inside a branch or a loop": (ONNX, program_for(branch(*[lambda n: n.builder.emit("gaussian", [n], DataType.FLOAT32, (1,), mean=0.0, std=1.0, seed=0, dtype=DataType.FLOAT32).cast(n.dtype)] * 2), np.array([1]))),
     "four coordinates": (ONNX, call("multiclass_nms3", [drawn(1, 4, 8), X[None], None], Open(X), **NMS)),
     "this input is no index": (OPENVINO, program_for(lambda ids: ids.then("remainder", ids.builder.constant(1000, ids.dtype)), np.array([5]))),
     "reduces integers in float32": (OPENVINO, call("max", [np.array([5, 6], "int32"), [0]], np.int32(6), keepdim=False)),
@@ -108,3 +123,17 @@ def test_paddle2onnx_gets_loops_where_the_states_of_several_layers_are_read():
     program.block.ops[-1].attributes["col"] = typed(1, "i32")
     outcome = pirlib.convert(pirlib.dumps(program), to=ONNX)
     assert (outcome.result, "rewrite step_by_step" in [change.step for change in outcome.changes]) == ("ready", True)
+
+
+def test_the_inverse_of_a_float64_constant_is_exact_for_paddle2onnx():
+    def formula(x):
+        room = x.builder.constant(0, DataType.FLOAT64, (2, 2))
+        matrix = room.then("assign_value_", shape=[2, 2], dtype=DataType.FLOAT64, values=[2.0, 1.0, 1.0, 3.0])
+        return product(matrix.then("inverse").cast(x.dtype), x)
+
+    assert pirlib.convert(program_for(formula, X[:2]), to=ONNX).result == "ready"
+
+
+def test_openvino_takes_prior_boxes_as_they_are():
+    data = CASES["prior_boxes"][1][0]
+    assert [change.step for change in pirlib.convert(data, to=OPENVINO).changes] == ["translate to the legacy format"]
