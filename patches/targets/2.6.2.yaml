@@ -85,6 +85,12 @@ limits:
     fault: broadcasts no batch of matrices in its predictor
     rewrite: with_batches_of_one_size
     otherwise: predictor-kernel-fails
+  - operators: [uniform, gaussian, randint, bernoulli, multinomial, poisson]
+    when: draws_from_constants
+    runtimes: [predictor, predictor-no-onednn]
+    fault: draws only once in its predictor
+    rewrite: tied_to_an_input
+    otherwise: predictor-draws-once
   - operators: [transpose]
     rank: [0]
     runtimes: [predictor]

@@ -10,7 +10,7 @@ operators: [
   grid_sample, group_norm, hardsigmoid, hardswish, if, index_select, layer_norm, leaky_relu, legacy_matmul, less_equal,
   less_than, linear_interp, linspace, log, logical_and, logical_not, logical_or, logical_xor, matmul, matrix_nms, max,
   maximum, mean, meshgrid, min, minimum, multiclass_nms3, multiply, nearest_interp, nonzero, not_equal, one_hot, p_norm,
-  pad3d, pool2d, pool3d, pow, prior_box, prod, relu, relu6, remainder, reshape, rnn, roi_align, roll, round, rsqrt, scale, scatter,
+  pad3d, pool2d, pool3d, pow, prod, relu, relu6, remainder, reshape, rnn, roi_align, roll, round, rsqrt, scale, scatter,
   scatter_nd_add, shape, shape64, sigmoid, silu, sin, slice, softmax, softplus, softshrink, split, split_with_num, sqrt,
   squeeze, stack, strided_slice, subtract, sum, swish, take_along_axis, tanh, tanh_shrink, tile, topk, transpose, tril,
   trilinear_interp, triu, unique, unsqueeze, where, while, yolo_box,
@@ -204,6 +204,15 @@ limits:
     dtypes: [int8, uint8, int16]
     fault: has no constants of this dtype
     rewrite: in_int32
+  - operators: [full, assign_value]
+    dtypes: [float64]
+    when: is_only_narrowed
+    fault: has no constants of this dtype
+    rewrite: narrowed_at_once
+  - operators: [assign_value]
+    dtypes: [float64]
+    fault: has no constants of this dtype
+    rewrite: in_float32
   - operators: [full, assign_value]
     dtypes: [float16, bfloat16]
     fault: has no constants of this dtype

@@ -9,6 +9,7 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.nodes import Operand, Operation, Value
 from pirlib.ir.types import TensorType
+from pirlib.rewrites.dtypes import computed_in
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.formulas import axes_of, sliced, squeezed
@@ -118,6 +119,17 @@ def factor_by_factor(site: Site) -> Tensor:
         require(0 < x.shape[axis] <= _SHORT_PRODUCT, "it has many factors")
         x = reduce(Tensor.__mul__, (sliced(x, axis, index, index + 1) for index in range(x.shape[axis])))
     return x if site["keepdim"] or not axes else squeezed(x, axes)
+
+
+@condition
+def is_only_narrowed(constant: Match) -> bool:
+    users = constant.editor.graph.users(constant.op.results[0])
+    return all(user.name == "pd_op.cast" and constant.dtype(user.results[0]) is DataType.FLOAT32 for user in users)
+
+
+@rewrite
+def narrowed_at_once(site: Site) -> list[Tensor]:
+    return computed_in(site, DataType.FLOAT64, DataType.FLOAT32)
 
 
 @condition

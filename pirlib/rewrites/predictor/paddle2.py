@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
+from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.dtypes import through
+from pirlib.rewrites.predictor.dependence import folded_ids
 from pirlib.rewrites.predictor.onednn import ACTIVATIONS, is_linear_layer
 from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.builder import Input, Tensor
-from pirlib.rewriting.formulas import concatenated, filled_like, sizes_of, squeezed, unsqueezed
-from pirlib.rewriting.matching import Match
+from pirlib.rewriting.formulas import concatenated, filled_like, reshaped, sizes_of, squeezed, unsqueezed
+from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
 
@@ -140,3 +142,17 @@ def rectifies_a_shared_norm(relu: Match) -> bool:
     """The two are fused, and the other readers of the norm find nothing."""
     norms = "pd_op.batch_norm", "pd_op.batch_norm_"
     return bool(relu.made_by(0, *norms) and not relu.fusable(0, *norms))
+
+
+@condition
+def draws_from_constants(draw: Match) -> bool:
+    return draw.op.operands[0].id in folded_ids(draw.editor)
+
+
+@wrapper
+def tied_to_an_input(site: Site) -> Tensor:
+    """What depends on an input is not folded."""
+    inputs = [op for op in site.editor.find("pd_op.data") if site.is_done_before(op)]
+    require(inputs, "no input comes before it")
+    sizes = sizes_of(reshaped(site.tensor(inputs[0].results[0], "the input"), (DYNAMIC,)), [0])
+    return site.again(site.input(0) + (sizes * 0).cast(site.input(0).dtype))

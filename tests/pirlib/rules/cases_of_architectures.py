@@ -3,7 +3,7 @@
 import numpy as np
 
 from pirlib import DataType, TensorType
-from pirlib.rewriting.formulas import product, reshaped, sliced, transposed, unsqueezed
+from pirlib.rewriting.formulas import listed, product, reshaped, sliced, transposed, unsqueezed
 from tests.pirlib.rules.cases import (
     BIAS,
     CONVOLUTION,
@@ -163,13 +163,14 @@ CASES = {
     "among_the_best_candidates of any number": case(ONNX, "multiclass_nms3", [BOXES[:1], Open(SCORES[:1]), None], Open(FOUND[:2]), Open(np.array([[0], [1]], "int32")), Open(np.array([2], "int32")), **NMS | {"background_label": 1}),
     "aligned_image_by_image": case(ONNX, "roi_align", [IMAGE, PIXELS, np.array([1, 2], "int32")], IMAGE[[0, 1, 1], :, [2, 0, 1], [1, 0, 3]][..., None, None], **ALIGN),
     "deformed_group_by_group": case(ONNX, "deformable_conv", [IMAGE, IMAGE * 0, FILTERS[..., :1, :1], IMAGE[:, :2]], np.einsum("nchw,oc->nohw", IMAGE * IMAGE[:, [0, 0, 1, 1]], FILTERS[..., 0, 0]), deformable_groups=2, **DEFORM),
-    "prior_boxes": case(ONNX, "prior_box", [drawn(1, 1, 1, 2), drawn(1, 1, 8, 8)], prior_boxes(), np.full((1, 2, 3, 4), 0.5, "float32"), min_sizes=[2.0], max_sizes=[8.0], aspect_ratios=[4.0], variances=[0.5] * 4, flip=False, clip=False),
+    "prior_boxes": case(OPENVINO, "prior_box", [drawn(1, 1, 1, 2), drawn(1, 1, 8, 8)], prior_boxes(), np.full((1, 2, 3, 4), 0.5, "float32"), min_sizes=[2.0], max_sizes=[8.0], aspect_ratios=[4.0], variances=[0.5] * 4, flip=False, clip=False),
     "inside_a_loop": built(OPENVINO, branch(abs, lambda x: -x), [X], abs(X), dynamic=(0,)),
     # Quantisers and wide integers.
     "rounded_to_levels": case(ONNX, "fake_quantize_dequantize_moving_average_abs_max", [X, START * 2, None, None], np.round(X.clip(-2, 2) / 2 * 7) * 2 / 7, bit_length=4, is_test=True, round_type=1),
     "rounded_to_levels by channel": case(ONNX, "fake_channel_wise_quantize_dequantize_abs_max", [X], np.round(X / abs(X).max(0) * 7) * abs(X).max(0) / 7, bit_length=4, round_type=0, quant_axis=1),
     "quantised": case(ONNX, "quantize_linear", [X, START * 2, START * 0, None, None], np.round(X / 2 * 127).clip(-128, 127), **QUANTISER),
     "dequantised": case(ONNX, "dequantize_linear", [X, SCALE, SCALE * 0, None, None], X * SCALE / 127, **QUANTISER | {"quant_axis": 1}),
+    "narrowed_at_once": built(OPENVINO, lambda x: x + listed([0.3], DataType.FLOAT64, x.builder).cast(x.dtype), [X], X + 0.3),
     "by_their_difference": case(ONNX, "less_than", list(TIMES), np.less(*TIMES)),
     "factor_by_factor": case(ONNX, "prod", [INTEGERS[:4], [0]], INTEGERS[:4].prod(), keepdim=False, reduce_all=False),
     "cast_before_it_is_moved": built(OPENVINO, lambda x: unsqueezed(x, [0]).cast(DataType.FLOAT32), [TIMES[0] * 1000], (TIMES[0] * 1000).astype("float32")[None]),
@@ -179,6 +180,7 @@ CASES = {
     "with_batches_of_one_size": case(PADDLE_2, "matmul", [STACK[:1], STACK], STACK[:1] @ STACK.swapaxes(1, 2), transpose_x=False, transpose_y=True),
     "with_its_axes_first": case(PADDLE_2, "expand", [SCALE, [2, 4]], np.tile(SCALE, (2, 1))),
     "with_a_dividend_of_full_size": case(PADDLE_2, "divide", [SCALE, X], SCALE / X),
+    "tied_to_an_input": built(PADDLE_2, lambda x: x + x.builder.emit("gaussian", [x.builder.integers([4])], x.dtype, (4,), mean=0.0, std=1.0, seed=0, dtype=x.dtype), [X], X + np.linspace(-1, 1, 4, dtype="float32")),
     "beside_onednn": case(PADDLE_2, "abs", [X.reshape(3, 4, 1, 1, 1, 1, 1)], abs(X).reshape(3, 4, 1, 1, 1, 1, 1)),
     "behind_copies in attention": built(PADDLE_2, attention, [STACK], SOFTMAX),
     "behind_copies of an image": built(PADDLE_2, lambda x, y: product(transposed(reshaped(x, (2, 4, 24)), [0, 2, 1]), y), [IMAGE, STACK.swapaxes(1, 2)], IMAGE.reshape(2, 4, 24).swapaxes(1, 2) @ STACK.swapaxes(1, 2)),

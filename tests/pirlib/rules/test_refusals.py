@@ -20,7 +20,6 @@ from tests.pirlib.rules.cases import (
     X,
     branch,
 )
-from tests.pirlib.rules.cases_of_architectures import CASES
 from tests.pirlib.rules.programs import Number, Open, drawn, lowered, one_call, program_for
 
 BOXES = drawn(5, 4)
@@ -132,8 +131,3 @@ def test_the_inverse_of_a_float64_constant_is_exact_for_paddle2onnx():
         return product(matrix.then("inverse").cast(x.dtype), x)
 
     assert pirlib.convert(program_for(formula, X[:2]), to=ONNX).result == "ready"
-
-
-def test_openvino_takes_prior_boxes_as_they_are():
-    data = CASES["prior_boxes"][1][0]
-    assert [change.step for change in pirlib.convert(data, to=OPENVINO).changes] == ["translate to the legacy format"]
