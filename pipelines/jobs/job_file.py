@@ -10,12 +10,13 @@ from typing import Any
 
 from pipelines.jobs.job import PATH_FIELDS, Job
 from pipelines.real_paddle.interpreters import by_engine
+from pipelines.real_paddle.learning import having_learnt
 from pipelines.report.policy import FAIL_ON
 from pipelines.report.waivers import Waiver, check_code
 from pipelines.storage import paths
 from pipelines.work.options import CONVERT_ONLY, MODES
 from pirlib.patch.catalog import catalog_from
-from pirlib.targets.releases import Releases, shipped_releases
+from pirlib.targets.releases import Releases
 from pirlib.targets.target import Runtime
 from pirlib.yaml_source import Located, load_yaml
 
@@ -48,11 +49,15 @@ def load_job(path: str | os.PathLike[str], beam: Sequence[str] = ()) -> Job:
 
 
 def _releases(document: Located, folder: str) -> Releases:
-    node = document.entries().get("catalog") if document.is_mapping else None
-    if node is None or node.is_null:
-        return shipped_releases()
-    with node.blamed():
-        return catalog_from(paths.normalised(node.text(), folder)).releases
+    given = {key: node for key, node in document.entries().items() if not node.is_null} if document.is_mapping else {}
+    catalog = None
+    if (node := given.get("catalog")) is not None:
+        with node.blamed():
+            catalog = catalog_from(paths.normalised(node.text(), folder))
+    if (node := given.get("paddle")) is not None:
+        with node.blamed():
+            catalog = having_learnt(catalog, _interpreters(node, folder, catalog_from(catalog).releases))
+    return catalog_from(catalog).releases
 
 
 def _readers(folder: str, releases: Releases) -> dict[str, _Reader]:

@@ -8,13 +8,12 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 import pirlib
-from pipelines.discovery.companions import inputs_beside
+from pipelines.discovery.companions import InputFiles, inputs_beside, inputs_in
 from pipelines.discovery.found import FoundModel
 from pipelines.discovery.naming import programs_at
 from pipelines.real_paddle.interpreters import Interpreters, by_engine
 from pipelines.report.proof import Proof
 from pipelines.storage import Storage, paths
-from pipelines.storage.store import File
 from pipelines.work import preflight
 from pipelines.work.options import Options
 from pirlib import ConfigError, Status
@@ -46,8 +45,8 @@ def prove(
     """Run `original` in the release that saved it and `converted` in `to`, and compare their outputs.
 
     Each is a program, or a folder or archive that holds one. `to` is by default what `converted` is stamped for.
-    `inputs` names an `.npz` file in place of one beside the original. The rest are as for `pirfleet convert`.
-    A bad argument, or a Paddle that cannot be had, raises `ConfigError`.
+    `inputs` names an `.npz` file, or a folder of them, in place of those beside the original.
+    The rest are as for `pirfleet convert`. A bad argument, or a Paddle that cannot be had, raises `ConfigError`.
     """
     from pipelines.proving.prover import Prover, Subject  # Imports NumPy, which `import pipelines` must not.
 
@@ -60,9 +59,9 @@ def prove(
         wants_legacy = shipped_releases().target(to).is_legacy if to else old.model.kind is not FileKind.LEGACY
         new = _named(stack, paths.normalised(converted), None, wants_legacy)
         target = shipped_releases().target(to or new.savers[-1], runtime)
-        given = _file(storage, paths.normalised(inputs)) if inputs else inputs_beside(old.storage, old.model)
+        given = _files(storage, paths.normalised(inputs)) if inputs else inputs_beside(old.storage, old.model)
         prover = Prover(storage if inputs else old.storage, interpreters, target)
-        return prover.prove(Subject(*old[:3]), Subject(*new[:3]), old.savers, given).proof
+        return prover.prove(Subject(*old[:3]), Subject(*new[:3], new.model.name), old.savers, given).proof
 
 
 def _named(stack: ExitStack, path: str, source: str | None, wants_legacy: bool | None = None) -> _Named:
@@ -82,7 +81,7 @@ def _named(stack: ExitStack, path: str, source: str | None, wants_legacy: bool |
     return _Named(data, model, storage, outcome.source_releases)
 
 
-def _file(storage: Storage, path: str) -> File:
-    if not (file := storage.file(path)):
-        raise ConfigError(f"{path} does not exist; name an .npz file of inputs")
-    return file
+def _files(storage: Storage, path: str) -> InputFiles:
+    if not (files := [file] if (file := storage.file(path)) else inputs_in(storage, path)):
+        raise ConfigError(f"{path} does not exist, or is empty; name an .npz file of inputs, or a folder of them")
+    return InputFiles(paths.name_of(path), files)

@@ -21,6 +21,8 @@ TOLERANCES = {
 }
 """Relative and absolute, by dtype. Any other must be equal."""
 
+_CLEARLY = 10
+_ENOUGH_VALUES = 16
 _NOISE_FACTOR = 4
 _MOST = 0.9
 _HALF = 0.5
@@ -77,6 +79,20 @@ def worth(runs: Sequence[Array]) -> Agreement:
     pairs = [(one, other) for one, other in combinations(runs, 2) if is_alike(one, other)]
     ignores_inputs = bool(pairs) and all(agrees(one, other) for one, other in pairs)
     return Agreement.CONSTANT if is_one_number or ignores_inputs else Agreement.SAME
+
+
+def is_thin(runs: Sequence[Array]) -> bool:
+    """Say whether other values of the inputs clearly move only a few elements, which any model might give alike."""
+    pairs = [(one, other) for one, other in combinations(runs, 2) if is_alike(one, other)]
+    if not pairs:
+        return False
+    relative, absolute = TOLERANCES.get(runs[0].dtype.name, (0, 0))
+    with np.errstate(all="ignore"):
+        stays = [
+            np.isclose(as_numbers(one), as_numbers(other), _CLEARLY * relative, _CLEARLY * absolute, equal_nan=True)
+            for one, other in pairs
+        ]
+    return max(int((~each).sum()) for each in stays) < min(_ENOUGH_VALUES, stays[0].size // _ENOUGH_VALUES)
 
 
 def beside_noise(got: Array, want: Array, nudged: Sequence[Array]) -> Agreement:

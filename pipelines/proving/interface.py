@@ -15,6 +15,7 @@ _INPUTS = ("pd_op.data", "pd_op.feed")
 _CUSTOM_DIALECT = "custom_op."
 _COUNT_SLOTS = ("boxes_num", "rois_num")
 """Each follows the operand whose rows it counts."""
+_RANKING = ("pd_op.argsort", "pd_op.argmax", "pd_op.argmin", "pd_op.max_pool2d_with_index", "pd_op.generate_proposals")
 _ASSUMED_SIZE = 3
 """For a dynamic axis that is indexed."""
 
@@ -32,6 +33,10 @@ class Interface(NamedTuple):
     inputs: list[Input]
     outputs: list[str]
     weights: list[str]
+    detects: bool = False
+    """Whether it may suppress or rank boxes."""
+    ranks: bool = False
+    """Whether ties can change its outputs."""
 
 
 def interface_of(program: Program) -> Interface:
@@ -41,7 +46,10 @@ def interface_of(program: Program) -> Interface:
     graph = program.use_def()
     inputs = [_input(op, graph) for op in program.block.ops if op.name in _INPUTS and stored_name(op) is None]
     outputs = [_name(op) for op in program.block.ops if op.name == "pd_op.fetch"]
-    return Interface(inputs, outputs, [parameter.name for parameter in stored_parameters(program.walk())])
+    names = {op.name for op in program.walk()}
+    weights = [parameter.name for parameter in stored_parameters(program.walk())]
+    detects = any("nms" in name for name in names) or "pd_op.topk" in names
+    return Interface(inputs, outputs, weights, detects, detects or not names.isdisjoint(_RANKING))
 
 
 def _name(op: Operation) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 import pirlib
+from pipelines.discovery.companions import InputFiles
 from pipelines.discovery.found import FoundModel
 from pipelines.proving.given_inputs import read_inputs
 from pipelines.proving.interface import UnprovedError, interface_of
@@ -39,6 +40,8 @@ class Subject(NamedTuple):
     data: bytes
     model: FoundModel
     storage: Storage
+    name: str = ""
+    """What it is served as, since Paddle goes by the suffix. Without one, it gets that of its format."""
 
 
 class Prover(NamedTuple):
@@ -47,7 +50,9 @@ class Prover(NamedTuple):
     target: Target
     catalog: Catalog | None = None
 
-    def prove(self, original: Subject, converted: Subject, savers: Sequence[str], inputs: File | None) -> Conclusion:
+    def prove(
+        self, original: Subject, converted: Subject, savers: Sequence[str], inputs: InputFiles | None
+    ) -> Conclusion:
         """`savers` are the releases that could have saved the original, oldest first.
 
         Raises `UnavailableError` if a Paddle cannot be had, and `OSError` if a file cannot.
@@ -60,8 +65,7 @@ class Prover(NamedTuple):
                 source = paddle_engine(LEGACY_RELEASE if reading.legacy else self._saver(savers))
                 loadable = _loadable(original.data, reading, source, catalog_from(self.catalog))
                 programs = self._stage(original._replace(data=loadable), reading.program, converted, Path(scratch))
-                file = inputs and fetched(self.storage, [inputs], Path(scratch, paths.name_of(inputs.path)))
-                given = read_inputs(file, interface.inputs) if file else None
+                given = read_inputs(self._fetch(inputs.files, Path(scratch)), interface.inputs) if inputs else None
                 old = self._side(programs[0], source, Runtime.EXECUTOR)
                 new = self._side(programs[1], engine_named(self.target.name), runtime_of(self.target))
                 evidence = structs.replace(
@@ -69,11 +73,15 @@ class Prover(NamedTuple):
                     source_release=old.child.version(),
                     target_release=new.child.version(),
                     repaired=loadable != original.data,
-                    inputs_file=as_unicode(file.name) if file else None,
+                    inputs_file=as_unicode(inputs.name) if inputs else None,
+                    unused_arrays=list(map(as_unicode, given.unused)) if given else [],
                 )
-                return run_trial(old, new, interface, given, evidence)
+                return run_trial(old, new, interface, given.feeds if given else None, evidence)
         except UnprovedError as error:
             return concluded(evidence, error.problem)
+
+    def _fetch(self, files: Sequence[File], scratch: Path) -> list[Path]:
+        return list(filter(None, (fetched(self.storage, [file], scratch / paths.name_of(file.path)) for file in files)))
 
     def _saver(self, savers: Sequence[str]) -> str:
         """They all give the program one meaning, so one that is at hand spares an installation."""
@@ -89,12 +97,12 @@ class Prover(NamedTuple):
         if self.target.format is Format.ONNX:
             (exported := scratch / "converted.onnx").write_bytes(converted.data)
             return staged(original.data, old_weights, scratch / "original"), exported
-        if converted[1:] != original[1:]:
+        if (converted.model, converted.storage) != (original.model, original.storage):
             files = weight_files(converted.storage, converted.model, _read(converted).program)
             new_weights = fetched(converted.storage, files, scratch / "new")
         return (
             staged(original.data, old_weights, scratch / "original"),
-            staged(converted.data, new_weights, scratch / "converted"),
+            staged(converted.data, new_weights, scratch / "converted", Path(converted.name).suffix),
         )
 
     def _side(self, program: Path, engine: Engine, runtime: str) -> Side:

@@ -46,9 +46,9 @@ def fetched(storage: Storage, files: Sequence[File], copy: Path) -> Path | None:
     return copy
 
 
-def staged(program: bytes, weights: Path | None, stem: Path) -> Path:
-    """Write the program with the suffix of its format, link its weights beside it, and return its path."""
-    path = stem.with_suffix(".pdmodel" if is_legacy(program, None) else ".json")
+def staged(program: bytes, weights: Path | None, stem: Path, suffix: str = "") -> Path:
+    """Write the program, by default with the suffix of its format, link its weights beside it, and return its path."""
+    path = stem.with_suffix(suffix or (".pdmodel" if is_legacy(program, None) else ".json"))
     path.write_bytes(program)
     if weights:
         stem.with_suffix(".pdiparams").symlink_to(weights)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from pipelines.proving import comparing
+from pipelines.proving.detections import with_ties_as_in
 from pipelines.proving.interface import Interface
 from pipelines.proving.reference import Reference, on_drawn_inputs, on_given_inputs
 from pipelines.real_paddle.child import Child, PaddleError
@@ -56,7 +57,9 @@ def concluded(evidence: Proof, problem: Problem | None) -> Conclusion:
     return Conclusion(structs.replace(evidence, result=result, reason=reason), problem)
 
 
-def run_trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
+def run_trial(
+    original: Side, converted: Side, interface: Interface, given: list[Feed] | None, evidence: Proof
+) -> Conclusion:
     """Add to the `evidence` so far. Small models share forks, so anything amiss is confirmed in a fresh one."""
     is_used = original.child.is_used or converted.child.is_used
     conclusion = _trial(original, converted, interface, given, evidence)
@@ -67,11 +70,17 @@ def run_trial(original: Side, converted: Side, interface: Interface, given: Feed
     return _trial(original, converted, interface, given, evidence)
 
 
-def _trial(original: Side, converted: Side, interface: Interface, given: Feed | None, evidence: Proof) -> Conclusion:
-    seconds = BASE_SECONDS + megabytes_of(original.program) + sum(x.nbytes for x in (given or {}).values()) / 2**20
+def _trial(
+    original: Side, converted: Side, interface: Interface, given: list[Feed] | None, evidence: Proof
+) -> Conclusion:
+    seconds = (
+        BASE_SECONDS
+        + megabytes_of(original.program)
+        + sum(x.nbytes for feed in given or () for x in feed.values()) / 2**20
+    )
     try:
         with Server(original.child, original.program, original.runtime, seconds) as server:
-            reference = on_drawn_inputs(server, interface.inputs) if given is None else on_given_inputs(server, given)
+            reference = on_drawn_inputs(server, interface) if given is None else on_given_inputs(server, given)
             is_repeatable = reference.repeats_in(server)
     except PaddleError as error:
         return concluded(evidence, Problem(Code.UNPROVED_ORIGINAL_FAILS, f"on the original, {original.label} {error}"))
@@ -101,12 +110,19 @@ def _beside(
         message = f"the converted model has {count} outputs, and the original {len(reference.worths)}"
         return concluded(evidence, Problem(Code.PROOF_DIFFERS, message))
 
+    results = _with_ties_settled(results, reference, interface)
     is_close = all(comparing.all_agree(got, run.outputs) for got, run in zip(results, reference.runs, strict=True))
     nudged = [] if is_close else _nudged_results(original, interface.weights, reference, seconds)
+    nudged = [_with_ties_settled(each, reference, interface) for each in nudged]
     names = dict(enumerate(interface.outputs))
     judged = [_judged(names.get(index, str(index)), index, results, reference, nudged) for index in range(count)]
     evidence = structs.replace(evidence, outputs=[output for output, _ in judged])
     return concluded(evidence, _problem(judged, converted))
+
+
+def _with_ties_settled(results: _Results, reference: Reference, interface: Interface) -> _Results:
+    pairs = zip(reference.runs, results, strict=True)
+    return [with_ties_as_in(run.outputs, got) for run, got in pairs] if interface.detects else results
 
 
 def _nudged_results(original: Side, weights: list[str], reference: Reference, seconds: float) -> list[_Results]:
@@ -152,4 +168,4 @@ def _problem(judged: Sequence[tuple[OutputEvidence, str]], converted: Side) -> P
     if Agreement.SAME in faults or Agreement.ROUNDING in faults:
         return None
     kinds = " or ".join(sorted(agreement.replace("_", " ") for agreement in faults)) or "missing"
-    return Problem(Code.UNPROVED_NO_EVIDENCE, f"the original's outputs are {kinds}, which proves nothing")
+    return Problem(Code.UNPROVED_NO_EVIDENCE, f"the original's outputs are {kinds}, or nearly so, which proves nothing")

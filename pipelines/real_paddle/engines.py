@@ -20,6 +20,8 @@ class Engine(NamedTuple):
     pip_arguments: tuple[str, ...]
     runtime: str | None = None
     """A consumer has only one."""
+    newest_python: int | None = None
+    """The last minor version of Python 3 for which it has wheels."""
 
     def accepts(self, version: str) -> bool:
         return not self.series or f"{as_on_pypi(version)}.".startswith(f"{self.series}.")
@@ -29,7 +31,12 @@ def paddle_engine(release: str) -> Engine:
     if FORK_MARK in release:  # Its wheel can call itself anything.
         return Engine(release, f"Paddle {release}", PADDLE, "", ())
     # Paddle imports setuptools without requiring it.
-    return Engine(release, f"Paddle {release}", PADDLE, release, (f"paddlepaddle=={release}", "setuptools"))
+    packages = f"paddlepaddle=={release}", "setuptools"
+    return Engine(release, f"Paddle {release}", PADDLE, release, packages, None, 12 if _is_before_3(release) else 13)
+
+
+def _is_before_3(release: str) -> bool:
+    return release.startswith(("2.", "3.0.0b", "3.0.0rc"))
 
 
 _CONSUMERS = (
@@ -42,6 +49,7 @@ _CONSUMERS = (
         "2.1",
         (*paddle_engine("3.2.2").pip_arguments, "packaging", "paddle2onnx==2.1.0", "onnxruntime"),
         "paddle2onnx",
+        12,
     ),
 )
 

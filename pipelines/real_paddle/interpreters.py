@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipelines.real_paddle.child import Child, UnavailableError, child_in
 from pipelines.real_paddle.engines import Engine
-from pipelines.real_paddle.installing import installed_python
+from pipelines.real_paddle.installing import installed_python, own_python
 from pirlib import ConfigError
 from pirlib.targets.release import as_on_pypi
 from pirlib.targets.releases import Releases, shipped_releases
@@ -29,7 +29,7 @@ class Interpreters(NamedTuple):
             raise UnavailableError(
                 f"a fork cannot be installed; name its interpreter with --paddle {engine.name}=PYTHON"
             )
-        return self.named.get(engine.name) or installed_python(engine)
+        return self.named.get(engine.name) or own_python(engine) or installed_python(engine)
 
     def child(self, engine: Engine) -> Child:
         """Return the engine's running child, or raise `UnavailableError`."""
@@ -63,7 +63,7 @@ def by_engine(named: Named, releases: Releases | None = None) -> dict[str, str]:
 def _engine_name(given: str, releases: Releases) -> str:
     """A pre-release is no target, but runs the originals that it saved."""
     is_prerelease = any(release.is_prerelease and release.name == as_on_pypi(given) for release in releases.sources)
-    return as_on_pypi(given) if is_prerelease else releases.target(given).name
+    return as_on_pypi(given) if is_prerelease or releases.is_later(as_on_pypi(given)) else releases.target(given).name
 
 
 def _split(text: str) -> tuple[str, str]:

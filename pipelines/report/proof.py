@@ -48,6 +48,7 @@ class Proof(Struct, frozen=True, gc=False):
     seed: int | None = None
     input_shapes: list[dict[str, list[int]]] = []
     outputs: list[OutputEvidence] = []
+    unused_arrays: list[str] = []
 
     def lines(self) -> Iterator[str]:
         """Put the evidence into words."""

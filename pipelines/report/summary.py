@@ -117,6 +117,8 @@ class Summary(Struct, kw_only=True):
             yield "This was a dry run: no model was written."
         if self.already_done:
             yield f"Already done, with nothing to write: {self.already_done:,} of {counted(self.models, 'model')}."
+        if any(finding.code == Code.LEARNT_TARGET for finding in self.findings):
+            yield "A target was learnt from its interpreter, so only a proof shows whether it computes the same."
         if self.baseline_note:
             yield self.baseline_note
         if self.outputs_move:
@@ -124,6 +126,16 @@ class Summary(Struct, kw_only=True):
                 f"Served outputs will move for {counted(self.outputs_move, 'model')}, which the old predictor got "
                 f"wrong ({Code.OUTPUTS_MOVE}). Renew any threshold or reference that was tuned to them."
             )
+        yield from self._left_out()
+        if unmatched := self.unmatched_patches:
+            yield (
+                f"Warning: these of your patches matched no model: {_some(unmatched, len(unmatched))}. Check the "
+                "spelling, and that N.yaml lies between a model's file version and a different one of the target."
+            )
+        for waiver in self.expired_waivers:
+            yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
+
+    def _left_out(self) -> Iterator[str]:
         if hidden := self.hidden_folders:
             yield f"Hidden folders were left out ({_some(hidden, len(hidden))}); --include-hidden takes them in."
         for reason, left in self.left_behind.items():
@@ -134,13 +146,6 @@ class Summary(Struct, kw_only=True):
                 if count := left.count - len(folders):
                     names = [path for path in left.paths if path not in folders]
                     yield f"Left behind {_BECAUSE[reason]}: {_some(names, count)}."
-        if unmatched := self.unmatched_patches:
-            yield (
-                f"Warning: these of your patches matched no model: {_some(unmatched, len(unmatched))}. Check the "
-                "spelling, and that N.yaml lies between a model's file version and a different one of the target."
-            )
-        for waiver in self.expired_waivers:
-            yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
 
 
 def readiness(results: Mapping[Result, int], target: str) -> tuple[str, str]:

@@ -37,7 +37,9 @@ def proved(
     selections: Sequence[Selection],
     catalog: Catalog | None,
     waived: Collection[str],
+    name: str,
 ) -> Examined:
+    """`name` is the one under which the program will be published."""
     from pipelines.proving.prover import Prover, Subject  # Imports NumPy, which takes longer than one model does.
 
     model, outcome = examined.model, examined.outcome
@@ -45,12 +47,15 @@ def proved(
         return examined
     proof, problem = Prover(storage, interpreters, target, catalog).prove(
         Subject(examined.original, model, storage),
-        Subject(outcome.data, model, storage),
+        Subject(outcome.data, model, storage, name),
         outcome.source_releases,
         inputs_beside(storage, model, selections),
     )
     if problem and proof.result is ProofResult.DIFFERS and not outcome.exact:
         problem = Problem(Code.MEASURED_DIFFERENCE, problem.message)
+    if unused := proof.unused_arrays:
+        message = f"the model takes no {unused[0]}" + (f", nor {len(unused) - 1:,} more" if unused[1:] else "")
+        examined = _with_finding(examined, Problem(Code.INPUTS_UNUSED, message))
     is_accepted = proof.result is ProofResult.DIFFERS and Code.MEASURED_DIFFERENCE in waived
     return _with_finding(examined._replace(proof=proof), problem, is_accepted=is_accepted)
 

@@ -26,7 +26,13 @@ from pipelines.work.archives import Unpacked, unpacked
 from pipelines.work.checking import NOTHING_TO_RUN, proved, verified
 from pipelines.work.onnx import exported
 from pipelines.work.options import own_catalog
-from pipelines.work.plans import is_accepted, plan_for, unless_it_displaces_an_export, unless_it_overwrites
+from pipelines.work.plans import (
+    is_accepted,
+    plan_for,
+    unless_it_displaces_an_export,
+    unless_it_overwrites,
+    written_name,
+)
 from pipelines.work.tasks import LAST_ROUND, Examined, Output, Task, guarded
 from pipelines.work.units import Copy, Export, Unit, items_of
 from pirlib import Code, ModelFiles, Outcome, Status
@@ -172,7 +178,8 @@ class ConvertTask(Task):
         if self.options.prove:
             catalog = own_catalog(self.options)
             waived = self._waived.codes_for(as_unicode(examined.model.path))
-            examined = proved(examined, target, self.storage, self.interpreters, self.selections, catalog, waived)
+            name = self.destination.path(examined.model, written_name(examined, self.destination))
+            examined = proved(examined, target, self.storage, self.interpreters, self.selections, catalog, waived, name)
         return examined
 
     def _for_its_place(self, examined: Examined) -> Examined:

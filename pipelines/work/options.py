@@ -10,6 +10,7 @@ from datetime import date
 from typing import Any, Literal
 
 from pipelines.real_paddle.interpreters import Named, by_engine
+from pipelines.real_paddle.learning import having_learnt
 from pipelines.report.waivers import Waiver, check_code
 from pipelines.storage import paths
 from pirlib import ConfigError
@@ -59,7 +60,7 @@ class Options:
     )
     prove: bool = option(False, "--prove", "run each model and its original; publish if they agree", only_in="convert")
     paddle: Named = option(
-        (), "--paddle", "prove, or export to ONNX, in this interpreter", only_in="convert", metavar="RELEASE=PYTHON"
+        (), "--paddle", "the interpreter for a proof, for ONNX, or of a release to learn", metavar="RELEASE=PYTHON"
     )
     max_program_mb: float = option(512, "--max-program-mb", "refuse larger programs", metavar="MB", type=float)
     workers: int | None = option(
@@ -81,12 +82,8 @@ class Options:
         self._settle("_own_catalog", catalog_from(self.catalog) if self.catalog else None)
         if self.verify_with:
             self._settle("verify_with", os.fspath(self.verify_with))
-        # As texts, so that a job stays hashable.
-        interpreters = by_engine(self.paddle, releases_of(self))
-        self._settle("paddle", tuple(f"{name}={python}" for name, python in interpreters.items()))
+        self._settle_interpreters()
         self._check_mode()
-        if self.paddle and not (self.prove or self.writes_onnx):
-            raise ConfigError("paddle names the interpreters for a proof; add --prove (`prove: true`), or remove it")
         if self.source:
             releases_of(self).named(self.source)
         if not self.max_program_mb > 0 or (self.workers is not None and self.workers < 1):
@@ -101,6 +98,17 @@ class Options:
     @property
     def writes_onnx(self) -> bool:
         return self.mode == "convert" and ONNX in self.target
+
+    def _settle_interpreters(self) -> None:
+        interpreters = by_engine(self.paddle, releases_of(self))
+        # As texts, so that a job stays hashable.
+        self._settle("paddle", tuple(f"{name}={python}" for name, python in interpreters.items()))
+        learns = any(map(releases_of(self).is_later, interpreters))
+        self._settle("_own_catalog", having_learnt(own_catalog(self), interpreters))
+        if self.mode == "convert" and self.targets[0].release.is_learnt:
+            self._settle("prove", True)
+        if self.paddle and not (self.prove or self.writes_onnx or learns):
+            raise ConfigError("paddle names the interpreters for a proof; add --prove (`prove: true`), or remove it")
 
     def _check_mode(self) -> None:
         if self.mode not in MODES:

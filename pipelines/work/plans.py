@@ -21,12 +21,17 @@ def is_accepted(examined: Examined) -> bool:
     return examined.outcome.data is not None or examined.outcome.status is Status.SKIPPED
 
 
+def written_name(examined: Examined, destination: Destination) -> str:
+    name = examined.model.name
+    return name_in(destination.format, name) if _goes_beside(examined, destination) else name
+
+
 def plan_for(examined: Examined, destination: Destination) -> PublishPlan:
     """A translation goes beside its original, and reads the weights of its own stem."""
     model, outcome = examined.model, examined.outcome
     if outcome.data is None:
         return PublishPlan(model, {}, () if model.kind is FileKind.ARCHIVE else [usual_weights(model)])
-    name = name_in(destination.format, model.name) if _goes_beside(examined, destination) else model.name
+    name = written_name(examined, destination)
     if destination.format is Format.ONNX:
         return PublishPlan(model, {name: outcome.data}, converts=True)
     weights = usual_weights(model) if paths.stem(name) == paths.stem(model.name) else paths.stem(name) + WEIGHTS_SUFFIX

@@ -16,10 +16,31 @@ _RETYPABLE = ({"i32", "i64"}, {"f32", "f64"}, {"i32[]", "i64[]"}, {"f32[]", "f64
 
 def draft_patch(older: Release, newer: Release) -> str:
     """Steps that follow from the signatures are written out. The others are `undecided`, which never compiles."""
+    heading = [
+        f"# From {older} to {newer}. Drafted from the signatures: settle each `undecided` step, add `native: true`",
+        "# where Paddle's own loader applies an entry, and add any change of meaning, which no signature shows.",
+    ]
+    return _patch(heading, _drafted(older, newer))
+
+
+def learnt_patch(older: Release, newer: Release) -> str:
+    """The draft, but it compiles: a model with an operator that needs a decision is refused."""
+
+    def settled(operator: str, actions: list[str]) -> list[str]:
+        if operator not in older.signatures or operator not in newer.signatures:
+            return [
+                f"action: {'add_op' if operator in newer.signatures else 'remove_op'}, reason: nobody has written one"
+            ]
+        return [action.replace("undecided", "refuse", 1) for action in actions if "undecided" in action] or actions
+
+    return _patch([], {name: settled(name, actions) for name, actions in _drafted(older, newer).items()})
+
+
+def _drafted(older: Release, newer: Release) -> dict[str, list[str]]:
     old, new = older.signatures, newer.signatures
     differing = old.differences(new)
     added = [name for name in differing if name not in old]
-    operators_by_actions = defaultdict(list)
+    drafted = {}
     for name in differing:
         if name not in old:
             actions = [_undecided("a new operator: use add_op with a rewrite, or with the reason why there is none")]
@@ -30,13 +51,15 @@ def draft_patch(older: Release, newer: Release) -> str:
         else:
             actions = list(_actions(old[name], new[name]))
         if actions:
-            operators_by_actions[tuple(actions)].append(name)
+            drafted[name] = actions
+    return drafted
 
-    lines = [
-        f"# From {older} to {newer}. Drafted from the signatures: settle each `undecided` step, add `native: true`",
-        "# where Paddle's own loader applies an entry, and add any change of meaning, which no signature shows.",
-        "op_patches:",
-    ]
+
+def _patch(heading: list[str], actions_by_operator: dict[str, list[str]]) -> str:
+    operators_by_actions = defaultdict(list)
+    for name, actions in actions_by_operator.items():
+        operators_by_actions[tuple(actions)].append(name)
+    lines = [*heading, "op_patches:" if operators_by_actions else "op_patches: []"]
     for grouped, names in operators_by_actions.items():
         lines += [
             f"  - op_name: [{', '.join(names)}]",

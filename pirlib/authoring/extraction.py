@@ -10,7 +10,7 @@ import msgspec
 
 from pirlib.diagnostics.findings import ConfigError
 from pirlib.ir.dtypes import DataType
-from pirlib.targets.release import FORK_MARK, Release, as_on_pypi
+from pirlib.targets.release import FORK_MARK, Release, as_on_pypi, numbers_of
 from pirlib.targets.releases import LISTING, Releases, shipped_releases, signatures_file
 from pirlib.targets.signatures import Signature, SignatureTable, Slot
 
@@ -64,7 +64,7 @@ def wheel_from(answer: object) -> Wheel:
     return Wheel(as_on_pypi(probed.release), probed.file_version, SignatureTable(lines), defaults)
 
 
-def store(wheel: Wheel, folder: Path) -> list[str]:
+def store(wheel: Wheel, folder: Path, *, is_learnt: bool = False) -> list[str]:
     """Add a new release or a fork to `folder`, and name the operators that differ from the release that it follows.
 
     For a release that is already there, write nothing and name what differs from the stored table.
@@ -78,7 +78,7 @@ def store(wheel: Wheel, folder: Path) -> list[str]:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(wheel.signatures.text_since(older), "utf-8")
     listing = "releases:" if is_new else (folder / LISTING).read_text("utf-8").rstrip()
-    entry = f'  - name: "{wheel.release}"\n    file_version: {wheel.file_version}'
+    entry = f'  - name: "{wheel.release}"\n    file_version: {wheel.file_version}' + "\n    is_learnt: true" * is_learnt
     (folder / LISTING).write_text(f"{listing}\n{entry}\n", "utf-8")
     Releases(folder).newest.defaults.extend(wheel.defaults)
     return wheel.signatures.differences(older)
@@ -93,8 +93,7 @@ def _followed_by(name: str, releases: Releases) -> Release:
             raise ConfigError(f"{base} is not a release of Paddle 3; name a fork after one, as in 3.3.1+acme")
         return release
     newest = max(release for release in releases if not release.is_fork)
-    numbers = [tuple(map(int, re.findall(r"\d+", each))) for each in (name, newest.name)]
-    if numbers[0] < numbers[1]:
+    if numbers_of(name) < numbers_of(newest.name):
         remedy = "If it is a fork or a build from source, name it after its base with `--name 3.3.1+acme`"
         raise ConfigError(f"Paddle {name} is older than {newest}, and only newer releases can be added. {remedy}")
     return newest

@@ -146,6 +146,16 @@ class Code(StrEnum):
         "but cannot know what else it changed.",
         "Update pirfleet, or compare the converted model's outputs with those that the newer Paddle gives.",
     )  # fmt: skip
+    LEARNT_TARGET = (
+        "learnt-target", _INFO,
+        "The target was learnt from an interpreter. Its signatures are known, and its changes of meaning are not.",
+        "None: a conversion for it always proves. An audit goes by the signatures and the newest known faults.",
+    )  # fmt: skip
+    UNDECIDED_CHANGE = (
+        "undecided-change", _ERROR,
+        "An operator differs in a learnt release, and its signatures do not say what keeps its results.",
+        "Update pirfleet. Or write that step into a catalog, with `pirfleet patch signatures` and `patch draft`.",
+    )  # fmt: skip
     UNKNOWN_ATTRIBUTE = (
         "unknown-attribute", _WARNING,
         "An operator has an attribute that no known release has. If a newer Paddle or a fork reads it, results differ.",
@@ -392,6 +402,11 @@ class Code(StrEnum):
         "unproved-bad-inputs", _WARNING,
         "The file of inputs beside the model is damaged, or does not fit it.",
         "Write it again with `numpy.savez`, with an array of numbers under each input's name, or delete it.",
+    )  # fmt: skip
+    INPUTS_UNUSED = (
+        "inputs-unused", _WARNING,
+        "A file of inputs holds an array that the model does not take, so the proof did not use it.",
+        "Check its name against the inputs that `pirfleet inspect` lists, or remove it.",
     )  # fmt: skip
     UNPROVED_ORIGINAL_FAILS = (
         "unproved-original-fails", _WARNING,

@@ -182,6 +182,8 @@ def move(model: Model, release: Release, own_patches: PatchChain | None = None) 
     found = set(editor.findings)
     findings = editor.findings + [doubt for doubt in model.provenance.doubts if doubt not in found]
     findings += model.novelties.findings(editor)
+    if release.is_learnt:
+        findings.append(Problem(Code.LEARNT_TARGET, "", "was learnt from an interpreter").finding())
     if own_patches and records != _weight_records(editor):
         message = "after the patches, the parameters no longer match the records of the weights file in name order"
         findings.append(Problem(Code.WEIGHTS_REORDERED, message).finding())

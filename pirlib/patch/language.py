@@ -165,6 +165,7 @@ OPERATOR_ACTIONS: dict[str, _Compiler] = {
         lambda s: operators.Meaning(*s.releases(), s["rewrite"].choice("rewrite", registry.MEANINGS)),
         ("rewrite",),
     ),
+    "refuse": (lambda s: operators.Unsettled(*s.releases(), s["reason"].text()), ("reason",)),
     "undecided": (_undecided, ("reason",)),
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -30,6 +31,8 @@ class Release:
     """Such a one is a source, and never a target."""
     is_shipped: bool = True
     """Whether pirfleet knows it without a user's catalog."""
+    is_learnt: bool = False
+    """Whether nobody has looked at its patch, which follows from its signatures."""
 
     @property
     def is_fork(self) -> bool:
@@ -79,3 +82,7 @@ def span(releases: Iterable[Release]) -> str:
         else:
             runs.append([release])
     return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
+
+
+def numbers_of(release: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", release)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from pirlib.diagnostics.findings import ConfigError, unknown_name
-from pirlib.targets.release import FORK_MARK, Release, as_on_pypi
+from pirlib.targets.release import FORK_MARK, Release, as_on_pypi, numbers_of
 from pirlib.targets.signatures import Defaults, SignatureTable
 from pirlib.targets.target import LEGACY_RELEASE, ONNX, ONNX_EXPORTER, Format, Runtime, Target
 from pirlib.yaml_source import Located, load_yaml
@@ -27,6 +28,7 @@ class _ReleaseEntry(Struct, forbid_unknown_fields=True):
     file_version: int
     unreadable: frozenset[str] = frozenset()
     loads_nightly: bool = False
+    is_learnt: bool = False
 
 
 class _ConsumerEntry(Struct, forbid_unknown_fields=True):
@@ -81,10 +83,18 @@ class Releases:
             return Target(LEGACY_RELEASE, self.oldest, Format.PDMODEL, Runtime(runtime))
         if (release := self._names.get(as_on_pypi(str(name)))) is None:
             hint = "; for a fork, also give its --catalog" if FORK_MARK in str(name) else ""
+            if self.is_later(str(name)):
+                hint = f". To have it learnt from an interpreter that has it, give `--to {name} --paddle {name}=PYTHON`"
             raise ConfigError(unknown_name("release", str(name), [*self.target_names, ONNX]) + hint)
         if release.is_prerelease:
             raise ConfigError(f"betas and release candidates are no targets; install Paddle {self.oldest} or later")
         return Target(release.name, release, runtime=Runtime(runtime))
+
+    def is_later(self, name: str) -> bool:
+        """Say whether this names a release of Paddle after all that are known."""
+        newest = max(release for release in self._line if not release.is_fork)
+        is_a_release = re.fullmatch(r"\d+\.\d+(\.\d+((a|b|rc)\d+)?)?", name) and name not in self._names
+        return bool(is_a_release) and numbers_of(name) > numbers_of(newest.name)
 
     @property
     def target_names(self) -> list[str]:

@@ -24,6 +24,8 @@ def executor(program: Path, nudge: tuple[int, float] | None = None, weights: Seq
     """With `nudge`, a seed and a number of ulps, the inputs and these `weights` are moved as rounding might."""
     paddle = _seeded_paddle()
     paddle.enable_static()
+    for check in ("check_feed_shape_type", "pir_check_feed_shape_type"):  # The predictor takes any size that fits.
+        setattr(paddle.base.executor, check, lambda *_, **__: True)
     engine = paddle.static.Executor(paddle.CPUPlace())
     scope = paddle.static.Scope()
     with paddle.static.scope_guard(scope):

@@ -72,6 +72,20 @@ class Existence(Crossing, frozen=True):
         return f"rewrite {self.rewrite}"
 
 
+class Unsettled(Crossing, frozen=True):
+    """An operator that has changed in a way for which there is no step."""
+
+    reason: str
+
+    def apply(self, op: Operation, editor: Editor) -> bool:
+        raise Refusal(
+            f"its change in {max(self.start, self.end)} needs a decision: {self.reason}", Code.UNDECIDED_CHANGE
+        )
+
+    def __str__(self) -> str:
+        return "refuse"
+
+
 class Meaning(Crossing, frozen=True):
     """An operator that computes something else in the two releases."""
 

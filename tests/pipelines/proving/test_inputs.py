@@ -75,7 +75,7 @@ def test_dynamic_axes_get_several_sizes_but_never_a_huge_one():
 )
 def test_inputs_are_read_however_they_were_saved(save, tmp_path):
     save(tmp_path / "m.npz")
-    feed = read_inputs(tmp_path / "m.npz", INPUTS)
+    (feed,) = read_inputs([tmp_path / "m.npz"], INPUTS).feeds
     assert {name: (array.dtype, array.tolist()) for name, array in feed.items()} == {
         "file": ("float32", [[0.5, 2]]),
         "ids": ("int32", [3, 4]),
@@ -101,11 +101,11 @@ class Trap:
 def test_inputs_that_do_not_fit_are_named(arrays, complaint, tmp_path):
     np.savez(tmp_path / "m.npz", *arrays)
     with pytest.raises(UnprovedError, match=f"m.npz cannot be used: {complaint}"):
-        read_inputs(tmp_path / "m.npz", INPUTS)
+        read_inputs([tmp_path / "m.npz"], INPUTS)
 
 
 def test_a_file_that_is_cut_short_is_named(tmp_path):
     np.savez(tmp_path / "m.npz", X, IDS)
     (tmp_path / "m.npz").write_bytes((tmp_path / "m.npz").read_bytes()[:-30])
     with pytest.raises(UnprovedError, match="not a zip file"):
-        read_inputs(tmp_path / "m.npz", INPUTS)
+        read_inputs([tmp_path / "m.npz"], INPUTS)
