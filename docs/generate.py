@@ -35,7 +35,7 @@ def results() -> str:
 def hazards() -> str:
     def row(hazard: Hazard) -> tuple[str, ...]:
         runtimes = [f"`{runtime}`" for runtime in Runtime if runtime in hazard.runtimes]
-        releases = " to ".join(dict.fromkeys(hazard.releases or ["all"]))
+        releases = " to ".join(dict.fromkeys(name or "the newest" for name in hazard.releases or ["all"]))
         cures = [f"`{cure}`" for cure in dict.fromkeys(rule.rewrite for rule in hazard.rules) if cure]
         where = f"{', '.join(runtimes) or 'any'}; {releases}"
         return f"`{hazard.code}`", hazard.severity, where, hazard.cause, ", ".join(cures) or "None", hazard.remedy

@@ -1,7 +1,7 @@
 # Ways in which a sound program goes wrong in real Paddle. A hazard is cured or reported; it never changes `exact`.
 #
 #   runtimes         only in these; without it, wherever the model runs
-#   releases         the first and last release in which it happens; without it, all
+#   releases         the first and last release in which it happens, or null if it still does; without it, all
 #   silent           the model runs, and gives wrong values
 #   in_the_original  the export itself is at fault, so the target gives its outputs, and the model is not at risk
 #   remedy           what helps a model that is not cured
@@ -13,7 +13,7 @@
 - code: predictor-interpolation-fails
   severity: warning
   runtimes: &onednn [predictor]
-  releases: ["3.3.0", "3.3.1"]
+  releases: ["3.3.0", null]
   cause: The default CPU predictor of Paddle 3.3 fails on this interpolation; the executor runs it.
   remedy: &no-onednn Call `config.disable_mkldnn()`.
   symptoms: [ConvertPirAttribute2RuntimeAttribute]
@@ -160,7 +160,7 @@
 - code: predictor-leaky-relu-crashes
   severity: warning
   runtimes: *onednn
-  releases: ["3.3.0", "3.3.1"]
+  releases: ["3.3.0", null]
   cause: The default CPU predictor of Paddle 3.3 segfaults when it fuses this leaky_relu into the operator before it.
   remedy: *no-onednn
   symptoms: ["FloatAttribute::data", "Segmentation fault"]
@@ -359,7 +359,7 @@
 - code: predictor-input-fetched
   severity: warning
   runtimes: *predictors
-  releases: ["3.1.0", "3.3.1"]
+  releases: ["3.1.0", null]
   cause: The predictor refuses a model that returns one of its inputs unchanged; the executor runs it.
   remedy: Leave that output out of the export, or run the model with the executor.
   symptoms: [More than one shadow output]
@@ -432,7 +432,7 @@
 - code: empty-result-lost
   severity: warning
   runtimes: *everywhere
-  releases: ["3.1.0", "3.3.1"]
+  releases: ["3.1.0", null]
   cause: >-
     From 3.1.0, a branch or a loop that gives an empty tensor, as when the model selects nothing, gives an earlier value
     or none.

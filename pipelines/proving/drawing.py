@@ -18,6 +18,8 @@ from pirlib.ir.types import Shape
 # The size of a dynamic first axis, and of any other. An odd one comes early, since resizing often goes wrong there;
 # multiples of 32 suit networks that halve an image and double it again.
 _SIZES = ((1, 32), (3, 45), (2, 64), (2, 8), (3, 5), (1, 224), (2, 3), (1, 640), (1, 1))
+_GRAPH_SIZES = ((8, 32), (13, 45))
+"""Paddle does not check that an edge ends at a node, so there must be enough of those."""
 _MODEST_ELEMENTS = 2**21
 """Larger sizes are tried only for inputs that are large in any case."""
 _MAX_ELEMENTS = 2**26
@@ -38,8 +40,6 @@ class Style(NamedTuple):
     is_whole: bool = False
     is_a_page: bool = False
     """Images show dark strokes in lines."""
-    counts_rows: bool = False
-    """An integer that stands alone is the number of rows of the last input."""
 
 
 STYLES = (
@@ -49,13 +49,13 @@ STYLES = (
     Style(2, (1.05, 3.0), 0, 1),
     Style(3, (0.0, 255.0), 1, 1),  # For pixels, and whatever small numbers leave unmoved.
     Style(4, (-1.0, 1.0), 0, 0, is_whole=True),  # For what tests for zero, or for equality.
-    Style(6, None, 0, None, counts_rows=True),  # For graphs.
 )
 
 
 def shape_choices(inputs: Sequence[Input]) -> list[Shapes]:
     """Return the distinct ways to fill in the dynamic axes, best first. Static inputs have one."""
-    choices = dict.fromkeys(tuple(_filled(input.type.shape, *sizes) for input in inputs) for sizes in _SIZES)
+    fillings = _GRAPH_SIZES if any(input.counts_nodes for input in inputs) else _SIZES
+    choices = dict.fromkeys(tuple(_filled(input.type.shape, *sizes) for input in inputs) for sizes in fillings)
     elements = {choice: sum(map(math.prod, choice)) for choice in choices}
     fewest = min(elements.values())
     if fewest > _MAX_ELEMENTS:
@@ -66,6 +66,8 @@ def shape_choices(inputs: Sequence[Input]) -> list[Shapes]:
 
 def uneven_choices(inputs: Sequence[Input], shapes: Shapes) -> Iterator[Shapes]:
     """Make equal sizes that the model took differ: an oblong image, and each input as one that broadcasts."""
+    if any(input.counts_nodes for input in inputs):
+        return
     dynamic = [[axis for axis, size in enumerate(input.type.shape) if size < 0] for input in inputs]
 
     def changed(places: Collection[tuple[int, int]], size: Callable[[int], int]) -> Shapes:
@@ -89,8 +91,9 @@ def draw(inputs: Sequence[Input], shapes: Sequence[Shape], style: Style, number:
     for input, shape in zip(inputs, shapes, strict=True):
         if _is_a_setting(input, inputs):
             values = _setting(input, shape, max(shapes, key=len), random)
-        elif style.counts_rows and input.type.dtype.is_integer and math.prod(input.type.shape) == 1:
-            values = np.full(shape, (*shapes[-1], 1)[0])
+        elif input.counts_nodes:
+            features = (each for other, each in zip(inputs, shapes, strict=True) if not other.type.dtype.is_integer)
+            values = np.full(shape, next((each[0] for each in features if each), _GRAPH_SIZES[0][0]))
         else:
             values = _values(input, shape, style, random)
         feed[input.name] = as_stored(np.asarray(values), input.type.dtype)

@@ -27,6 +27,8 @@ class Input(NamedTuple):
     """For integers that may serve as indices: all below it are valid."""
     total: int | None = None
     """For integers that say how many boxes each image has: the number of boxes, or -1 if that is dynamic."""
+    counts_nodes: bool = False
+    """For the one integer that a graph network takes beside its edges."""
 
 
 class Interface(NamedTuple):
@@ -44,9 +46,12 @@ def interface_of(program: Program) -> Interface:
     if custom := next((op.name for op in program.walk() if op.name.startswith(_CUSTOM_DIALECT)), None):
         raise UnprovedError(Code.UNPROVED_OPERATOR, f"{custom} is a custom operator, which Paddle alone lacks")
     graph = program.use_def()
-    inputs = [_input(op, graph) for op in program.block.ops if op.name in _INPUTS and stored_name(op) is None]
-    outputs = [_name(op) for op in program.block.ops if op.name == "pd_op.fetch"]
     names = {op.name for op in program.walk()}
+    is_a_graph = any(name.startswith(("pd_op.send_u", "pd_op.segment_pool")) for name in names)
+    inputs = [
+        _input(op, graph, is_a_graph) for op in program.block.ops if op.name in _INPUTS and stored_name(op) is None
+    ]
+    outputs = [_name(op) for op in program.block.ops if op.name == "pd_op.fetch"]
     weights = [parameter.name for parameter in stored_parameters(program.walk())]
     detects = any("nms" in name for name in names) or "pd_op.topk" in names
     return Interface(inputs, outputs, weights, detects, detects or not names.isdisjoint(_RANKING))
@@ -56,14 +61,15 @@ def _name(op: Operation) -> str:
     return str(op.attributes["name"].value)
 
 
-def _input(op: Operation, graph: UseDef) -> Input:
+def _input(op: Operation, graph: UseDef, is_a_graph: bool) -> Input:
     value = op.results[0]
     if not isinstance(value.type, TensorType):
         raise UnprovedError(Code.UNPROVED_OPERATOR, f"the input {_name(op)} is a {value.type}, not a dense tensor")
     if not value.type.dtype.is_integer:
         return Input(_name(op), value.type)
     limit = min(_index_limits(value, graph), default=None)
-    return Input(_name(op), value.type, limit, next(_box_counts(value, graph), None))
+    counts_nodes = is_a_graph and set(value.type.shape) <= {1}
+    return Input(_name(op), value.type, limit, next(_box_counts(value, graph), None), counts_nodes)
 
 
 def _box_counts(counts: Value, graph: UseDef) -> Iterator[int]:

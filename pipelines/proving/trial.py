@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from msgspec import structs
 from pipelines.proving import comparing
 from pipelines.proving.detections import with_ties_as_in
 from pipelines.proving.interface import Interface
-from pipelines.proving.reference import Reference, on_drawn_inputs, on_given_inputs
+from pipelines.proving.reference import Reference, Run, on_drawn_inputs, on_given_inputs
 from pipelines.real_paddle.child import Child, PaddleError
 from pipelines.real_paddle.serving import Array, Feed, Server, megabytes_of
 from pipelines.report.proof import Agreement, OutputEvidence, Proof, ProofResult
@@ -114,8 +115,13 @@ def _beside(
     is_close = all(comparing.all_agree(got, run.outputs) for got, run in zip(results, reference.runs, strict=True))
     nudged = [] if is_close else _nudged_results(original, interface.weights, reference, seconds)
     nudged = [_with_ties_settled(each, reference, interface) for each in nudged]
-    names = dict(enumerate(interface.outputs))
-    judged = [_judged(names.get(index, str(index)), index, results, reference, nudged) for index in range(count)]
+    names = [*interface.outputs, *map(str, range(len(interface.outputs), count))][:count]
+    verdicts = [
+        _verdicts(got, run, [each[number] for each in nudged], is_drawn=reference.seed is not None)
+        for number, (got, run) in enumerate(zip(results, reference.runs, strict=True))
+    ]
+    verdicts, worths = _of_stable_runs(verdicts, reference, interface)
+    judged = list(map(_judged, names, zip(*verdicts, strict=True), worths))
     evidence = structs.replace(evidence, outputs=[output for output, _ in judged])
     return concluded(evidence, _problem(judged, converted))
 
@@ -135,27 +141,48 @@ def _nudged_results(original: Side, weights: list[str], reference: Reference, se
     return nudged
 
 
-def _judged(
-    name: str, index: int, results: _Results, reference: Reference, nudged: list[_Results]
-) -> tuple[OutputEvidence, str]:
-    """Return how one output fared over all runs, and in what way it differs if it does."""
-    distances = []
-    faults: dict[Agreement, str] = {}
-    for number, run in enumerate(reference.runs):
-        got = results[number][index]
-        want = run.outputs[index]
-        if reference.seed is not None:  # Such a NaN is the fault of our draw, and kernels differ in passing one on.
-            got = comparing.with_nans_of(want, got)
-        distances.append(comparing.largest_difference(got, want))
+class _Verdict(NamedTuple):
+    """On one output in one run."""
+
+    agreement: Agreement
+    distance: float | None
+    difference: str
+
+
+def _verdicts(results: list[Array], run: Run, nudged: _Results, *, is_drawn: bool) -> list[_Verdict]:
+    verdicts = []
+    for index, (result, want) in enumerate(zip(results, run.outputs, strict=True)):
+        # A NaN for drawn inputs is the fault of our draw, and kernels differ in passing one on.
+        got = comparing.with_nans_of(want, result) if is_drawn else result
+        agreement, difference = Agreement.SAME, ""
         if not comparing.agrees(got, want):
-            agreement = comparing.beside_noise(got, want, [runs[number][index] for runs in nudged])
-            faults.setdefault(agreement, f"output {name} {comparing.described_difference(got, want)}")
-    worth = reference.worths[index]
+            agreement = comparing.beside_noise(got, want, [outputs[index] for outputs in nudged])
+            difference = comparing.described_difference(got, want)
+        verdicts.append(_Verdict(agreement, comparing.largest_difference(got, want), difference))
+    return verdicts
+
+
+def _of_stable_runs(
+    verdicts: list[list[_Verdict]], reference: Reference, interface: Interface
+) -> tuple[list[list[_Verdict]], list[Agreement]]:
+    """A draw that leaves the original at an edge shows nothing. It is left out, if the others are evidence enough."""
+    agreements = [{verdict.agreement for verdict in of_run} for of_run in verdicts]
+    counts = [Agreement.UNSTABLE not in each or Agreement.DIFFERS in each for each in agreements]
+    if reference.seed is not None and not all(counts) and sum(counts) >= max(2, len(counts) / 2):
+        rest = Reference.of(list(compress(reference.runs, counts)), reference.seed, detects=interface.detects)
+        if rest.is_evidence:
+            return list(compress(verdicts, counts)), rest.worths
+    return verdicts, reference.worths
+
+
+def _judged(name: str, verdicts: Sequence[_Verdict], worth: Agreement) -> tuple[OutputEvidence, str]:
+    """Return how one output fared over all runs, and in what way it differs if it does."""
+    faults = {verdict.agreement: f"output {name} {verdict.difference}" for verdict in reversed(verdicts)}
     worst = next((agreement for agreement in _WORST_FIRST if agreement in faults), worth)
     if worth is not Agreement.SAME and worst is not Agreement.DIFFERS:  # A worthless output can still convict.
         worst = worth
-    known = [distance for distance in distances if distance is not None]
-    return OutputEvidence(name, worst, max(known) if known == distances else None), faults.get(worst, "")
+    known = [verdict.distance for verdict in verdicts if verdict.distance is not None]
+    return OutputEvidence(name, worst, max(known) if len(known) == len(verdicts) else None), faults.get(worst, "")
 
 
 def _problem(judged: Sequence[tuple[OutputEvidence, str]], converted: Side) -> Problem | None:

@@ -22,7 +22,7 @@ class Hazard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     remedy: str
     rules: tuple[Rule, ...]
     symptoms: tuple[str, ...] = ()
-    releases: tuple[str, str] | None = None
+    releases: tuple[str, str | None] | None = None
     runtimes: frozenset[Runtime] = frozenset()
     silent: bool = False
     in_the_original: bool = False
@@ -63,7 +63,7 @@ def rules_for(releases: Releases, source: Release, target: Target, earliest: Rel
         if hazard.runtimes and (target.is_legacy or target.runtime not in hazard.runtimes):
             return False
         if hazard.releases:
-            first, last = map(releases.named, hazard.releases)
+            first, last = (releases.named(name) if name else releases.newest for name in hazard.releases)
             # A fork, or a release that was never measured, is taken to have the faults of its base.
             if all(release < first or last < release for release in (target.release, target.release.stock)):
                 return False

@@ -25,6 +25,8 @@ from tests.support import CORPUS, DATA, LFS_POINTER, ODD_FILES, TESTS, codes, ed
 
 LEGACY = TESTS / "demo" / "classifier-from-2.6.2"
 HAZARDS = DATA / "hazards"
+IMAGE_SIZES = (1, 32, 32), (2, 64, 64), (1, 32, 32), (2, 64, 128), (1, 32, 32)
+"""Two sizes, other values at the first, an oblong, and zeros."""
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +127,7 @@ def test_a_model_that_fails_costs_one_record(cases, case, change, ending, tmp_pa
 
 def test_what_proves_nothing_is_written_but_fails_the_run(cases, tmp_path):
     home = tmp_path / "in"
-    for case in ("constant", "not_finite", "random", "takes_one_width"):
+    for case in ("constant", "not_finite", "random", "takes_only_real_inputs"):
         shutil.copytree(cases / case, home / case)
     place_model(home / "no_weights").with_suffix(".pdiparams").unlink()
     place_model(home / "pointer").with_suffix(".pdiparams").write_bytes(LFS_POINTER)
@@ -143,14 +145,14 @@ def test_what_proves_nothing_is_written_but_fails_the_run(cases, tmp_path):
         "constant": ["unproved-no-evidence"],
         "not_finite": ["unproved-no-evidence"],
         "random": ["unproved-random"],
-        "takes_one_width": ["unproved-original-fails"],
+        "takes_only_real_inputs": ["unproved-original-fails"],
         "no_weights": ["unproved-no-weights"],
         "pointer": ["unproved-no-weights"],
         "custom": ["unproved-operator"],
         "bad_inputs": ["unproved-bad-inputs"],
     }
     assert (ran.summary.proofs, ran.summary.exit_status) == ({"same": 0, "differs": 0, "fails": 0, "not_run": 8}, 1)
-    assert tree(tmp_path / "out").keys() == tree(home).keys()
+    assert tree(tmp_path / "out").keys() == tree(home).keys() - {"bad_inputs/inference.inputs.npz"}
 
 
 @pytest.mark.parametrize(
@@ -158,7 +160,7 @@ def test_what_proves_nothing_is_written_but_fails_the_run(cases, tmp_path):
     [
         ("embedding", 0, [{"ids": [1, 32]}, {"ids": [3, 45]}, {"ids": [1, 32]}]),
         ("logarithm", 1, [{"x": [1, 6]}, {"x": [3, 6]}, {"x": [1, 6]}]),
-        ("halved_and_doubled", 0, [{"x": [1, 3, 32, 32]}, {"x": [2, 3, 64, 64]}, {"x": [1, 3, 32, 32]}]),
+        ("halved_and_doubled", 0, [{"x": [n, 3, h, w]} for n, h, w in IMAGE_SIZES]),
         ("boxes", 1, [{"x": [2, 2, 8, 8], "boxes": [3, 4], "counts": [2]}] * 2),
     ],
 )
@@ -270,3 +272,53 @@ def test_a_name_that_is_not_utf8_stays_text(tmp_path):
     shutil.copyfile(CORPUS / "3.0.0/model_cnn/io.npz", program.with_suffix(".inputs.npz"))
     proof = proved(tmp_path).proof
     assert (proof.result, proof.inputs_file) == ("same", "caf\\xe9.inputs.npz")
+
+
+@pytest.mark.parametrize("case", ["lost_epsilon", "dynamic_batch"])
+def test_drawn_inputs_find_the_faults_that_noise_of_one_size_hides(cases, case, tmp_path):
+    assert pipelines.prove(cases / case, cases / case, to="3.0.0").result == "differs"
+    assert proved(tmp_path, cases / case).proof.result == "same"
+
+
+@pytest.mark.parametrize("case", ["cached_attention", "graph", "takes_one_width"])
+def test_axes_and_counts_that_depend_on_each_other_are_drawn(cases, case, tmp_path):
+    assert proved(tmp_path, cases / case).proof.result == "same"
+
+
+def test_an_output_that_hardly_varies_proves_nothing(cases, tmp_path):
+    record = proved(tmp_path, cases / "hardly_varies")
+    assert (record.proof.result, codes(record.diagnostics, "warning")) == ("not_run", ["unproved-no-evidence"])
+
+
+@pytest.mark.parametrize("is_archived", [False, True])
+def test_each_file_of_a_folder_is_a_run_and_none_is_mirrored(cases, is_archived, tmp_path):
+    home = shutil.copytree(cases / "logarithm", tmp_path / "loose" / "m")
+    (home / "inference.inputs").mkdir()
+    np.savez(home / "inference.inputs/a.npz", x=np.full((1, 6), 2.0))
+    np.savez(home / "inference.inputs/b.npz", x=np.linspace(1, 2, 12).reshape(2, 6), mask=np.ones(2))
+    if is_archived:
+        shutil.make_archive(tmp_path / "in" / "m", "tar", home.parent, "m")
+    else:
+        home.parent.rename(tmp_path / "in")
+
+    (record,) = run_steps(tmp_path, prove=True).records.values()
+
+    proof = record.proof
+    assert (proof.result, proof.inputs_file, proof.unused_arrays) == ("same", "inference.inputs/", ["b.npz:mask"])
+    assert (proof.input_shapes, codes(record.diagnostics, "warning")) == ([{"x": [1, 6]}, {"x": [2, 6]}], ["inputs-unused"])  # fmt: skip
+    assert not any(".inputs" in name for name in tree(tmp_path / "out"))
+
+
+def test_given_inputs_may_have_any_size_that_the_original_takes(tmp_path):
+    program = place_model(tmp_path / "in", "3.0.0/softplus")
+    (declared,) = interface_of(pirlib.loads(program.read_bytes())).inputs
+    shape = [abs(size) + 3 for size in declared.type.shape]
+    np.savez(program.with_suffix(".inputs.npz"), np.random.default_rng(0).normal(size=shape))
+    proof = proved(tmp_path, runtime="executor").proof
+    assert (max(declared.type.shape) > 0, proof.result, proof.input_shapes) == (True, "same", [{declared.name: shape}])
+
+
+def test_a_program_is_proved_under_the_name_that_it_is_served_by(tmp_path):
+    program = place_model(tmp_path / "a")
+    place_model(tmp_path / "b").rename(tmp_path / "b/inference.pdmodel")
+    assert pipelines.prove(program, tmp_path / "b/inference.pdmodel", to="3.0.0").result == "fails"

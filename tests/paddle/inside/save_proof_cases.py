@@ -30,6 +30,10 @@ def takes_one_width():
     return nn.Linear(77, 3)(floats(1, -1).reshape([1, 77]))
 
 
+def takes_only_real_inputs():
+    return paddle.gather(nn.Linear(6, 3)(floats(2, 6)), (data("row", [1]) - 1000).cast("int64").abs())
+
+
 def embedding():
     return nn.Linear(4, 3)(nn.Embedding(5, 4)(data("ids", [-1, -1], "int64")))
 
@@ -69,9 +73,38 @@ def counted_boxes():
     return paddle.vision.ops.roi_align(floats(1, 2, 8, 8), data("boxes", [3, 4]), paddle.full([1], 3, "int32"), 2)
 
 
+def lost_epsilon():
+    """The predictor drops the addend, which shows only where the product is zero."""
+    return paddle.log(paddle.matmul(floats(2, 5, 6).abs(), paddle.create_parameter([6, 8], "float32").abs()) + 1e-6)
+
+
+def dynamic_batch():
+    """The predictor takes the two batches for equal."""
+    return paddle.matmul(floats(-1, 5, 6), paddle.create_parameter([6, 8], "float32")) + data("y", [-1, 5, 8])
+
+
+def cached_attention():
+    """The mask is as long as the cache and the new tokens together."""
+    tokens = nn.Linear(6, 6)(floats(1, -1, 6))
+    keys = paddle.concat([data("cache", [1, -1, 6]), tokens], axis=1)
+    return (paddle.matmul(tokens, keys, transpose_y=True) + data("mask", [1, 1, -1])).tanh()
+
+
+def graph():
+    edges, nodes = data("edges", [-1, 2], "int64"), data("nodes", [1], "int64")
+    features = nn.Linear(6, 6)(floats())
+    return paddle.geometric.send_u_recv(features, edges[:, 0], edges[:, 1], out_size=nodes) + features
+
+
+def hardly_varies():
+    """As a detector's map does on noise: two values in a thousand move."""
+    return paddle.concat([nn.Linear(6, 2)(floats(1, 6)), paddle.zeros([1, 1022])], axis=1)
+
+
 CASES = (
-    constant, not_finite, random, takes_one_width, embedding, logarithm, halved_and_doubled, large_sums, counting_loop,
-    repeats, boxes, counted_boxes,
+    constant, not_finite, random, takes_one_width, takes_only_real_inputs, embedding, logarithm,
+    halved_and_doubled, large_sums, counting_loop, repeats, boxes, counted_boxes, lost_epsilon, dynamic_batch,
+    cached_attention, graph, hardly_varies,
 )  # fmt: skip
 
 
