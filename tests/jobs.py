@@ -2,9 +2,11 @@
 
 import json
 from typing import NamedTuple
+from unittest.mock import patch
 
 import pipelines
 from pipelines import Job, Record, Summary
+from pipelines.jobs import running
 from pipelines.jobs.running import run_here
 from tests.support import codes
 
@@ -32,12 +34,13 @@ class Ran(NamedTuple):
 
 
 def run(home, mode="convert", **fields):
-    """By default `home`/in goes to `home`/out, with the report in `home`/report, in this process."""
-    return _ran(pipelines.run, home, mode, fields)
+    """By default `home`/in goes to `home`/out, with the report in `home`/report, on Beam in this process."""
+    with patch.object(running, "_FEW_FILES", -1):  # A folder with one model would need no pipeline.
+        return _ran(pipelines.run, home, mode, fields)
 
 
 def run_steps(home, mode="convert", **fields):
-    """The same steps without Beam, which takes a second to build a pipeline. It reads no list and finds nothing stale."""
+    """The same steps without Beam, which takes a second to build a pipeline. It reads no list."""
     return _ran(run_here, home, mode, fields)
 
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
+from pipelines.discovery.patterns import Selection
 from pipelines.publishing.destination import refuse_overlap
 from pipelines.report.baseline import LATEST
-from pipelines.report.folder import refuse_report_in_place_of
+from pipelines.report.folder import patterns_for, refuse_report_in_place_of
 from pipelines.report.policy import FAIL_ON, check_fail_on
 from pipelines.storage import paths
 from pipelines.work.options import Options, as_tuple, option
@@ -65,3 +66,12 @@ class Job(Options):
 def dated_paths(job: Job) -> list[str]:
     """Name the fields in which `{date}` or `{yesterday}` was filled in."""
     return list(vars(job)["_dated"])
+
+
+def job_places(job: Job) -> list[str]:
+    """Return the paths that workers must reach."""
+    return [path for path in (job.input, job.output, job.report, job.baseline) if path]
+
+
+def selection_of(job: Job) -> Selection:
+    return Selection(job.include, (*job.exclude, *patterns_for(job.report, job.input)), job.include_hidden)

@@ -21,10 +21,9 @@ from pipelines.discovery.lists import read_list
 from pipelines.graph.packing import spooled
 from pipelines.graph.runner import Runner
 from pipelines.jobs.errors import RunError, StillRunningError
-from pipelines.jobs.job import Job, dated_paths
+from pipelines.jobs.job import Job, dated_paths, job_places, selection_of
 from pipelines.jobs.progress import Progress
 from pipelines.jobs.wheel import build_wheel, is_our_package
-from pipelines.report.folder import patterns_for
 from pipelines.storage import Storage, describe, paths
 from pipelines.transforms import AuditModels, ConvertModels, FindModels, WriteReport
 from pipelines.work.options import Options
@@ -58,7 +57,7 @@ class Launcher:
         if job.models:
             entries = read_list(self.runner.launcher_storage(), job.models, job.input)
             start = pipeline | "ListedModels" >> beam.Create(map(os.fsencode, entries), reshuffle=False)
-        exclude = (*job.exclude, *patterns_for(job.report, job.input))
+        exclude = selection_of(job).exclude
         models = start | FindModels(job.input, include=job.include, exclude=exclude, include_hidden=job.include_hidden)
         today = None if self.runner.makes_template else job.today
         records = models | self._work(today)
@@ -104,11 +103,6 @@ class Launcher:
             return beam.Pipeline(options=options)
         except (ValueError, ImportError) as error:
             raise ConfigError(f"Beam refuses its options: {' '.join(str(error).split())}") from error
-
-
-def job_places(job: Job) -> list[str]:
-    """Return the paths that workers must reach."""
-    return [path for path in (job.input, job.output, job.report, job.baseline) if path]
 
 
 def _wait_for(result: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Run a job: one local file here, and anything else on Beam."""
+"""Run a job: one local model here, and anything else on Beam."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from itertools import accumulate, islice
 
 import msgspec
 
-from pipelines.discovery.found import LeftBehind
-from pipelines.discovery.patterns import Selection
-from pipelines.discovery.search import Search, start_at, walk
+from pipelines.discovery.found import FoundModel, LeftBehind
+from pipelines.discovery.programs import Folder
+from pipelines.discovery.search import Found, Search, start_at, walk
+from pipelines.discovery.stale import StaleSearch
 from pipelines.jobs.errors import RunError
-from pipelines.jobs.job import Job
+from pipelines.jobs.job import Job, job_places, selection_of
 from pipelines.jobs.progress import Progress
 from pipelines.publishing.claims import claimed, tidy
 from pipelines.publishing.originals import Originals
@@ -26,8 +28,14 @@ from pipelines.report.summary import Summary
 from pipelines.report.writer import Item
 from pipelines.storage import Storage, aliases, describe, paths, with_retries
 from pipelines.work import preflight
+from pipelines.work.converting import ConvertTask
 from pipelines.work.units import units_of
 from pirlib import ConfigError
+
+_FEW_FILES = 1000
+"""A legacy model can have a file for each parameter."""
+_FEW_PROGRAMS = 8
+"""An export can have one for each method and format."""
 
 
 def run(job: Job) -> Summary | None:
@@ -47,16 +55,35 @@ def run_watched(job: Job, progress: Progress | None) -> Summary | None:
 
 
 def _run(job: Job, progress: Progress | None) -> Summary | None:
-    is_local = not any(paths.scheme(path) for path in (job.output, job.report, job.baseline) if path)
-    is_one_file = os.path.isfile(job.input) and is_local and not job.beam and not job.models
     try:
-        summary = run_here(job) if is_one_file else _run_on_beam(job, progress)
+        summary = run_here(job) if _is_one_local_model(job) else _run_on_beam(job, progress)
     except OSError as error:
         raise RunError(describe(error)) from error
     if summary and not summary.models and not job.models:
         message = f"no PIR program was found in {job.input}; check the path and patterns."
         raise ConfigError(" ".join([message, *summary.notes()]))
     return summary
+
+
+def _is_one_local_model(job: Job) -> bool:
+    if job.beam or job.models or any(map(paths.scheme, job_places(job))):
+        return False
+    if os.path.isfile(job.input):
+        return True
+    # A search opens every file, so a large folder is told by its listing alone.
+    is_small = os.path.isdir(job.input) and all(count <= _FEW_FILES for count in accumulate(_entry_counts(job)))
+    models = (item for item in _found(Storage(), job) if isinstance(item, FoundModel))
+    return is_small and sum(1 for _ in units_of(islice(models, _FEW_PROGRAMS))) == 1
+
+
+def _entry_counts(job: Job) -> Iterator[int]:
+    for _, folders, files in os.walk(job.input, followlinks=True):
+        folders[:] = [name for name in folders if job.include_hidden or not name.startswith(".")]
+        yield len(folders) + len(files)
+
+
+def _found(storage: Storage, job: Job) -> Iterator[Found]:
+    return walk(Search(storage, selection_of(job)).visit, [start_at(storage, job.input)])
 
 
 def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:
@@ -90,9 +117,9 @@ def _without_collecting() -> Iterator[None]:
 
 
 def run_here(job: Job) -> Summary:
-    """Take the steps of the transforms in this process. For one file, that is over before Beam is imported."""
+    """Take the steps of the transforms in this process. For one model, that is over before Beam is imported."""
     storage = Storage()
-    selection = Selection(job.include, job.exclude, job.include_hidden)
+    selection = selection_of(job)
     work = preflight.Work(job, [preflight.Input(job.input, selection)], preflight.read_patches(job))
     task = preflight.task_for(storage, work, runs_here=True)
     preflight.check_task(task, runs_here=True)
@@ -104,11 +131,13 @@ def run_here(job: Job) -> Summary:
         items: list[Item] = [
             BaselineEntry.of(record) for shard in baseline.shards for record in read_shard(storage, shard)
         ]
-        search = Search(storage, selection)
-        found = list(walk(search.visit, [start_at(storage, job.input)]))
+        found = list(_found(storage, job))
         items += [item for item in found if isinstance(item, LeftBehind)]
         for unit in sorted(units_of(item for item in found if not isinstance(item, LeftBehind)), key=task.round_of):
             items += task(unit)
+        if isinstance(task, ConvertTask) and not task.destination.is_in_place:
+            stale = StaleSearch(storage, (job.input,), [selection], task.destination.format)
+            items += walk(stale.visit, [Folder(task.destination.root)])
         tally = writer.write_shard(0, items, job.today)
         summary = writer.finish(tally, job.today, baseline.note)
         writer.clean_up(tally.shards)

@@ -45,10 +45,11 @@ def operations_by_name(program: Program) -> dict[str, list[Operation]]:
     return named
 
 
-def result_dtypes(program: Program) -> set[DataType]:
-    """Return the dtypes of the tensors that the program computes."""
+def tensor_dtypes(program: Program) -> set[DataType]:
+    values = [result for op in program.walk() for result in op.results]
+    values += [argument for block in program.blocks() for argument in (*block.args, *block.kwargs)]
     dtypes = set()
-    for raw in {bytes(result.raw_type) for op in program.walk() for result in op.results}:
+    for raw in {bytes(value.raw_type) for value in values}:
         with suppress(FormatError):  # The verifier reports it.
             if isinstance(type := parsed_types[raw], TensorType):
                 dtypes.add(type.dtype)

@@ -14,7 +14,7 @@ from pirlib.diagnostics.findings import Finding, PirError, Problem
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.locations import Locator
 from pirlib.ir.nodes import Block, Node, Operand, Operation, Program, Value
-from pirlib.ir.shortcuts import operations_by_name, operations_by_result_type, result_dtypes
+from pirlib.ir.shortcuts import operations_by_name, operations_by_result_type, tensor_dtypes
 from pirlib.ir.types import TensorType
 from pirlib.ir.use_def import UseDef
 
@@ -63,7 +63,6 @@ class Editor:
         self._graph: UseDef | None = None
         self._analyses: dict[Hashable, Any] = {}
         self._ids: count[int] | None = None
-        self._dtypes: set[DataType] | None = None
 
     def find(self, operator: str) -> list[Operation]:
         if operator == EVERY_OPERATOR:
@@ -93,10 +92,8 @@ class Editor:
 
     @property
     def dtypes(self) -> set[DataType]:
-        """The dtypes of the tensors that the program computes; cheaper than looking at operands."""
-        if self._dtypes is None:
-            self._dtypes = result_dtypes(self.program)
-        return self._dtypes
+        """The dtypes of the tensors that the program takes or computes; cheaper than looking at operands."""
+        return self.analysis(_dtypes)
 
     def tensor_type(self, use: Value | Operand) -> TensorType | None:
         value = (self._graph or self.graph).value(use) if type(use) is Operand else cast(Value, use)
@@ -172,6 +169,10 @@ class Editor:
         if not self._splices.keys().isdisjoint(block.ops):
             self.touch(block)
             block.ops = [new for op in block.ops for new in self._splices.get(op, (op,))]
+
+
+def _dtypes(editor: Editor) -> set[DataType]:
+    return tensor_dtypes(editor.program)
 
 
 def _by_result_type(editor: Editor) -> list[tuple[TensorType, list[Operation]]]:

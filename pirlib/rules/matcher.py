@@ -55,6 +55,8 @@ class Matcher:
         for rule in rules:
             if rule.operators and present.isdisjoint(rule.operators):
                 continue
+            if rule.dtypes and not (rule.operators or rule.among) and rule.dtypes.isdisjoint(editor.dtypes):
+                continue
             if rule.when and rule.when in MODEL_CONDITIONS:
                 hits += [Hit(rule)] * MODEL_CONDITIONS[rule.when](editor, self._file_name)
             elif rule.among:  # A group can have other members in another release.

@@ -11,6 +11,8 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 from tests.benchmarks import fleets, legacy, programs, registry, scale, served, stages
@@ -47,7 +49,7 @@ def loop(engine, paths, scratch):
 def start(mode, source, scratch, *flags):
     fresh = Path(tempfile.mkdtemp(dir=scratch))
     output = [fresh / "models"] if mode == "convert" else []
-    command = [PIRFLEET, mode, source, *output, "--report", fresh / "report", *flags]
+    command = [PIRFLEET, mode, source, *output, "--report", fresh / "report", "--allow=weights-missing", *flags]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL)
 
 
@@ -107,9 +109,11 @@ def fleet(scratch):
 
 def one_file(scratch):
     paths = fleets.write_fleet(scratch / "in", {"resnet50": fleets.architectures()["resnet50"]}, 11)
-    pairs = [(timed(loop, "paddle", [path], scratch), timed(command, "convert", path, scratch)) for path in paths]
-    paddle, ours = map(statistics.median, zip(*pairs, strict=True))
-    yield "command, one file", f"{ours:.2f} s", f"Paddle {paddle:.2f} s", f"{paddle / ours:.1f}x faster"
+    work = (partial(loop, "paddle"), partial(command, "convert"), partial(command, "convert"))
+    rounds = [list(map(timed, work, ([path], path, path.parent), repeat(scratch))) for path in paths]
+    paddle, file, folder = map(statistics.median, zip(*rounds, strict=True))
+    yield "command, one file", f"{file:.2f} s", f"Paddle {paddle:.2f} s", f"{paddle / file:.1f}x faster"
+    yield "command, its folder", f"{folder:.2f} s", f"the file: {file:.2f} s", f"{folder / file:.2f}x the time"
 
 
 def proof(scratch):

@@ -216,7 +216,7 @@ def test_looking_at_a_model_or_doing_one_file_imports_no_beam(tmp_path, argument
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     ours, theirs = pty.openpty()
     process = subprocess.Popen(
-        [PIRFLEET, "audit", CORPUS / "3.0.0/model_cnn", "--workers", "1"],
+        [PIRFLEET, "audit", CORPUS / "3.0.0", "--include", "model_[cm]*", "--workers", "1"],
         cwd=tmp_path,
         stdout=subprocess.DEVNULL,
         stderr=theirs,
