@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import sys
 import tempfile
 import threading
@@ -13,16 +12,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
+from pipelines.archives.archive import suffix_of
+from pipelines.discovery.patterns import Selection
+from pipelines.discovery.programs import is_named_as_a_program
 from pipelines.jobs.job import Job
 from pipelines.jobs.progress import Progress
+from pipelines.report.causes import Cause
 from pipelines.report.folder import PAGE_FILE
+from pipelines.report.render.commands import Invocation
+from pipelines.report.render.steps import fleet_step
 from pipelines.report.summary import EXAMPLES, Summary
 from pipelines.report.text import counted, printable
 from pipelines.storage import paths
 from pirlib import PirError, Severity, Status
 from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER
 
-_MAX_FINDINGS = 5
+_MAX_CAUSES = 5
 _QUIET_SECONDS = 0.5
 """A run that ends sooner shows no bar, and does not pay for importing one."""
 _CI_COMMAND = re.compile(r"^(\s*):(?=:)")
@@ -74,16 +79,17 @@ def show_summary(summary: Summary, job: Job) -> None:
     if inexact := _inexact_models(summary):
         say("", "Not exact:" if len(summary.targets) == 1 else "Not exact in at least one target:")
         say_columns(inexact)
-    findings = [f for f in summary.findings if f.failing or (f.severity is not Severity.INFO and f.waived < f.models)]
-    findings.sort(key=lambda f: not f.failing)
-    for f in findings[:_MAX_FINDINGS]:
-        others = f" and {f.models - 1:,} more" if f.models > 1 else ""
-        message = f"{f.operator}: {f.message}" if f.operator else f.message
-        say("", f"{f.severity}[{f.code}] {f.examples[0]}{others}", f"  {message}", f"  {f.remedy}")
+    causes = [c for c in summary.causes if c.failing or (c.severity is not Severity.INFO and c.waived < c.models)]
+    causes.sort(key=lambda cause: not cause.failing)
+    for cause in causes[:_MAX_CAUSES]:
+        say("", *_lines_of(cause))
     say("")
-    if len(findings) > _MAX_FINDINGS:
-        where = "A report would have" if job.no_report else "The report has"
-        say(f"{where} {counted(len(findings) - _MAX_FINDINGS, 'more kind')} of finding.")
+    rest = causes[_MAX_CAUSES:]
+    if failing := [cause for cause in rest if cause.failing]:
+        say(f"Also failing the run: {_codes_of(failing)}.")
+    if others := [cause for cause in rest if not cause.failing]:
+        more = len(others) - _MAX_CAUSES
+        say(f"Also found: {_codes_of(others[:_MAX_CAUSES])}" + (f" and {more:,} more." if more > 0 else "."))
     if summary.runtime:
         say(f"Runtime: {summary.runtime}.")
     if summary.baseline is not None:
@@ -92,9 +98,39 @@ def show_summary(summary: Summary, job: Job) -> None:
         say(note)
     if job.mode == "convert" and job.targets[0].name == "openvino" and summary.statuses.get(Status.CONVERTED):
         say(*_IN_FLOAT32)
-    if job.in_place and not job.dry_run and summary.statuses.get(Status.CONVERTED):
-        say(f"To restore the originals: pirfleet undo {shlex.quote(job.input)}")
+    if next_command := _next_command(summary, job):
+        say(next_command)
     say(f"{summary.headline()}." + ("" if job.no_report else f" Report: {paths.join(job.report, PAGE_FILE)}"))
+
+
+def _lines_of(cause: Cause) -> Iterator[str]:
+    """A path stands only for the models that have the very message below it."""
+    for wording, remedy in cause.with_remedies():
+        others = f" and {wording.models - 1:,} more" if wording.models > 1 else ""
+        yield f"{cause.severity}[{cause.code}] {wording.example}{others}"
+        yield "  " + ": ".join(filter(None, (wording.operators_in_words(), wording.message)))
+        if remedy:
+            yield f"  {remedy}"
+    if cause.has_more_wordings:
+        yield f"  This code has other messages too, and {counted(cause.models, 'model')} in all."
+
+
+def _codes_of(causes: Sequence[Cause]) -> str:
+    return ", ".join(f"{cause.code} ({cause.models:,})" for cause in causes)
+
+
+def _next_command(summary: Summary, job: Job) -> str | None:
+    """That of the page, for the last target that has one."""
+    steps = [step for target in summary.targets if (step := fleet_step(summary, target))]
+    if not steps:
+        return None
+    selection = Selection(job.include, job.exclude, job.include_hidden)
+    invocation = Invocation.of(job.input, selection, job, job.report, is_whole=not job.models)
+    name = paths.name_of(job.input)
+    is_named_as_a_file = is_named_as_a_program(name) or suffix_of(name) is not None
+    is_one_file = is_named_as_a_file if paths.scheme(job.input) else os.path.isfile(job.input)
+    command = invocation.command(steps[-1], is_one_file=is_one_file)
+    return command and f"{steps[-1].title} {command}"
 
 
 def _inexact_models(summary: Summary) -> list[tuple[str, ...]]:

@@ -76,6 +76,15 @@ class Key(NamedTuple):
     target: str | None
 
 
+class Earlier(NamedTuple):
+    """How a model fared in one target of the baseline."""
+
+    target: str
+    result: Result
+    codes: list[str]
+    """Of its errors and warnings."""
+
+
 class BaselineEntry(NamedTuple):
     path: str
     results: dict[str, Result]
@@ -87,6 +96,13 @@ class BaselineEntry(NamedTuple):
     def of(record: Record) -> BaselineEntry:
         findings = {key: d.severity for d in record.unwaived() for key in _keys(d, record)}
         return BaselineEntry(record.path, {cell.target: cell.result for cell in record.cells()}, findings)
+
+    def by_target(self) -> list[Earlier]:
+        grave = [key for key, severity in self.findings.items() if severity is not Severity.INFO]
+        return [
+            Earlier(target, result, sorted({str(key.code) for key in grave if key.target in (None, target)}))
+            for target, result in self.results.items()
+        ]
 
     def is_new(self, diagnostic: Diagnostic, record: Record) -> bool:
         held_everywhere = Key(diagnostic.code, diagnostic.operator, None) in self.findings

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct, structs
 
-from pipelines.report.baseline import BaselineChange, BaselineEntry
+from pipelines.report.baseline import BaselineChange, BaselineEntry, Earlier
 from pipelines.report.records import Record
 from pipelines.report.waivers import Waived
 from pirlib import Code, ConfigError, Diagnostic, Result, Severity, Status
@@ -21,6 +21,8 @@ class Judged(Struct, frozen=True, gc=False):
     record: Record
     failing: list[Diagnostic]
     change: BaselineChange | None
+    earlier: list[Earlier] = []
+    """For a model that is newly broken or fixed."""
 
 
 def check_fail_on(fail_on: str) -> None:
@@ -40,20 +42,22 @@ class Policy:
         is_strict = not record.survey
         failing = [d for d in record.unwaived() if d.severity.reaches(self._threshold) or (is_strict and d.result)]
         change = None if self._baseline is None else BaselineChange.ADDED
+        earlier = []
         if before := (self._baseline or {}).get(record.path):
             worsening = before.worsening(record)
             new = [d for d in record.diagnostics if d in worsening or (d in failing and before.is_new(d, record))]
             is_fixed = before.is_fixed(record, self._threshold)
             change = BaselineChange.NEWLY_BROKEN if new else BaselineChange.FIXED if is_fixed else None
+            earlier = before.by_target() if change else []
             if not record.is_conversion:  # What a conversion leaves undone is missing from its output, new or not.
                 failing = new
         if record.status is Status.ERROR:  # Work that was not done always fails: nothing is known about the model.
-            return Judged(record, record.diagnostics, change)
+            return Judged(record, record.diagnostics, change, earlier)
         if not self._fails:
-            return Judged(record, [], change)
+            return Judged(record, [], change, earlier)
         advised = {d: structs.replace(d, remedy=f"{d.remedy} {_way_to_accept(d, record)}") for d in failing}
         record = structs.replace(record, diagnostics=[advised.get(d, d) for d in record.diagnostics])
-        return Judged(record, list(advised.values()), change)
+        return Judged(record, list(advised.values()), change, earlier)
 
 
 def _way_to_accept(d: Diagnostic, record: Record) -> str:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from pipelines.discovery.found import Reason
 from pipelines.report.baseline import BaselineChange
+from pipelines.report.causes import Cause
 from pipelines.report.proof import ProofResult
 from pipelines.report.text import counted
 from pipelines.report.waivers import Waiver
 from pirlib import Code, Result, Severity
 
 EXAMPLES = 5
+_NEVER_DEPLOYED = re.compile(r"(.*/)?\.(git(attributes|ignore|keep|modules)?|hg|svn|DS_Store)")
 
 
 class ReleaseTotals(Struct):
@@ -58,6 +62,14 @@ class Paths(Struct):
     paths: list[str] = []
 
 
+class LeftOut(NamedTuple):
+    """Files or folders that the run did not take, for one reason."""
+
+    what: str
+    total: int
+    paths: list[str]
+
+
 class Summary(Struct, kw_only=True):
     """The contents of `summary.json`. docs/report.md describes the fields."""
 
@@ -88,6 +100,7 @@ class Summary(Struct, kw_only=True):
     stale_outputs: list[str] = []
     expired_waivers: list[Waiver] = []
     unmatched_patches: list[str] = []
+    causes: list[Cause] = []
 
     def headline(self) -> str:
         """Say how many models are ready in all targets, why the others are not, and how many fail the run."""
@@ -113,6 +126,18 @@ class Summary(Struct, kw_only=True):
         return [["target", *(result.label for result in shown)], *rows]
 
     def notes(self) -> Iterator[str]:
+        yield from self.cautions()
+        if stale := self.stale_outputs:
+            yield f"Gone from the input, but still in the output: {_some(stale, len(stale))}."
+        if self.outputs_move:
+            yield outputs_move_note(self.outputs_move)
+        for what, total, paths in self.left_out():
+            named = [path for path in paths if not _NEVER_DEPLOYED.fullmatch(path)]
+            if named:
+                yield f"{what}: {_some(named, total - (len(paths) - len(named)))}."
+
+    def cautions(self) -> Iterator[str]:
+        """The notes that are about the run itself, and not about some of its models or files."""
         if self.dry_run:
             yield "This was a dry run: no model was written."
         if self.already_done:
@@ -121,12 +146,6 @@ class Summary(Struct, kw_only=True):
             yield "A target was learnt from its interpreter, so only a proof shows whether it computes the same."
         if self.baseline_note:
             yield self.baseline_note
-        if self.outputs_move:
-            yield (
-                f"Served outputs will move for {counted(self.outputs_move, 'model')}, which the old predictor got "
-                f"wrong ({Code.OUTPUTS_MOVE}). Renew any threshold or reference that was tuned to them."
-            )
-        yield from self._left_out()
         if unmatched := self.unmatched_patches:
             yield (
                 f"Warning: these of your patches matched no model: {_some(unmatched, len(unmatched))}. Check the "
@@ -135,17 +154,24 @@ class Summary(Struct, kw_only=True):
         for waiver in self.expired_waivers:
             yield f"The waiver of {waiver.code} for {waiver.path} expired on {waiver.expires}: {waiver.reason}"
 
-    def _left_out(self) -> Iterator[str]:
+    def left_out(self) -> Iterator[LeftOut]:
         if hidden := self.hidden_folders:
-            yield f"Hidden folders were left out ({_some(hidden, len(hidden))}); --include-hidden takes them in."
+            yield LeftOut("Hidden folders, which --include-hidden takes in, were left out", len(hidden), hidden)
         for reason, left in self.left_behind.items():
             if reason is Reason.GONE:
-                yield f"Listed, and gone from the input: {_some(left.paths, left.count)}."
+                yield LeftOut("Listed, and gone from the input", left.count, left.paths)
             elif reason is Reason.STRAY or (self.mode == "convert" and not self.in_place):
                 folders = set(self.hidden_folders if reason is Reason.HIDDEN else ())
                 if count := left.count - len(folders):
                     names = [path for path in left.paths if path not in folders]
-                    yield f"Left behind {_BECAUSE[reason]}: {_some(names, count)}."
+                    yield LeftOut(f"Left behind {_BECAUSE[reason]}", count, names)
+
+
+def outputs_move_note(models: int) -> str:
+    return (
+        f"Served outputs will move for {counted(models, 'model')}, which the old predictor got wrong. "
+        "Renew any threshold or reference that was tuned to them."
+    )
 
 
 def readiness(results: Mapping[Result, int], target: str) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from pipelines.discovery.found import LeftBehind, Reason
 from pipelines.report.baseline import BaselineChange
+from pipelines.report.causes import STALE_MODEL
 from pipelines.report.policy import Judged
 from pipelines.report.proof import ProofResult
 from pipelines.report.records import as_unicode
@@ -172,12 +173,8 @@ class Tally:
         targets = self._releases
         ranked = [structs.replace(f, releases=[t for t in targets if t in f.releases]) for f in self.findings.values()]
         if self.stale:
-            code = Code.STALE_OUTPUT
-            message = "the output still holds this model, which is gone from the input"
-            examples = sorted(self.stale)[:EXAMPLES]
-            ranked.append(
-                Finding(code.value, code.severity, None, message, code.remedy, len(self.stale), examples=examples)
-            )
+            d, examples = STALE_MODEL, sorted(self.stale)[:EXAMPLES]
+            ranked.append(Finding(d.code, d.severity, None, d.message, d.remedy, len(self.stale), examples=examples))
         gravity = list(Severity)
         return sorted(
             ranked, key=lambda f: (gravity.index(f.severity), -f.models, f.examples, f.code, f.operator or "")

@@ -21,6 +21,7 @@ import msgspec
 
 from pipelines.discovery.found import AlreadyDone, LeftBehind, Reason, StaleModel
 from pipelines.report.baseline import BaselineChange, BaselineEntry
+from pipelines.report.causes import STALE_MODEL, Ranking
 from pipelines.report.folder import JUNIT_FILE, MARKDOWN_FILE, PAGE_FILE, ReportFolder
 from pipelines.report.policy import Judged, Policy
 from pipelines.report.records import Record, as_unicode, write_records
@@ -142,12 +143,18 @@ class ReportWriter(NamedTuple):
             ReportFolder(self.storage, self.folder).finish(self._record_files(shards), views, text)
 
     def _draw(self, summary: Summary, shards: list[int], junit_file: IO[bytes], page_file: IO[bytes]) -> None:
-        with JUnit(summary.mode) as junit, Page(self.invocation) as page:
+        """Also rank the summary's causes, which takes the models in order and so cannot be done by shard."""
+        ranking = Ranking()
+        with JUnit(summary.mode) as junit, Page(summary, self.invocation) as page:
             for judged in heapq.merge(*map(self._judged, shards), key=attrgetter("record.path")):
                 junit.add(judged)
                 page.add(judged)
+                ranking.add(judged.record.path, judged.record.diagnostics, judged.failing, judged.record.waived)
             junit.write(junit_file)
-            page.write(page_file, summary)
+            page.write(page_file)
+        for path in summary.stale_outputs:
+            ranking.add(path, [STALE_MODEL])
+        summary.causes = ranking.ranked()
 
     def _record_files(self, shards: list[int]) -> dict[str, File]:
         staged = [self._staged(shard)[0] for shard in shards]

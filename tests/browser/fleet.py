@@ -7,6 +7,8 @@ from tests.pirlib.legacy.samples import case_file
 from tests.support import CASES, DATA, LFS_POINTER, TESTS, place_model
 
 BLOCKED = "3.3.1/new_interp_antialias"
+WITHOUT_PARAMETERS = "3.0.0/expand_as"
+"""The predictor of 3.0.0 cannot load it."""
 WITH_BAD_WEIGHTS = ("weights/cut-short", "weights/lfs", "weights/missing")
 NEWLY_BROKEN = [f"search/ranker-{number:02}" for number in range(12)]
 GONE = [f"retired/model-{number:02}" for number in range(10)]
@@ -17,11 +19,15 @@ def place_legacy(folder, case):
     write_files(folder, {name: data for name, data in files.items() if data})
 
 
+def place_hazard(folder, case):
+    shutil.copytree(DATA / "hazards" / case, folder)
+
+
 def place_oddities(models):
     """Legacy models, one to cure, one at risk, one that is damaged, and those with bad weights."""
     shutil.copytree(TESTS / "demo/classifier-from-2.6.2", models / "legacy/classifier")
     place_legacy(models / "legacy/boxes", "iou_similarity")
-    shutil.copytree(DATA / "hazards/interp-onednn-error/fails-nearest", models / "ocr/detector")
+    place_hazard(models / "ocr/detector", "interp-onednn-error/fails-nearest")
     at_risk = place_model(models / "ocr/shouting", "3.0.0/model_mlp")
     at_risk.rename(at_risk.with_suffix(".JSON"))
     place_model(models / "ocr/empty").write_bytes(b"")

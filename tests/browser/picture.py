@@ -38,8 +38,8 @@ def audit_samples(home):
     shutil.rmtree(models / "retired")
     place_model(models / "search/ranker", BLOCKED)
     (models / "ocr/empty/inference.json").write_bytes(b"")
-    for name in ("search/embedder", "search/reranker"):
-        place_model(models / name, "3.0.0/model_transformer")
+    place_model(models / "search/embedder", "3.0.0/model_mlp")
+    place_model(models / "search/reranker", "3.0.0/model_transformer")
     return before.values(), run_steps(home, "audit").records.values()
 
 
@@ -51,7 +51,7 @@ def main():
         items = [*map(BaselineEntry.of, before), *now]
         report = write_report(Path(scratch, "shown"), items, has_baseline=True, invocation=invocation)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_context(offline=True, viewport={"width": 1160, "height": 1150}).new_page()
+        page = browser.new_context(offline=True, viewport={"width": 1240, "height": 1000}).new_page()
         page.goto((report / "index.html").as_uri())
         page.screenshot(path=ROOT / "docs" / "report.png")
 

@@ -5,7 +5,9 @@ from datetime import date
 from pipelines.report.writer import ReportWriter
 from pipelines.storage import Storage
 
-PHONE = {"width": 360, "height": 740}
+PHONE = {"width": 390, "height": 664}
+"""What Safari leaves of a phone's screen."""
+DESKTOP = {"width": 1280, "height": 720}
 
 
 def listed(page):
@@ -21,19 +23,28 @@ def row(page, name):
 
 
 def open_model(page, name):
-    row(page, name).locator("summary").click()
+    row(page, name).locator("summary.row").click()
     return row(page, name).locator(".detail")
 
 
 def segment(page, target, result):
-    return page.locator(f'.bar button[data-target="{target}"][data-show="{result}"]')
+    return page.locator(".target").filter(has=page.get_by_role("link", name=target)).locator(f".bar .{result}")
 
 
-def finding(page, code, operator):
-    for more in page.locator(".ranked > .link").all()[::-1]:
+def finding(page, code):
+    for more in page.locator("#findings details:not([open]) > summary").all()[::-1]:
         more.click()
-    title = page.get_by_text(code, exact=True), page.get_by_text(operator, exact=True)
-    return page.locator(".finding").filter(has=title[0]).filter(has=title[1])
+    return page.locator(".finding").filter(has=page.locator(".code").get_by_text(code, exact=True))
+
+
+def search(page, words):
+    page.fill("#search", words)
+    page.press("#search", "Enter")
+    return listed(page)
+
+
+def held_in(record, target):
+    return [d for d in record.diagnostics if not d.releases or target in d.releases]
 
 
 def write_report(folder, items, **options):

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reading import finding, listed, open_model, segment
+from tests.browser.reading import finding, held_in, listed, open_model, segment
 
 
 def seen(page):
@@ -31,6 +32,7 @@ def test_a_link_a_reload_and_back_all_give_the_same_view(opened, audit):
         if len(views) in (4, 5):
             assert seen(opened(audit[0], page.url.partition("#")[2])) == views[-1]
 
+    del views[2]  # Opening a model is no step of its own.
     for earlier in views[-2::-1]:
         page.go_back()
         assert seen(page) == earlier
@@ -43,52 +45,69 @@ def test_a_link_to_a_model_shows_it_however_far_down_it_is(opened, audit):
 
 
 def test_a_link_made_for_another_report_shows_the_filters_that_it_applies(opened, audit):
-    page = opened(audit[0], "target=9.9&show=constructor&rows=x&finding=%3Cb%3E")
-    assert (page.input_value("#target"), page.input_value("#show"), listed(page)) == ("", "constructor", [])
-    expect(page.locator(".chip")).to_have_text(["constructor", "<b>"])
+    page = opened(audit[0], "target=9.9&show=constructor&rows=x&search=%3Cb%3E")
+    assert (page.input_value("#target"), page.input_value("#show"), listed(page)) == ("3.3.1", "constructor", [])
+    expect(page.locator(".chip")).to_have_text(["“<b>”", "constructor"])
     for _ in range(2):
         page.locator(".chip").first.click()
     assert len(listed(page)) == 100
 
 
-def held_in(record, target):
-    return [d for d in record.diagnostics if not target or not d.releases or target in d.releases]
+def test_a_link_that_is_pasted_into_the_open_report_brings_its_model_into_view(opened, audit):
+    page = opened(audit[0])
+    for path in ("weights/missing/inference.json", "legacy/boxes/inference.pdmodel"):
+        page.goto(f"{page.url.partition('#')[0]}#model={path}")
+        expect(page.locator("#rows [open] > summary", has_text=path)).to_be_in_viewport(ratio=1)
 
 
-def test_a_findings_models_stay_the_same_or_fewer_in_each_release(opened, audit):
-    page, records = opened(audit[0]), audit[1].records
-    finding(page, "needs-conversion", "pd_op.round").locator(".tally").click()
+@pytest.mark.parametrize("start", [".tile.blocked", ".target:first-of-type .blocked"])
+def test_one_back_returns_to_the_overview_and_its_focus_however_many_rows_were_opened(opened, audit, start):
+    page = opened(audit[0])
+    page.locator(start).press("Enter")
+    for summary in page.locator("summary.row").all()[:3] * 2:
+        summary.click()
+
+    page.go_back()
+
+    expect(page.locator(".chip")).to_have_count(0)
+    expect(page.locator(start)).to_be_focused()
+    expect(page.locator(start)).to_be_in_viewport()
+
+
+def test_a_findings_models_follow_the_chosen_release(opened, audit):
+    page, records = opened(audit[0], "target=3.0.0"), audit[1].records
+    finding(page, "needs-conversion").locator(".tally").click()
     counts = set()
-    for target in ("", "3.0.0", "3.3.1"):
+    for target in ("3.0.0", "3.3.1"):
         page.select_option("#target", target)
-        assert listed(page) == [
-            path
-            for path, record in records.items()
-            if any((d.code, d.operator) == ("needs-conversion", "pd_op.round") for d in held_in(record, target))
-        ]
-        counts.add(len(listed(page)))
+        expected = [path for path, r in records.items() if "needs-conversion" in {d.code for d in held_in(r, target)}]
+        assert listed(page) == expected
+        counts.add(len(expected))
     assert len(counts) > 1
 
 
-def test_findings_are_counted_and_ranked_for_the_chosen_release(opened, audit):
-    page, records = opened(audit[0], "blockers=999&others=999"), audit[1].records.values()
+def test_findings_are_counted_for_the_chosen_release_and_each_model_once(opened, audit):
+    page, records = opened(audit[0]), audit[1].records.values()
     for target in ("3.0.0", "3.3.1"):
         page.select_option("#target", target)
-        kinds = Counter(
-            kind for r in records for kind in {(d.severity, d.code, d.operator) for d in held_in(r, target)}
-        )
-        ranked = sorted((["error", "warning", "info"].index(kind[0]), -count) for kind, count in kinds.items())
-        expect(page.locator(".tally b")).to_have_text([str(-count) for _, count in ranked])
-        expect(page.locator("h1")).to_contain_text(f"ready for Paddle {target}")
-        expect(page.locator("#blockers h2")).to_have_text(f"Blockers on Paddle {target}")
+        kinds = Counter(kind for r in records for kind in {(d.code, d.result) for d in held_in(r, target)})
+        for section, has_result in (("#blockers", True), ("#others", False)):
+            codes, counts = (page.locator(f"{section} {part}").all_text_contents() for part in (".code", ".tally b"))
+            expected = [(code, str(count)) for (code, result), count in kinds.items() if bool(result) == has_result]
+            assert sorted(zip(codes, counts, strict=True)) == sorted(expected)
+        expect(page.locator("#blockers h2")).to_have_text(f"What stands in the way on Paddle {target}")
 
 
-def test_a_finding_gives_each_cause_with_its_own_count(opened, audit):
-    page = opened(audit[0])
-    kind = "needs-conversion", "pd_op.round"
-    causes = Counter(
-        d.message for record in audit[1].records.values() for d in record.diagnostics if (d.code, d.operator) == kind
+def test_a_finding_gives_its_commonest_messages_each_with_its_own_count(opened, audit):
+    page = opened(audit[0], "target=3.0.0")
+    messages = Counter(
+        message
+        for record in audit[1].records.values()
+        for message in {d.message for d in held_in(record, "3.0.0") if d.code == "needs-conversion"}
     )
-    assert len(causes) > 1
-    lines = finding(page, *kind).locator(".cause").all_text_contents()
-    assert sorted(lines) == sorted(f"{count} models: {message}" for message, count in causes.items())
+    shown = [
+        line.partition(" models: ") for line in finding(page, "needs-conversion").locator(".cause").all_inner_texts()
+    ]
+    assert [int(count) for count, _, _ in shown] == [count for _, count in messages.most_common(3)]
+    assert all(messages[message] == int(count) for count, _, message in shown)
+    expect(finding(page, "needs-conversion")).to_contain_text("And other messages")

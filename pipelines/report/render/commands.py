@@ -1,4 +1,4 @@
-"""The commands that the page offers, with the job's own paths and flags, quoted for a POSIX shell."""
+"""The commands that the page and the terminal offer, with the job's own paths and flags, quoted for a POSIX shell."""
 
 from __future__ import annotations
 
@@ -12,22 +12,12 @@ from typing import Any, NamedTuple
 from pipelines.discovery.patterns import Selection
 from pipelines.report.folder import patterns_for
 from pipelines.report.records import Record
+from pipelines.report.render.steps import Action, Step
 from pipelines.report.text import printable
 from pipelines.storage import paths
-from pirlib import Cell, Code, Result, Verdict
-from pirlib.targets.target import ONNX
+from pirlib.targets.target import ONNX, ONNX_EXPORTER
 
 _ESCAPES = re.compile(r"(\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[nrt]))+")
-
-
-class Commands(NamedTuple):
-    """For one target. The page adds `--include` to the first three, which then take one model."""
-
-    audit: str
-    convert: str
-    prove: str
-    fleet: str | None
-    """Converts all that the job took. None if that was a list, which the report does not know."""
 
 
 class Invocation(NamedTuple):
@@ -45,61 +35,56 @@ class Invocation(NamedTuple):
     def of(input: str, selection: Selection, options: Any, report: str, *, is_whole: bool = True) -> Invocation:
         return Invocation(input, selection, options, is_whole, patterns_for(report, input))
 
-    def commands(self, target: str, *, is_one_file: bool) -> Commands | None:
-        """Each has a report folder of its own, so that it replaces neither this report nor a baseline."""
-        folder = paths.folder_of(self.input) if is_one_file else self.input
-        target = ONNX if self.options.writes_onnx else target
-        output = self.options.output or _beside(folder, target)
-        excluded = [pattern for pattern in self.selection.exclude if pattern not in self.of_the_report]
-        shared = ["--to", target, *self._flags(""), *_flag("--exclude", excluded)]
-        shared += _flag("--include-hidden", self.selection.include_hidden)
-        convert = [
-            "convert",
-            self.input,
-            *([] if self.options.in_place else [output]),
-            *shared,
-            *self._flags("convert"),
-        ]
-        proving = ["--dry-run"] if self.options.prove else ["--prove", "--dry-run"]
-        if self.options.mode == "audit":  # An audit speaks of the untouched file.
-            proving.append("--only-needed")
-        of_one = ["--report", _beside(output, "model-report")]
-        of_all = [*_flag("--include", self.selection.include), *_flag("--exclude", self.of_the_report)]
-        of_all += ["--report", _beside(output, "report")]
-        audit, one, proof, fleet = (
-            shlex.join(["pirfleet", *words])
-            for words in (
-                ["audit", self.input, *shared, *of_one],
-                [*convert, *of_one],
-                [*convert, *proving, *of_one],
-                [*convert, *of_all],
-            )
-        )
-        if printable(fleet) != fleet:  # Shown escaped, it would name other files; pasted raw, it drives the terminal.
+    def command(self, step: Step, *, is_one_file: bool) -> str | None:
+        """Spell a step. For one model the page adds `--include`. None if no command would take the right files."""
+        if step.action is Action.UNDO:
+            words = ["undo", self.input]
+        elif step.action is Action.CONVERT_ALL and not self.is_whole:  # The report does not know the job's list.
             return None
-        return Commands(audit, one, proof, fleet if self.is_whole else None)
+        else:
+            words = self._job(step, paths.folder_of(self.input) if is_one_file else self.input)
+        command = shlex.join(["pirfleet", *words])
+        # Shown escaped, it would name other files; pasted raw, it drives the terminal.
+        return command if printable(command) == command else None
 
-    def _flags(self, mode: str) -> Iterator[str]:
-        """Spell the options of one mode, or of both, that are not at their defaults."""
-        for field in fields(self.options):
-            value, about = getattr(self.options, field.name), field.metadata
-            if about.get("on_the_page") and about["only_in"] == mode and value != field.default:
+    def _job(self, step: Step, folder: str) -> list[str]:
+        """Each has a report folder of its own, so that it replaces neither this report nor a baseline."""
+        options = self.options
+        target = ONNX if step.target == ONNX_EXPORTER and ONNX in options.target else step.target
+        output = options.output or _beside(folder, target)
+        if step.action is Action.AUDIT:
+            words = ["audit", self.input]
+        else:
+            words = ["convert", self.input] if options.in_place else ["convert", self.input, output]
+        words += ["--to", target, *self._flags(step)]
+        words += _flag("--exclude", [one for one in self.selection.exclude if one not in self.of_the_report])
+        words += _flag("--include-hidden", self.selection.include_hidden)
+        if step.action is not Action.CONVERT_ALL:
+            return [*words, "--report", _beside(output, "model-report")]
+        words += [*_flag("--include", self.selection.include), *_flag("--exclude", self.of_the_report)]
+        return [*words, "--report", _beside(output, "report")]
+
+    def _flags(self, step: Step) -> Iterator[str]:
+        """Spell the job's options as the step changes them, but for those at their defaults.
+
+        `--paddle` stays valid: no step of a conversion drops `--prove`, and an audit has it only to learn a release.
+        """
+        options = self.options
+        values = {field.name: getattr(options, field.name) for field in fields(options)}
+        values["runtime"] = step.runtime or options.runtime
+        values["allow"] = tuple(dict.fromkeys((*options.allow, *step.waived)))
+        is_a_proof = step.action in (Action.PROVE, Action.MEASURE)
+        if is_a_proof:
+            values["prove"] = True
+        if step.action is Action.MEASURE:
+            values["exact"] = False
+        if step.action is Action.PROVE and options.mode == "audit":  # An audit speaks of the untouched file.
+            values["only_needed"] = True
+        for field in fields(options):
+            value, about = values[field.name], field.metadata
+            if about.get("on_the_page") and value != field.default:
                 yield from _flag(about["flag"], value) if value else [about["flag"].replace("--", "--no-")]
-
-
-def next_step(record: Record, cell: Cell, *, is_dry_run: bool) -> tuple[str, str] | None:
-    """Return a title, with `{}` for the target, and the name of the command that comes next for a model."""
-    if Code.ARCHIVED_MODEL in cell.codes:  # Once unpacked, its models have other paths.
-        return None
-    converts = record.is_conversion or cell.verdict is Verdict.CONVERTIBLE
-    then, command = ("convert it", "convert") if converts else ("check it again", "audit")
-    if cell.result is Result.NEEDS_WEIGHTS:
-        return f"Once it has its weights, {then} for {{}}:", command
-    if cell.result in (Result.UNKNOWN, Result.BLOCKED):
-        return f"Once it is mended, {then} for {{}}:", command
-    if is_dry_run or (converts and not record.is_conversion):
-        return "Write it for {}:" if is_dry_run else "Convert it for {}:", "convert"
-    return f"Prove it{' again' if record.proof else ''} on {{}}, without writing a model:", "prove"
+        yield from _flag("--dry-run", is_a_proof)
 
 
 def includes_for(record: Record) -> str | None:

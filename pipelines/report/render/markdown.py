@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from pipelines.report.causes import Cause
 from pipelines.report.summary import Summary
 from pipelines.report.text import counted, markdown_text
 
@@ -30,14 +31,19 @@ def _lines(summary: Summary) -> Iterator[str]:
                 names += ", ..."
             yield f"- **{len(paths):,} {change.label}**{': ' + names if paths else ''}"
         yield ""
-    if summary.findings:
+    if summary.causes:
         yield "### Findings\n"
-        rows = [(f.severity, f.code, f.operator or "", f.models, f.examples[0], f.remedy) for f in summary.findings]
+        rows = list(map(_row, sorted(summary.causes, key=lambda cause: not cause.failing)))
         yield from _table(("Severity", "Code", "Operator", "Models", "For example", "Remedy"), rows[:_MAX_ROWS])
         if len(rows) > _MAX_ROWS:
             yield f"index.html has {counted(len(rows) - _MAX_ROWS, 'more kind')} of finding.\n"
     yield from (f"> {markdown_text(note)}\n" for note in summary.notes())
     yield f"Written by pirfleet {summary.pirfleet_version}."
+
+
+def _row(cause: Cause) -> tuple[object, ...]:
+    commonest = cause.wordings[0]
+    return cause.severity, cause.code, commonest.operators_in_words(), cause.models, commonest.example, commonest.remedy
 
 
 def _table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:

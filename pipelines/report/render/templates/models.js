@@ -1,111 +1,91 @@
 // The list of models, a screenful at a time, and what each row opens to.
-const TAGS = ["newly_broken", "fixed", "added", "gone", "legacy", "cured",
-  "proof_same", "proof_differs", "proof_fails", "proof_not_run"];
-
 function drawModels() {
   const places = matching(view);
   // A link can name a model that lies beyond the rows which are drawn.
   const shown = places.filter((index, place) => place < view.rows || view.model.includes(data.paths[index]));
-  const hasAbsent = places.some((index) => profileAt(index).isAbsent);
-  byId("count").textContent = hasAbsent ? counted(places.length, "model") : `${number(places.length)} of ${counted(total, "model")}`;
-  fill("chips", ...chips());
-  fill("columns", ...(isConversion && targets.length < 2 ? [] : targets).map(({ name }) => column(name, name)));
+  const total = matching({ ...view, search: "", show: "" }).length;
+  const hasAbsent = places.some((index) => !cellIn(profileAt(index), view.target).result);
+  const hidden = view.search && view.show ? matching({ ...view, show: "" }).length - places.length : 0;
+  fill("count", hasAbsent ? counted(places.length, "model") : `${number(places.length)} of ${counted(total, "model")}`,
+    hidden && `. The filter “${view.show}” hides ${number(hidden)} more.`);
+  fill("chips", view.search && chip("search", `“${view.search}”`), view.show && chip("show", view.show));
+  [...byId("columns").children].forEach((head, at) => head.classList.toggle("chosen", groups[at].includes(view.target)));
   fill("rows", ...shown.map(row));
   byId("more").hidden = shown.length === places.length;
 }
 
-function chips() {
-  const applied = {
-    search: view.search && `“${view.search}”`,
-    target: view.target && titleOf(view.target),
-    show: view.show && labelOf(view.show),
-    finding: view.finding,
+function chip(key, label) {
+  const remove = () => {
+    go({ [key]: "" });
+    byId("count").focus({ preventScroll: true });
   };
-  return Object.entries(applied).filter(([, label]) => label).map(([key, label]) => {
-    const chip = button("chip", () => {
-      go({ [key]: "" });
-      byId("count").focus();
-    }, label);
-    chip.ariaLabel = `Remove the filter ${label}`;
-    return chip;
-  });
-}
-
-function column(target, ...children) {
-  const node = element("span", target === view.target ? "chosen" : "", ...children);
-  node.style.setProperty("--letters", target.length);
-  return node;
+  return Object.assign(button("chip", remove, label), { ariaLabel: `Remove the filter ${label}` });
 }
 
 function mark(cell) {
-  const node = element("i", `mark ${cell.result}${cell.exact ? "" : " inexact"}`);
-  node.title = node.ariaLabel = `${cell.target}: ${labels[cell.result]}${cell.exact ? "" : `, ${labels.inexact}`}`;
-  node.role = "img";
-  return node;
+  const words = `${cell.target}: ${cell.filters[0]}`;
+  return Object.assign(element("i", `mark ${cell.result}`), { title: words, ariaLabel: words, role: "img" });
 }
 
-function cellsOf(profile) {
-  if (isConversion && targets.length < 2) {
-    return profile.cells.map((cell) => element("span", "outcome", mark(cell), ` ${labels[cell.result]}`));
-  }
-  return targets.map(({ name }) => column(name, ...cellsIn(profile, name).map(mark)));
-}
-
-function tagsOf(profile) {
-  const holds = (tag) => profile.flags.includes(tag) || (tag === "cured" && passes(profile, tag, view.target));
-  const tags = TAGS.filter(holds).map((tag) => element("small", `tag ${tag}`, labels[tag]));
-  const found = heldIn(profile.findings, view.target);
-  const gravest = SEVERITIES.find((severity) => found.some((f) => f.severity === severity));
-  if (gravest) tags.push(element("small", gravest, counted(found.length, "finding")));
-  return tags.flatMap((tag) => [" ", tag]);
+function columnsOf(profile) {
+  return groups.map((group) => {
+    const isChosen = group.includes(view.target);
+    const cell = cellIn(profile, isChosen ? view.target : group.at(-1));
+    if (groups.length > 1) return element("span", isChosen ? "chosen" : "", cell?.result && mark(cell));
+    return cell.result && element("span", "outcome", mark(cell), ` ${cell.filters[0]}`);
+  });
 }
 
 function row(index) {
   const profile = profileAt(index);
   const path = data.paths[index];
-  const name = element("span", "name", element("bdi", "path", path), ...tagsOf(profile));
-  const details = element("details", "", element("summary", "row", name, element("span", "cells", ...cellsOf(profile))));
-  const drawDetail = () => details.querySelector(".detail") ?? details.append(detail(index));
+  const cell = cellIn(profile, view.target);
+  const cause = data.findings[profile.causes[cellsOf(profile).indexOf(cell)]];
+  const tags = cell.tags.flatMap((tag) => [" ", element("small", `tag ${tag.replaceAll(" ", "-")}`, tag)]);
+  const name = element("span", "name", element("bdi", "path", path), ...tags,
+    cause && element("small", "why", element("b", "", cause.code), ` ${text(cause.operator)} ${text(cause.message)}`));
+  const details = element("details", "", element("summary", "row", name, element("span", "cells", ...columnsOf(profile))));
+  const drawDetail = () => details.querySelector(".detail") ?? details.append(detail(index, cell));
   details.open = view.model.includes(path);
   if (details.open) drawDetail();
   details.firstElementChild.addEventListener("click", () => {
     const others = view.model.filter((other) => other !== path);
-    remember({ model: details.open ? others : [...others, path] });
+    remember({ model: details.open ? others : [...others, path] }, { replace: true });
     drawDetail();
   });
   return details;
 }
 
-function detail(index) {
+function detail(index, cell) {
   const profile = profileAt(index);
-  const found = heldIn(profile.findings, view.target);
-  const elsewhere = profile.findings.length - found.length;
-  const facts = [
-    profile.isAbsent && "It is no longer in the input.",
-    profile.flags.includes("legacy") && "A legacy model.",
-    profile.sources.length && `Saved by Paddle ${profile.sources.join(" or ")}.`,
-    !profile.isAbsent && !found.length && (view.target ? `No findings on ${titleOf(view.target)}.` : "No findings."),
-    elsewhere && `${counted(elsewhere, "finding")} on other targets.`,
-  ];
-  const part = (title, lines) => lines.length > 0 && element("div", "", element("h3", "", title), ...lines);
-  const line = (words) => element("p", "", words);
-  // In an audit, a cure is the remedy of a finding above.
-  const cures = isConversion ? profile.cures : [];
+  const here = findingsOf(profile).filter((f) => !f.targets.length || f.targets.includes(view.target));
+  const elsewhere = findingsOf(profile).filter((f) => !here.includes(f));
+  const [title, command] = job?.commands[cell.step] ?? [];
+  const includes = job?.isOneFile ? "" : ` ${profile.includes ?? `--include ${data.paths[index]}`}`;
+  const part = ([heading, lines]) => element("div", "", element("h3", "", heading), ...lines.map((line) => element("p", "", text(line))));
+  const written = job?.isDryRun ? "It would be written as " : cell.result === "ready" ? "The file to deploy: " : "It was written as ";
+  const others = element("details", "elsewhere",
+    element("summary", "", `${counted(elsewhere.length, "finding")} on other targets`), ...elsewhere.map(finding));
+  others.open = !here.length;
   return element("div", "detail",
-    element("p", "faint", facts.filter(Boolean).join(" ")),
-    ...found.map(findingOfModel),
-    part("Cures", cures.map((cure) =>
-      element("p", "", element("code", "", cure.code), " ", element("b", "", cure.operator), ` ${cure.cause}`))),
-    part("Proof", profile.evidence.map(line)),
-    part("Changes", profile.changes.map(line)),
-    modelCommand(index));
+    element("p", "faint", text(profile.origin), !here.length && cell.result && ` No findings on ${view.target}.`),
+    ...(profile.before ?? []).map((line) => element("p", "before", text(line))),
+    profile.written && element("p", "written", written, pathBox(deployed(index))),
+    ...here.map(finding),
+    command && commandBox(title, command + includes),
+    ...profile.parts.map(part),
+    elsewhere.length && others);
 }
 
-function findingOfModel(f) {
-  const where = [f.layer && `in ${f.layer}`, f.count > 1 && `${number(f.count)} times`, targetsInWords(f.targets), f.waived && "waived"];
+function deployed(index) {
+  if (!job) return writtenPath(index);
+  return job.outputIsOneFile ? job.output : `${job.writtenTo}/${writtenPath(index)}`;
+}
+
+function finding(f) {
   return element("div", "",
-    element("p", "", element("b", f.severity, f.severity), " ", element("code", "", f.code), " ", element("b", "", f.operator), " ",
-      element("small", "", where.filter(Boolean).join(" · "))),
-    element("p", "", f.message),
-    element("p", "faint", ...withCode(f.remedy)));
+    element("p", "", element("b", f.severity, f.severity), " ", element("code", "", f.code), " ", element("b", "", text(f.operator)), " ",
+      element("small", "", text(f.where))),
+    element("p", "", text(f.message)),
+    element("p", "remedy", ...withCode(text(f.remedy))));
 }

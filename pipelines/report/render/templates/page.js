@@ -1,28 +1,20 @@
 // Draw the view, and connect the controls to it.
 const SEARCH_PAUSE_MS = 150;
-const filters = [...Object.keys(labels), ...cureCodes.map((code) => CURE + code)].filter((show) => countShown(show, ""));
-let overviewDrawnFor;
+let drawnTarget;
 let pendingSearch;
-
-const offer = (show) => byId("show").add(new Option(labelOf(show), show));
-
-function drawControls() {
-  // A filter that matches no model is still applied, so the menu must be able to show it.
-  if (![...byId("show").options].some((option) => option.value === view.show)) offer(view.show);
-  for (const id of ["search", "target", "show"]) {
-    if (byId(id).value !== view[id]) byId(id).value = view[id];
-  }
-}
 
 function draw() {
   clearTimeout(pendingSearch);
-  drawControls();
-  const overview = [view.target, view.blockers, view.others].join();
-  if (overview !== overviewDrawnFor) {
-    overviewDrawnFor = overview;
-    drawAnswer();
-    drawCards();
-    drawFindings();
+  // The menu lacks the filters of single findings, and must be able to show the one that is applied.
+  if (![...byId("show").options].some((option) => option.value === view.show)) byId("show").add(new Option(view.show, view.show));
+  for (const id of ["search", "target", "show"]) {
+    if (byId(id).value !== view[id]) byId(id).value = view[id];
+  }
+  if (drawnTarget !== view.target) {
+    drawnTarget = view.target;
+    if (targets.length > 1) fill("overview", byId(`overview-${view.target}`).content.cloneNode(true));
+    const next = job?.fleetCommands[view.target];
+    fill("next", next && commandBox(...next));
   }
   drawModels();
 }
@@ -41,7 +33,7 @@ byId("search").addEventListener("input", () => {
 byId("search").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   search();
-  enterList();
+  enterListIfAsked();
 });
 byId("show").addEventListener("change", () => narrow({ show: byId("show").value }));
 byId("target").addEventListener("change", () => go({ target: byId("target").value, search: byId("search").value }));
@@ -50,18 +42,20 @@ byId("more").addEventListener("click", () => {
   go({ rows: shown + DEFAULT_VIEW.rows }, { replace: true });
   byId("rows").children[shown]?.firstElementChild.focus();
 });
-for (const count of document.querySelectorAll(".target button, .tile")) {
-  count.addEventListener("click", () => list({ target: count.dataset.target, show: count.dataset.show }));
-}
-addEventListener("popstate", () => {
-  view = viewInAddress();
-  draw();
+addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (link.matches(".skip")) {
+    document.querySelector(link.hash).focus();
+    return document.activeElement.scrollIntoView();
+  }
+  link.focus({ preventScroll: true }); // Safari gives a clicked link no focus.
+  go(viewIn(link.hash));
+  if (!link.isConnected) document.querySelector("[aria-current=true]").focus({ preventScroll: true });
+  enterListIfAsked();
 });
+addEventListener("popstate", arrive);
 
-filters.forEach(offer);
-drawRun();
-drawMovements();
-draw();
-// After a reload or Back, the browser itself returns to where the reader was.
-const isFollowedLink = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-if (isFollowedLink && (view.search || view.show || view.finding || view.model.length)) enterList();
+if (job) fill("run", "From ", pathBox(job.input), job.output && " to ", job.output && pathBox(job.output));
+arrive();

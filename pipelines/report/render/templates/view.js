@@ -1,18 +1,16 @@
 // What the reader looks at. It lives in the address alone, so a link, a reload and Back all give the same view.
-const DEFAULT_VIEW = { search: "", target: "", show: "", finding: "", rows: 100, blockers: 5, others: 5, model: [] };
-const WHOLE_LIST = { search: "", show: "", finding: "", rows: DEFAULT_VIEW.rows, model: [] };
+const DEFAULT_VIEW = { target: targets.at(-1) ?? "", show: "", search: "", rows: 100, model: [] };
 
-function viewInAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const found = {};
-  for (const [key, usual] of Object.entries(DEFAULT_VIEW)) {
-    if (Array.isArray(usual)) found[key] = given.getAll(key);
-    else if (typeof usual === "number") found[key] = Math.max(usual, parseInt(given.get(key), 10) || 0);
-    else found[key] = given.get(key) ?? usual;
-  }
-  // The link may have been made for another report.
-  if (!targets.some((target) => target.name === found.target)) found.target = "";
-  return found;
+function viewIn(hash) {
+  const given = new URLSearchParams(hash.slice(1));
+  return {
+    // The link may have been made for another report.
+    target: targets.includes(given.get("target")) ? given.get("target") : DEFAULT_VIEW.target,
+    show: given.get("show") ?? "",
+    search: given.get("search") ?? "",
+    rows: Math.max(DEFAULT_VIEW.rows, parseInt(given.get("rows"), 10) || 0),
+    model: given.getAll("model"),
+  };
 }
 
 function addressOf(changes) {
@@ -23,13 +21,16 @@ function addressOf(changes) {
   return `#${given.toString().replaceAll("%2F", "/")}`;
 }
 
-let view = viewInAddress();
+let view = viewIn(location.hash);
+const stops = () => [...document.querySelectorAll("a, button, input, select, summary")];
 
+// A step that is left keeps the place of the focus, for Back.
 function remember(changes, { replace = false } = {}) {
   const address = addressOf(changes);
   if (address === addressOf({})) return;
-  history[replace ? "replaceState" : "pushState"](null, "", address);
-  view = viewInAddress();
+  if (!replace) history.replaceState({ focus: stops().indexOf(document.activeElement) }, "");
+  history[replace ? "replaceState" : "pushState"]({}, "", address);
+  view = viewIn(address);
 }
 
 function go(changes, options) {
@@ -37,15 +38,19 @@ function go(changes, options) {
   draw();
 }
 
-// List just what a count stands for, and take the reader there.
-function list(changes) {
-  go({ ...WHOLE_LIST, ...changes });
-  enterList();
-}
-
-function enterList() {
+function enterListIfAsked() {
+  if (!view.search && !view.show && !view.model.length) return;
   const opened = document.querySelector("#rows > details[open] > summary");
   (opened ?? byId("count")).focus({ preventScroll: true });
   byId("models").scrollIntoView();
   opened?.parentElement.scrollIntoView({ block: "nearest" });
+}
+
+// Only an address that the reader brought has no state. To the others the browser itself scrolls back.
+function arrive() {
+  view = viewIn(location.hash);
+  draw();
+  if (history.state) return stops()[history.state.focus]?.focus({ preventScroll: true });
+  history.replaceState({}, "");
+  enterListIfAsked();
 }
