@@ -51,14 +51,18 @@ not_for_inference: [
 
 # Operators whose result is 0-D when X and Y are, even where a file from before 0-D tensors declares [1].
 pointwise: [
-  abs, cast, ceil, clip, cos, elementwise_add, elementwise_div, elementwise_floordiv, elementwise_max, elementwise_min,
-  elementwise_mod, elementwise_mul, elementwise_pow, elementwise_sub, equal, exp, floor, greater_equal, greater_than,
-  less_equal, less_than, log, logical_and, logical_not, logical_or, logical_xor, not_equal, pow, reciprocal, relu, round,
-  rsqrt, scale, sigmoid, sin, sqrt, square, tanh,
+  abs, acos, acosh, asin, asinh, atan, atanh, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, brelu, cast, ceil,
+  celu, clip, cos, cosh, digamma, elementwise_add, elementwise_div, elementwise_floordiv, elementwise_fmax,
+  elementwise_fmin, elementwise_max, elementwise_min, elementwise_mod, elementwise_mul, elementwise_pow,
+  elementwise_sub, elu, equal, erf, erfinv, exp, expm1, floor, gelu, greater_equal, greater_than, hard_shrink,
+  hard_sigmoid, hard_swish, isfinite_v2, isinf_v2, isnan_v2, leaky_relu, less_equal, less_than, lgamma, log, log10,
+  log1p, log2, logical_and, logical_not, logical_or, logical_xor, logit, logsigmoid, mish, not_equal, pow, reciprocal,
+  relu, relu6, round, rsqrt, scale, selu, sigmoid, sign, silu, sin, sinh, softplus, softshrink, softsign, sqrt, square,
+  stanh, swish, tan, tanh, tanh_shrink, thresholded_relu, trunc,
 ]
 
 # Operators whose result has another shape for a 0-D input than for one of shape [1].
-rank_sensitive: [fill_any_like, gather, shape, stack, unsqueeze2, where]
+rank_sensitive: [fill_any_like, gather, shape, stack, sum, unsqueeze2, where]
 
 # Operators that share their PIR operator with a newer one, which is written in their place.
 superseded: [

@@ -260,6 +260,11 @@ limits:
     when: ranks_for_the_model
     fault: orders equal elements in its own way
     otherwise: results-differ
+  - operators: [equal, not_equal]
+    dtypes: [int64]
+    when: compares_wide_integers
+    fault: compares only the low 32 bits
+    rewrite: by_a_zero_difference
   - operators: [less_than, less_equal, greater_than, greater_equal]
     dtypes: [int32, int64]
     when: orders_large_integers

@@ -27,6 +27,7 @@ _CARRYING = _MOVING | _named("builtin.combine builtin.split concat stack split s
 _SHIFTING = _named("add subtract scale sum cumsum maximum minimum where while cf.yield")
 _LOOKING_UP = _named("embedding one_hot sequence_mask arange")
 _AS_FOR_MASKS = _named("shape shape64 numel full_like equal not_equal bitwise_and logical_and logical_or logical_not")
+_EQUALITIES = _named("equal not_equal")
 _COMPUTING = _named("multiply divide floor_divide remainder less_than less_equal greater_than greater_equal")
 _SYMMETRIC = _SHIFTING | _COMPUTING | _AS_FOR_MASKS | _named("builtin.combine")
 """Their later operands are values like the first, and no indices."""
@@ -65,8 +66,30 @@ def _carried_on(match: Match, op: Operation) -> Iterator[Value]:
 @condition
 def may_exceed_int32(data: Match) -> bool:
     """Say whether an input may hold ids or times, and is then computed with or handed out."""
-    names = (data.editor.original(op).name for op in _readers_if_unbounded(data))
-    return any(name not in _CARRYING | _AS_FOR_MASKS for name in names)
+    readers = _readers_if_unbounded(data)
+    names = (data.editor.original(op).name for op in readers)
+    return any(name not in _CARRYING | _AS_FOR_MASKS for name in names) or _compares_ids(data, readers)
+
+
+def _compares_ids(data: Match, readers: list[Operation]) -> bool:
+    """What is only held against 0 or 1 is a mask."""
+    tests = (data.at(op) for op in readers if op.name in _EQUALITIES)
+    return any(test and {test.number(0), test.number(1)}.isdisjoint({0, 1}) for test in tests)
+
+
+@condition
+def compares_wide_integers(test: Match) -> bool:
+    inputs = (test.at(op) for op in test.editor.find("pd_op.data"))
+    wide = (data for data in inputs if data and data.main_dtype() is DataType.INT64)
+    return any(test.op in _readers_if_unbounded(data) for data in wide)
+
+
+@rewrite
+def by_a_zero_difference(site: Site) -> Tensor:
+    """`equal` and `not_equal`."""
+    x, y = site.inputs()
+    differs = (x - y).cast(DataType.BOOL)
+    return differs if site.op.name.endswith("not_equal") else ~differs
 
 
 @condition

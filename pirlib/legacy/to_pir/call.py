@@ -11,6 +11,7 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, Kind, TensorType, Type
 from pirlib.legacy.to_pir.attribute_values import PLAIN_TYPES, converted
 from pirlib.legacy.to_pir.forms import Form
+from pirlib.legacy.to_pir.scalars import leaves_no_axis
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.formulas import reshaped
@@ -199,13 +200,13 @@ class Call:
         elif self._misdeclared and type.dtype in self._misdeclared and not self.definition.names_its_dtype:
             # A wrong dtype would select wrong kernels. The exporter handed it on from input to output.
             type = TensorType.of(self._misdeclared[type.dtype], type.shape)
-        if self.is_pointwise and type.shape == (1,) and self._reads_only_scalars():
-            return TensorType(type.element, ())
-        return type
+        return TensorType(type.element, ()) if type.shape == (1,) and self._gives_a_scalar() else type
 
-    def _reads_only_scalars(self) -> bool:
-        names = [*self._op.inputs.get("X", ()), *self._op.inputs.get("Y", ())]
-        return all(not self._scope.read(name).shape for name in names)
+    def _gives_a_scalar(self) -> bool:
+        names = (name for slot in ("X", "Y", "Input") for name in self._op.inputs.get(slot, ()))
+        if self.is_pointwise:
+            return all(not self._scope.read(name).shape for name in names)
+        return leaves_no_axis(self._op, (len(self._scope.read(name).shape) for name in names))
 
 
 def _of_kind(value: Tensor, kind: Kind, slot: str) -> Tensor:

@@ -74,6 +74,11 @@ def test_each_write_makes_a_new_value():
     assert formula(program([IMAGE, Y, variable("t", -1, 4, 6, 6)], ops)) == "add(relu(x), tanh(relu(x)))"
 
 
+def test_one_row_keeps_its_axis():
+    variables = [variable("x", 1, 7), variable("y", 1, dtype=INT64)]
+    assert translated(program(variables, [op("arg_max", "X=x", "Out=y", axis=1)], version=1008005)).findings == []
+
+
 def test_a_scalar_of_an_old_file_is_widened_where_its_rank_matters():
     variables = [variable("x", 7), variable("m", 1), variable("y", 2)]
     data = program(variables, [op("mean", "X=x", "Out=m"), op("concat", "X=m,m", "Out=y")])
@@ -85,6 +90,8 @@ def test_a_scalar_of_an_old_file_is_widened_where_its_rank_matters():
     [
         ([variable("x", 7), variable("y", 1)], op("mean", "X=x", "Out=y")),
         ([variable("x", 2, 7, dtype=INT32), variable("y", 7, dtype=INT32)], op("reduce_sum", "X=x", "Out=y")),
+        ([variable("x", 7), variable("y", 1)], op("matmul_v2", "X=x Y=x", "Out=y")),
+        ([variable("x", 1, 7), variable("y", 1, dtype=INT64)], op("arg_max", "X=x", "Out=y", axis=0, flatten=True)),
         (ROW, op("hard_swish", "X=x", "Out=y", offset=2.0)),
         (ROW, op("relu6", "X=x", "Out=y", threshold=4.0)),
         (ROW, op("leaky_relu", "X=x", "Out=y", alpha=2.0)),

@@ -172,6 +172,7 @@ CASES = {
     "dequantised": case(ONNX, "dequantize_linear", [X, SCALE, SCALE * 0, None, None], X * SCALE / 127, **QUANTISER | {"quant_axis": 1}),
     "narrowed_at_once": built(OPENVINO, lambda x: x + listed([0.3], DataType.FLOAT64, x.builder).cast(x.dtype), [X], X + 0.3),
     "by_their_difference": case(ONNX, "less_than", list(TIMES), np.less(*TIMES)),
+    "by_a_zero_difference": case(ONNX, "equal", [np.array([2**32 + 5, 5]), np.array([5, 5])], np.array([False, True])),
     "factor_by_factor": case(ONNX, "prod", [INTEGERS[:4], [0]], INTEGERS[:4].prod(), keepdim=False, reduce_all=False),
     "cast_before_it_is_moved": built(OPENVINO, lambda x: unsqueezed(x, [0]).cast(DataType.FLOAT32), [TIMES[0] * 1000], (TIMES[0] * 1000).astype("float32")[None]),
     # The predictor of Paddle 2.6.

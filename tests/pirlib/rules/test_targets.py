@@ -84,6 +84,14 @@ def test_an_operator_that_no_output_needs_is_no_obstacle():
     assert operator_names(outcome.data) == ["pd_op.data", "pd_op.relu", "pd_op.fetch"]
 
 
+@pytest.mark.parametrize(("number", "is_exact"), [(0, True), (7, False)])
+def test_openvino_may_compare_a_mask_but_no_ids(number, is_exact):
+    def formula(x):
+        return x.builder.emit("equal", [x, x.builder.constant(number, x.dtype)], pirlib.DataType.BOOL, x.shape)
+
+    assert pirlib.convert(program_for(formula, drawn(2).astype("int64")), to="openvino", exact=False).exact is is_exact
+
+
 def test_what_a_consumer_computes_less_precisely_is_declared_and_refused_if_exact():
     data = applying("tanh", "float64")
     outcome = pirlib.convert(data, to="openvino", exact=False)
