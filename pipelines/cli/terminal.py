@@ -105,9 +105,12 @@ def show_summary(summary: Summary, job: Job) -> None:
 
 def _lines_of(cause: Cause) -> Iterator[str]:
     """A path stands only for the models that have the very message below it."""
+    named_alone = None
     for wording, remedy in cause.with_remedies():
         others = f" and {wording.models - 1:,} more" if wording.models > 1 else ""
-        yield f"{cause.severity}[{cause.code}] {wording.example}{others}"
+        if others or wording.example != named_alone:
+            yield f"{cause.severity}[{cause.code}] {wording.example}{others}"
+        named_alone = None if others else wording.example
         yield "  " + ": ".join(filter(None, (wording.operators_in_words(), wording.message)))
         if remedy:
             yield f"  {remedy}"

@@ -8,11 +8,13 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 from playwright.sync_api import expect
 
 import pipelines
 from pipelines.cli import main
 from pipelines.discovery.patterns import Selection
+from pipelines.report.proof import Proof, ProofResult
 from pipelines.report.render.commands import Invocation
 from tests.browser.fleet import BLOCKED, WITHOUT_PARAMETERS
 from tests.browser.reading import open_model, search, write_report
@@ -120,6 +122,14 @@ def test_no_proof_is_offered_for_a_model_that_cannot_run(opened, request, report
 def test_a_model_that_is_not_exact_is_offered_a_measurement(opened, conversion):
     words = copied(open_model(opened(conversion[0]), "cast_float16"))
     assert {"--no-exact", "--prove", "--dry-run"} <= set(words)
+
+
+@pytest.mark.parametrize(("result", "commands"), [(ProofResult.NOT_RUN, 1), (ProofResult.SAME, 0)])
+def test_a_measurement_is_offered_until_a_proof_has_run(opened, conversion, tmp_path, result, commands):
+    record = structs.replace(conversion[1].records["3.0.0/cast_float16/inference.json"], proof=Proof(result))
+    job = pipelines.Job(mode="convert", input="/in", output="/out", prove=True)
+    report = write_report(tmp_path, [record], invocation=Invocation.of(job.input, Selection(), job, job.report))
+    expect(open_model(opened(report), "cast_float16").locator(".command")).to_have_count(commands)
 
 
 def test_a_blocked_model_gets_no_other_targets_command_and_its_own_runs_once_it_is_mended(opened, tmp_path):

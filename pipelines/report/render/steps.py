@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from pipelines.report.proof import ProofResult
 from pipelines.report.records import Record
 from pipelines.report.summary import Summary
 from pipelines.report.text import counted
@@ -60,9 +61,10 @@ def model_step(summary: Summary, record: Record, cell: Cell, findings: Sequence[
     converts = record.is_conversion or cell.verdict is Verdict.CONVERTIBLE
     again = Action.CONVERT if converts else Action.AUDIT
     do_again = f"convert it for {title}" if converts else f"check it again for {title}"
-    can_be_proved = set(cell.codes).isdisjoint(_BEYOND_A_PROOF)
+    was_run = record.proof is not None and record.proof.result is not ProofResult.NOT_RUN
     # A proof of what was converted in place would only compare the result with itself.
     has_original = not (summary.in_place and record.status is Status.CONVERTED and not summary.dry_run)
+    proof_would_help = has_original and not was_run and set(cell.codes).isdisjoint(_BEYOND_A_PROOF)
 
     def step(words: str, action: Action) -> Step:
         if runtime:
@@ -74,13 +76,13 @@ def model_step(summary: Summary, record: Record, cell: Cell, findings: Sequence[
         return step(f"after the remedy above, {do_again}", again)
     if Result.NEEDS_WEIGHTS in results:
         return step(f"give it its weights, and then {do_again}", again)
-    if Result.NOT_EXACT in results and can_be_proved and has_original and not record.proof:
+    if Result.NOT_EXACT in results and proof_would_help:
         return step(f"measure the difference on {title}, without writing a model", Action.MEASURE)
     if Result.NOT_EXACT in results and not runtime:
         return None  # What is left is to decide whether to accept it.
     if runtime or summary.dry_run or Result.NEEDS_CONVERSION in results:
         return step(do_again, again)
-    if can_be_proved and has_original and not record.proof:
+    if proof_would_help:
         return step(f"prove it on {title}, without writing a model", Action.PROVE)
     return None
 

@@ -85,3 +85,10 @@ def test_a_message_is_printed_once_for_the_model_that_it_fails_and_those_that_a_
     write_files(tmp_path / "in", {"new/inference.json": b""})
     lines = printed("audit", baseline="before")
     assert [line for line in lines if line.startswith("error[")] == ["error[empty-file] new/inference.json and 1 more"]
+
+
+def test_a_model_is_named_once_above_its_messages_of_one_code(printed, tmp_path):
+    place_model(tmp_path / "in", "3.0.0/interp_bilinear_scale_inexact")
+    lines = printed("audit", target="3.3.1")
+    start = lines.index("warning[size-may-differ] inference.json")
+    assert [line.split()[-1] for line in lines[start + 1 : start + 3]] == ["0.7", "1.3"]
