@@ -17,7 +17,7 @@ setup(
     python_requires=">=3.11",
     packages=find_packages(include=["patches", "pirlib*", "pipelines*"]),
     package_data={
-        "patches": ["*.yaml", "*.txt", "signatures/*", "legacy/*", "targets/*"],
+        "patches": ["*.yaml", "*.txt", "errors/*", "signatures/*", "legacy/*", "targets/*"],
         "pirlib": ["py.typed"],
         "pipelines": ["py.typed"],
         "pipelines.report": ["*.avsc"],

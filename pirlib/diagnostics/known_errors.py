@@ -1,4 +1,4 @@
-"""The errors that Paddle and its consumers print, with their causes. `patches/errors.yaml` explains the fields."""
+"""The errors that Paddle and its consumers print, with their causes. `patches/errors/files.yaml` has the fields."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-ERRORS_FILE = Path(__file__).parents[2] / "patches" / "errors.yaml"
+ERRORS_FOLDER = Path(__file__).parents[2] / "patches" / "errors"
 
 _COLOUR = r"(?:\x1b|\\x1b|\\u001b|\\033|\^\[|\N{SYMBOL FOR ESCAPE})\[[0-9;]*[a-z]|\[[0-9;]+m"
 # Escaped line breaks are those of a JSON log, NULs those of UTF-16, and frames those of a pretty traceback.
@@ -84,11 +84,12 @@ class KnownError(Struct, frozen=True, forbid_unknown_fields=True):
     patterns: tuple[str, ...] = ()
     variants: tuple[Variant, ...] = ()
     vague: bool = False
+    unless: str = ""
 
     def __post_init__(self) -> None:
         if not (self.texts or self.patterns) or not all(_each_squeezed(self.texts)):
             raise ValueError("an error needs texts or patterns, and none may be blank")
-        for pattern in self.patterns:
+        for pattern in (*self.patterns, self.unless):
             _check_pattern(pattern)
         _check_causes(self.causes)
 
@@ -100,7 +101,8 @@ class KnownError(Struct, frozen=True, forbid_unknown_fields=True):
         """Return where this error first shows, if it does."""
         positions = [squeezed_text.find(text) for text in _each_squeezed(self.texts)]
         positions += [match.start() for pattern in self.patterns if (match := _search(pattern, squeezed_text))]
-        return min((position for position in positions if position >= 0), default=None)
+        first = min((position for position in positions if position >= 0), default=None)
+        return None if first is None or (self.unless and _search(self.unless, squeezed_text)) else first
 
     def causes_of(self, squeezed_text: str) -> tuple[Cause, ...]:
         fitting = (variant for variant in self.variants if _search(variant.when, squeezed_text))
@@ -122,5 +124,6 @@ def _check_causes(causes: tuple[Cause, ...]) -> None:
 
 
 @cache
-def known_errors(file: Path = ERRORS_FILE) -> list[KnownError]:
-    return msgspec.yaml.decode(file.read_bytes(), type=list[KnownError])
+def known_errors(folder: Path = ERRORS_FOLDER) -> list[KnownError]:
+    files = sorted(folder.glob("*.yaml"))
+    return [error for file in files for error in msgspec.yaml.decode(file.read_bytes(), type=list[KnownError])]

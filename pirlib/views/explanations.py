@@ -11,12 +11,16 @@ from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
 from pirlib.diagnostics.findings import ConfigError, unknown_name
-from pirlib.diagnostics.known_errors import ERRORS_FILE, Cause, KnownError, failures_in, known_errors, squeezed
+from pirlib.diagnostics.known_errors import ERRORS_FOLDER, Cause, KnownError, failures_in, known_errors, squeezed
 from pirlib.rules.hazards import Hazard, known_hazards
 from pirlib.targets.releases import shipped_releases
 
 _OUR_FINDING = re.compile(r"(?:error|warning|info)\[([a-z0-9-]+)\]")
 _AUDIT_REPORTS_IT = "`pirfleet audit MODEL --to RELEASE` reports this code."
+# As pip, Paddle's own summary and people write it. PaddleOCR and PaddleX have releases of the same numbers.
+_PADDLE_VERSION = re.compile(
+    r"(?i)\bpaddle(?:paddle)?(?:[-_]gpu)?(?:[ .]_*version_*)?[ \t:=-]{1,40}v?(\d\.\d\d?\.\d\d?)\b"
+)
 
 
 class Explanation(NamedTuple):
@@ -50,7 +54,28 @@ def explain(text: str) -> list[list[Explanation]]:
         for causes in _causes_in(failure):
             if not any(cause.name in named for cause in causes):  # Our own finding has settled that one.
                 answers.setdefault(tuple(cause.cause for cause in causes), causes)
-    return [*([known[code]] for code in named), *answers.values()]
+    errors = [*([known[code]] for code in named), *answers.values()]
+    if errors and (release := _release_to_learn(text)):
+        return [[_for_learnt(release, cause) for cause in causes] for causes in errors]
+    return errors
+
+
+def _release_to_learn(text: str) -> str | None:
+    """Return the Paddle that a log names, if it names only one, and that is later than all that we know."""
+    versions = set(_PADDLE_VERSION.findall(text))
+    if len(versions) != 1:
+        return None
+    version: str = versions.pop()
+    return version if shipped_releases().is_later(version) else None
+
+
+def _for_learnt(release: str, explanation: Explanation) -> Explanation:
+    """`--to` alone refuses a release that we do not know."""
+    flags = f"--to {release} --paddle {release}=PYTHON"
+    remedy, check = (words.replace("--to RELEASE", flags) for words in (explanation.remedy, explanation.check))
+    if remedy != explanation.remedy and "PYTHON" not in explanation.remedy:
+        remedy += " PYTHON is an interpreter that has that Paddle."
+    return explanation._replace(remedy=remedy, check=check)
 
 
 def _causes_in(failure: str) -> Iterator[list[Explanation]]:
@@ -74,7 +99,7 @@ def with_symptoms(errors: Sequence[KnownError], hazards: Sequence[Hazard]) -> li
     """Check the errors' codes, and add each hazard's symptoms: to an error that has that text, or else as a new one."""
     for cause in (cause for error in errors for cause in error.all_causes):
         if cause.code and cause.code not in explanations():
-            raise ConfigError(f"{ERRORS_FILE}: {unknown_name('code', cause.code, explanations())}")
+            raise ConfigError(f"{ERRORS_FOLDER}: {unknown_name('code', cause.code, explanations())}")
     merged = list(errors)
     for hazard in hazards:
         cause = Cause(hazard.code, check=_AUDIT_REPORTS_IT)

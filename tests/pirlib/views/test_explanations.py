@@ -14,13 +14,17 @@ from pirlib.targets.releases import shipped_releases
 from pirlib.views.explanations import explain, with_symptoms
 from tests.support import DATA
 
-CASES = {case["case"]: case for case in yaml.safe_load((DATA / "error_texts.yaml").read_text())}
+CASES = {
+    case["case"]: case
+    for file in ("error_texts.yaml", "error_texts_around_models.yaml")
+    for case in yaml.safe_load((DATA / file).read_text("utf-8"))
+}
 LOG = """\
 which: no ccache in (/usr/bin): No such file or directory
 I0131 09:30:01.5  41 loader.py:12] reading /srv/ocr/inference.json, and the attribute table
 Traceback (most recent call last):
   File "C:\\new\\serve.py", line 7, in <module>
-    predictor = create_predictor(config)
+    predictor = serve(config)
 {}
 Aborted (core dumped)
 """
@@ -77,7 +81,12 @@ def test_a_message_or_its_hint_is_enough(name):
         "KeyError: 'image'",
         "the user is not registered",
         "Unknown id 7",
-        "ModuleNotFoundError: No module named 'paddle'",
+        "ModuleNotFoundError: No module named 'paddleboard'",
+        "ModuleNotFoundError: No module named 'torch.fluid'",
+        "AttributeError: 'Config' object has no attribute 'port'",
+        "AttributeError: module 'os' has no attribute 'base'",
+        "error: unknown argument: recursive",
+        "IndexError: index 3 is out of bounds for axis 0 with size 3",
         "ResourceExhaustedError: Out of memory error on GPU 0.",
         "FileNotFoundError: [Errno 2] No such file or directory: 'labels.json'",
         LOG,
@@ -134,7 +143,7 @@ def test_a_new_hazard_joins_the_error_that_has_its_symptom():
 def test_a_wrong_entry_is_refused_when_it_is_loaded(tmp_path, entry, complaint):
     (tmp_path / "errors.yaml").write_text(f"- {entry}")
     with pytest.raises((msgspec.ValidationError, ConfigError), match=complaint):
-        with_symptoms(known_errors(tmp_path / "errors.yaml"), [])
+        with_symptoms(known_errors(tmp_path), [])
 
 
 def test_each_failure_of_a_log_is_explained_as_it_would_be_alone():
@@ -154,3 +163,34 @@ def test_an_exception_that_wraps_another_is_no_failure_of_its_own():
 def test_a_finding_of_ours_hides_only_the_error_that_it_explains():
     log = LOG.format(CASES["weights cut short"]["text"]) + LOG.format(CASES["an archive"]["text"])
     assert names(f"error[weights-mismatch] a/inference.json\n{log}") == [["weights-mismatch"], ["archived-model"]]
+
+
+def test_a_tensor_without_memory_is_the_models_fault_only_while_it_loads():
+    text = CASES["a race: no memory"]["text"]
+    loading = f"    predictor = inference.create_predictor(config)\n                ^^^^^^^^^^^^^^^^\n{text}"
+    assert names(loading)[0][0] == "predictor-folding-fails"
+    assert names(f"    predictor.run()\n{text}")[0][0] == "threads that share a predictor"
+
+
+@pytest.mark.parametrize(
+    ("line", "flags"),
+    [
+        ("paddlepaddle              3.4.0", "--to 3.4.0 --paddle 3.4.0=PYTHON`"),
+        ("Successfully installed paddlepaddle-gpu-3.5.1", "--to 3.5.1 --paddle 3.5.1=PYTHON`"),
+        ("Paddle version: 3.4.0", "--to 3.4.0 --paddle 3.4.0=PYTHON`"),
+        ("paddleocr 3.4.0, paddlex 3.4.2", "--to RELEASE`"),
+        ("paddlepaddle==3.3.1", "--to RELEASE`"),
+        ("saved by Paddle 3.4.0, and loaded by Paddle 3.3.1", "--to RELEASE`"),
+    ],
+)
+def test_a_log_of_a_later_paddle_gets_the_flags_that_learn_it(line, flags):
+    for name in ("an operand too few", "an interpolation, by its first word"):
+        ((cause, *_),) = explain(f"{line}\n{CASES[name]['text']}")
+        assert f"`pirfleet convert INPUT OUTPUT {flags}" in cause.remedy
+
+
+def test_each_target_that_a_remedy_names_is_known_or_learnt():
+    causes = [cause for error in known_errors() for cause in error.all_causes]
+    advised = re.findall(r"--to ([\w.-]*\w)( --paddle \1=PYTHON)?", " ".join(cause.remedy for cause in causes))
+    bare = {target for target, learnt in advised if not learnt}
+    assert bare - {"RELEASE", "2.6", "onnx", *shipped_releases().target_names} == set()
