@@ -8,8 +8,15 @@
       cause: paddle2onnx 2.1 expects attributes as Paddle 3.2 saves them, and this is probably an export of 3.3.
       remedy: Run `pirfleet convert INPUT OUTPUT --to paddle2onnx-2.1`, and export the result.
 
-- texts: [Due to the unsupported operators, There are some ops not supported yet, operators not supported yet]
+- texts: [Due to the unsupported operators, There are some ops not supported yet, operators not supported yet,
+          Requires the minimal opset version]
   variants:
+    # Releases 1.x announce this with an empty list of unsupported operators.
+    - when: '^ (?! .{0,100000} due to the unsupported) .{0,100000}? requires the minimal opset'
+      causes:
+        - title: an opset that is too low
+          cause: The model is not at fault. One of its operators needs a later opset than paddle2onnx was asked for.
+          remedy: Give that one as `--opset_version`, or run `pirfleet convert INPUT OUTPUT --to onnx`, which picks it.
     - when: 'fastdeploy'
       causes:
         - code: unsupported-operator
@@ -48,14 +55,19 @@
     - when: 'in op: pd_op\.'
       causes:
         - {code: missing-attribute, cause: paddle2onnx expects this operator as Paddle 3.2 saves it., remedy: *for-onnx}
+    - when: 'called fix_seed found'
+      causes:
+        - title: a Paddle Lite that is older than the model
+          cause: The model is not at fault. This Lite needs dropout's `fix_seed`, which later exports leave out.
+          remedy: Use Paddle Lite 2.13 or later, with its `opt`. Converting does not add this attribute.
   causes:
     - title: an attribute that later exports leave out
       cause: >-
         The model is sound, and its reader is older. FastDeploy, paddle2onnx 1.x and Paddle Lite need attributes that
         Paddle 2.6 no longer saves, such as the `beta` of swish.
       remedy: >-
-        Run `pirfleet convert INPUT OUTPUT --to 2.6` on the model's .json file, which writes them. If you have only a
-        .pdmodel, get that .json first, with `--to 3.0.0`. For an ONNX file, use `--to onnx` instead.
+        Run `pirfleet convert INPUT OUTPUT --to 2.6` on the model's .json file, which writes `beta`. If you have only
+        a .pdmodel, get that .json first, with `--to 3.0.0`. For an ONNX file, use `--to onnx` instead.
 
 - patterns: ['node input ''[\w.]{1,200} \.[wb]_\d\w{0,40}'' is not a graph input']
   causes:
@@ -183,6 +195,10 @@
       causes: [*bad-export]
   causes: [*bad-export, *unfit-size]
 
+- texts: ["[ONNXRuntimeError]"]
+  last_resort: true
+  causes: [*bad-export, *unfit-size]
+
 # Paddle Lite.
 
 - texts: [These unsupported ops are]
@@ -230,6 +246,22 @@
       cause: The model is not at fault. Paddle Lite's `MobileConfig` reads only the .nb file that `opt` writes.
       remedy: Run `opt` on the .pdmodel. If you have a .json, first run `pirfleet convert INPUT OUTPUT --to 2.6`.
 
+- texts: [Only version 0 is supported]
+  causes:
+    - code: weights-mismatch
+      cause: Paddle Lite read something as weights that is none, usually after guessing which file is which.
+      remedy: Name both files of the export, with `--model_file` and `--param_file`.
+
+- texts: [PaddleLiteException, Paddle-Lite C++ Exception]
+  patterns: ['\[f\d [^\]]{0,80}? /lite/ [^\]]{0,200} \]']  # Its fatal log line.
+  last_resort: true
+  causes:
+    - title: a model that this Paddle Lite cannot take
+      cause: If Paddle runs the model, it is sound, and has a form that this release of Paddle Lite does not handle.
+      remedy: >-
+        Use the newest Lite, with the `opt` of the same version. If you have the model as a .json, give `opt` what
+        `pirfleet convert INPUT OUTPUT --to 2.6` writes.
+
 # FastDeploy.
 
 - patterns: ['readbinaryfromfile failed to open file [^,]{0,300}? \.pdmodel']
@@ -240,9 +272,10 @@
     - *absent
 
 - texts: [The FastDeploy didn't compile with]
+  patterns: ['the valid \w{1,12}? backends of model']
   causes:
     - title: a backend that this FastDeploy lacks
-      cause: The model is not at fault. This build of FastDeploy was made without the backend or device that was chosen.
+      cause: The model is not at fault. This FastDeploy lacks the chosen backend or device, at least for this model.
       remedy: Choose another, as with `option.use_ort_backend()`, or install a build that has it, such as the GPU one.
 
 - texts: [FastDeploy initalized failed]
@@ -252,12 +285,11 @@
       remedy: Try `import fastdeploy` in a process that has not imported Paddle. If that fails, install FastDeploy anew.
 
 - texts: [Error occured while export PaddlePaddle to ONNX format, "Failed to initialize Backend::",
-          Failed to initialize fastdeploy backend, Failed to parse ONNX model by TensorRT]
-  vague: true
-  unless: 'failed to (parse | load program of) paddlepaddle model'
+          Failed to initialize fastdeploy backend, Failed to parse ONNX model by TensorRT, "[ERROR] fastdeploy/"]
+  last_resort: true
   causes:
     - title: a backend of FastDeploy that cannot take the model
-      cause: The model may be sound. FastDeploy's backend could not translate it; the lines above this one say why.
+      cause: The model may be sound. FastDeploy's backend failed on it; the first error of its log says why.
       remedy: >-
         Call `option.use_paddle_infer_backend()`. If the program is a .json, first run
         `pirfleet convert INPUT OUTPUT --to 2.6`.

@@ -69,12 +69,17 @@
     - '''(paddle\.[\w.]{1,100} | analysisconfig)'' (object)? has no attribute'
   vague: true
   variants:
-    - when: 'partially initialized module ''paddle | ''paddle'' \(unknown location'
+    - when: >-
+        partially initialized module 'paddle | 'paddle' \(unknown location
+        | module 'paddle' has no attribute '(version | __version__ | io | nn | utils | distributed | inference)'
       causes:
         - title: an import of Paddle that did not finish
           cause: >-
-            The model is not at fault. An earlier `import paddle` failed, or a file or folder of that name hides it.
-          remedy: Run `python -c "import paddle"` in an empty folder, and mend the first error that it prints.
+            The model is not at fault. An earlier `import paddle` failed, or Paddle is hidden by a file or folder of
+            that name, or by the unrelated package `paddle`.
+          remedy: >-
+            Run `python -c "import paddle; print(paddle.__version__)"` in an empty folder. If it fails there too,
+            uninstall `paddle` and `paddlepaddle`, and install only `paddlepaddle`.
   causes:
     - title: code for another Paddle
       cause: >-
@@ -178,8 +183,8 @@
 
 - texts: [DLL load failed, Can not import paddle core while this file exists, "name 'libpaddle' is not defined",
           cannot open shared object file, "[WinError 126]", "[WinError 127]"]
-  patterns: ['libpaddle\.so: undefined symbol', 'dynamic library \((?! (lib)? (cu | nv | nccl))']
-  vague: true
+  patterns: ['libpaddle\.so: undefined symbol', 'third-party dynamic library \(']
+  last_resort: true
   causes:
     - title: a library that does not load
       cause: >-
@@ -214,6 +219,7 @@
     - 'dynamic library \((lib)? (cu | nv | nccl)'
     - 'lib(cud | cublas | cusolver | cusparse | curand | nccl | nvinfer) [\w.]{0,40}: cannot open shared'
     - 'could not locate (cud | cublas | zlibwapi)'
+  vague: true  # Paddle also warns of these and goes on, so they must hide no other error.
   causes:
     - title: CUDA libraries that are missing or do not fit
       cause: >-
@@ -221,6 +227,12 @@
       remedy: >-
         Install those that the wheel was built for, and put their folders on `LD_LIBRARY_PATH`, or `PATH` on Windows.
         Paddle looks for cuDNN as `libcudnn.so`, so that link must exist. Without a GPU, install `paddlepaddle`.
+
+- texts: ["CUDA error(3), initialization error", cudaErrorInitializationError]
+  causes:
+    - title: CUDA in a forked process
+      cause: The model is not at fault. Most often a worker was forked from a process that had already started CUDA.
+      remedy: Import Paddle and create the predictor only inside each worker, or start the workers with `spawn`.
 
 - texts: [Mismatched GPU Architecture, Unsupported GPU architecture, no kernel image is available for execution,
           which is not compatible with Paddle installation with arch]

@@ -9,7 +9,7 @@
 #   texts       fragments, any one of which identifies it, such as a part of its message and a part of its hint
 #   patterns    the same, as regular expressions
 #   vague       much else prints this, so it is explained only if the same failure shows no other known error
-#   unless      a pattern; a failure that has it is not this error
+#   last_resort  it says only which program failed, so it gives way even to a vague error
 #   causes      the likeliest first
 #   variants    the first whose pattern `when` is in the same failure gives its `causes` instead
 # A cause; if the model is not at fault, it begins by saying so:
@@ -216,8 +216,7 @@
 
 # Weights.
 
-- texts: [Deserialize to tensor failed, maybe the loaded file is not a paddle model, Expected version == 0U,
-          Only version 0 is supported]
+- texts: [Deserialize to tensor failed, maybe the loaded file is not a paddle model, Expected version == 0U]
   variants:
     - {when: "1936876918", causes: [{code: weights-lfs-pointer}]}  # The pointer's first four letters, as a number.
   causes:

@@ -66,8 +66,8 @@
       check: The message begins with `ConvertPirAttribute2RuntimeAttribute`.
       remedy: >-
         Run `pirfleet convert INPUT OUTPUT --to RELEASE`, which rewrites the interpolation, or call
-        `config.disable_mkldnn()`. Users report the same from 3.4.0: for that, give `--to 3.4.0 --paddle 3.4.0=PYTHON`,
-        where PYTHON is an interpreter that has it.
+        `config.disable_mkldnn()`. Users report that 3.4.0 still has the fault; there the command is
+        `pirfleet convert INPUT OUTPUT --to 3.4.0 --paddle 3.4.0=PYTHON`, where PYTHON is an interpreter that has it.
     - code: wrong-attribute-type
       check: The message begins with `attr type not support`.
       remedy: &convert Run `pirfleet convert INPUT OUTPUT --to RELEASE` for the release that printed this.
@@ -149,6 +149,7 @@
 # Crashes, and errors that say as little.
 
 - texts: ["RuntimeError: std::exception", could not create a primitive descriptor for the]
+  patterns: ['could not create a primitive (?!descriptor)']
   vague: true
   causes:
     - code: predictor-kernel-fails

@@ -84,14 +84,18 @@ class KnownError(Struct, frozen=True, forbid_unknown_fields=True):
     patterns: tuple[str, ...] = ()
     variants: tuple[Variant, ...] = ()
     vague: bool = False
-    unless: str = ""
+    last_resort: bool = False
 
     def __post_init__(self) -> None:
         if not (self.texts or self.patterns) or not all(_each_squeezed(self.texts)):
             raise ValueError("an error needs texts or patterns, and none may be blank")
-        for pattern in (*self.patterns, self.unless):
+        for pattern in self.patterns:
             _check_pattern(pattern)
         _check_causes(self.causes)
+
+    @property
+    def vagueness(self) -> int:
+        return 2 if self.last_resort else int(self.vague)
 
     @property
     def all_causes(self) -> list[Cause]:
@@ -101,8 +105,7 @@ class KnownError(Struct, frozen=True, forbid_unknown_fields=True):
         """Return where this error first shows, if it does."""
         positions = [squeezed_text.find(text) for text in _each_squeezed(self.texts)]
         positions += [match.start() for pattern in self.patterns if (match := _search(pattern, squeezed_text))]
-        first = min((position for position in positions if position >= 0), default=None)
-        return None if first is None or (self.unless and _search(self.unless, squeezed_text)) else first
+        return min((position for position in positions if position >= 0), default=None)
 
     def causes_of(self, squeezed_text: str) -> tuple[Cause, ...]:
         fitting = (variant for variant in self.variants if _search(variant.when, squeezed_text))

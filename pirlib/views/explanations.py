@@ -80,7 +80,8 @@ def _for_learnt(release: str, explanation: Explanation) -> Explanation:
 
 def _causes_in(failure: str) -> Iterator[list[Explanation]]:
     positions = {error: position for error in _errors() if (position := error.position_in(failure)) is not None}
-    found = [error for error in positions if not error.vague] or list(positions)
+    least = min((error.vagueness for error in positions), default=0)
+    found = [error for error in positions if error.vagueness == least]
     for error in sorted(found, key=positions.__getitem__):
         yield list(map(_explained, error.causes_of(failure)))
 

@@ -418,3 +418,41 @@
   by: Reported, not reproduced
   text: 'RuntimeError: FastDeploy initalized failed! Error: DLL load failed while importing fastdeploy_main'
   causes: [FastDeploy cannot load its libraries]
+
+- case: a Paddle that something hides
+  by: Reported, not reproduced
+  text: "AttributeError: module 'paddle' has no attribute '__version__'"
+  causes: [an import of Paddle that did not finish]
+
+- case: an opset that is too low
+  by: Reported, not reproduced
+  text: '[Paddle2ONNX] Oops, there are some operators not supported yet, including [Paddle2ONNX] [reduce_mean:
+    mean_0.tmp_0] Requires the minimal opset version of 11.'
+  causes: [an opset that is too low]
+
+- case: another file as Lite's weights
+  by: Reported, not reproduced
+  text: 'model_parser.cc:63] Check failed: version == 0U (32767 vs. 0) Only version 0 is supported'
+  causes: [weights-mismatch]
+  says: [--param_file]
+
+- case: any other failure of Lite
+  by: Reported, not reproduced
+  text: '[F  4/ 2 21:16: 7. 41 ...le-Lite/lite/model_parser/pb/var_desc.cc:64 SetType] Unknown var type'
+  causes: [a model that this Paddle Lite cannot take]
+
+- case: any other failure of FastDeploy
+  by: Reported, not reproduced
+  text: '[ERROR] fastdeploy/runtime/backends/tensorrt/trt_backend.cc(713)::CreateTrtEngineFromOnnx Failed to parse
+    ONNX model by TensorRT.'
+  causes: [a backend of FastDeploy that cannot take the model]
+
+- case: a forked worker
+  by: Reported, not reproduced
+  text: "OSError: (External) CUDA error(3), initialization error. [Hint: 'cudaErrorInitializationError'.]"
+  causes: [CUDA in a forked process]
+
+- case: dropout in an older Lite
+  by: 'Reported, not reproduced: Paddle Lite 2.10'
+  text: 'GetAttr] Check failed: it != attrs().end(): No attributes called fix_seed found for dropout'
+  causes: [a Paddle Lite that is older than the model]

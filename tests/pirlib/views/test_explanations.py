@@ -194,3 +194,9 @@ def test_each_target_that_a_remedy_names_is_known_or_learnt():
     advised = re.findall(r"--to ([\w.-]*\w)( --paddle \1=PYTHON)?", " ".join(cause.remedy for cause in causes))
     bare = {target for target, learnt in advised if not learnt}
     assert bare - {"RELEASE", "2.6", "onnx", *shipped_releases().target_names} == set()
+
+
+def test_a_warning_about_cuda_hides_no_other_error():
+    warning = "The third-party dynamic library (libnvinfer.so) that Paddle depends on is not configured correctly."
+    for name in ("a race: a segfault", "a scalar in Tile", "any other module"):
+        assert names(CASES[name]["text"])[0] in names(f"{warning}\n{CASES[name]['text']}")
