@@ -207,6 +207,7 @@
     - {operators: [reshape, unsqueeze], dtypes: *f32, when: is_fused_into_another_shape, rewrite: unfused}
     - {operators: [reshape], dtypes: *f32, when: ends_a_near_shuffle, rewrite: unfused}
     - {operators: [reshape], dtypes: *f32, when: merges_heads_before_an_addition, rewrite: unfused}
+    - {operators: [transpose], dtypes: *f32, when: gives_a_factor_odd_strides, rewrite: unfused}
     - operators: [full]
       dtypes: [uint8, int8, int16, int32, int64]
       when: is_fused_before_it_is_truncated

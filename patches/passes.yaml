@@ -45,7 +45,8 @@ verdicts:
     rules: [follows_a_concat_of_fused_convolutions, fuses_into_convolution, is_fused_before_it_is_truncated]
   matmul_scale_fuse_pass: {rules: [adds_an_epsilon_to_a_product, is_fused_before_it_is_truncated]}
   scale_matmul_fuse_pass: &numbers {rules: [fuses_with_its_only_user, is_fused_before_it_is_truncated]}
-  reshape_transpose_matmul_fuse_pass: {rules: [rearranges_a_factor_of_another_rank, multiplies_a_blocked_tensor]}
+  reshape_transpose_matmul_fuse_pass:
+    rules: [rearranges_a_factor_of_another_rank, gives_a_factor_odd_strides, multiplies_a_blocked_tensor]
   matmul_transpose_reshape_fuse_pass: {rules: [merges_heads_before_an_addition]}
   matmul_add_act_fuse_pass: &linear {rules: [ends_a_linear_layer_with_varying_weights, ends_a_linear_layer_of_many_axes]}
   matmul_reshape_add_fuse_pass: {rules: [follows_a_product_between_reshapes]}

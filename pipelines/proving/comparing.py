@@ -64,8 +64,13 @@ def described_difference(got: Array, want: Array) -> str:
     wrong = ~_close(got, want)
     distances = np.where(wrong, _distances(got, want), -1)
     worst = distances.argmax()
-    values = f"{distances[worst]:.2g}: {as_numbers(got)[worst]:.7g} in place of {as_numbers(want)[worst]:.7g}"
-    return f"differs in {wrong.sum():,} of {wrong.size:,} values, at worst by {values}"
+    values = _told_apart(*(x.ravel()[worst] if x.dtype.kind == "i" else as_numbers(x)[worst] for x in (got, want)))
+    return f"differs in {wrong.sum():,} of {wrong.size:,} values, at worst by {distances[worst]:.2g}: {values}"
+
+
+def _told_apart(got: np.generic, want: np.generic) -> str:
+    short = f"{got:.7g}", f"{want:.7g}"
+    return " in place of ".join(short if short[0] != short[1] else (str(got), str(want)))
 
 
 def worth(runs: Sequence[Array]) -> Agreement:

@@ -49,9 +49,9 @@ def between_its_bounds(site: Site) -> Tensor:
 
 @wrapper
 def passing_nan_on(site: Site) -> Tensor:
-    """The sum of the NaNs alone is 0 where there is none. Paddle Lite has no `isnan`."""
+    """The sum of the NaNs alone is 0 where there is none. Lite has no `isnan`, and to OpenVINO NaN > 0."""
     x = site.input(0)
-    nans = total(where((x < 1) | (x > 0), filled_like(x, 0), x), site.known("axis"), keepdim=site["keepdim"])
+    nans = total(where((x < 1) | (-x < 1), filled_like(x, 0), x), site.known("axis"), keepdim=site["keepdim"])
     return site.again(x) + nans
 
 

@@ -192,6 +192,17 @@ def rearranges_a_factor_of_another_rank(transpose: Match) -> bool:
 
 
 @condition
+def gives_a_factor_odd_strides(transpose: Match) -> bool:
+    """With AVX-512, oneDNN misreads the strides for some sizes, if the batch moves or the last axis has size 1."""
+    if not (transpose.fusable(0, "pd_op.reshape") and transpose.only_user("pd_op.matmul")):
+        return False
+    shape = transpose.input_shape(0)
+    batch = [axis % len(shape) for axis in transpose["perm"][:-2]]
+    moves_the_batch = batch != sorted(batch) or (bool(batch) and 0 not in batch)
+    return moves_the_batch or shape[-1] in (1, DYNAMIC)
+
+
+@condition
 def merges_heads_before_an_addition(reshape: Match) -> bool:
     """Matmul, transpose and reshape are fused, and then the addition too, which so comes before the transpose."""
     transpose = reshape.fusable(0, "pd_op.transpose")

@@ -47,7 +47,7 @@ def spreads_one_slope_over_a_reshaped_tensor(prelu: Match) -> bool:
     if is_convolved(prelu, 0) or is_linear_layer(prelu, 0):
         return False
     product = (prelu.made_by(0, "pd_op.add") or prelu).made_by(0, "pd_op.matmul")
-    return not (product and len(prelu.input_shape(0)) > 2)
+    return not (product and len(prelu.input_shape(0)) > 2 and len(product.input_shape(0)) > 1)
 
 
 def _blocked_factors(matmul: Match) -> list[int]:

@@ -98,3 +98,8 @@ def test_a_label_may_flip_only_where_the_originals_does():
 
 def test_another_shape_differs_unless_the_originals_changes_too():
     assert [beside_noise(f32(1), f32(1, 2), [nudged]) for nudged in (f32(1, 2), f32(2))] == ["differs", "unstable"]
+
+
+@pytest.mark.parametrize(("got", "want"), [(-0.18418041, -0.18418042), (2**60 + 1, 2**60)])
+def test_two_values_that_differ_never_read_the_same(got, want):
+    assert described_difference(np.array([got]), np.array([want])).endswith(f": {got} in place of {want}")
