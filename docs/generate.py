@@ -96,5 +96,5 @@ def regenerated(text: str) -> str:
 
 
 if __name__ == "__main__":
-    for page in Path(__file__).parent.glob("*.md"):
+    for page in Path(__file__).with_name("reference").glob("*.md"):
         page.write_text(regenerated(page.read_text("utf-8")), "utf-8")

@@ -251,6 +251,7 @@
   causes:
     - {code: weights-cut-short, check: The .pdiparams is smaller than at its source.}
     - {code: weights-mismatch, check: "The .pdiparams is whole, but comes from another export."}
+    - {code: parameter-repeated, check: "The model has two recurrent layers, and runs in the executor."}
 
 - texts: [Not allowed to load partial data, Expected fin.eof() == true, Expected buffer->eof() == true]
   causes: [{code: weights-mismatch}]

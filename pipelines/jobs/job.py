@@ -23,7 +23,7 @@ PATH_FIELDS = ("input", "models", "output", "report", "baseline", "patches", "ca
 
 @dataclass(frozen=True, kw_only=True)
 class Job(Options):
-    """One run; docs/jobs.md describes the fields. A bad one raises `ConfigError`.
+    """One run; docs/reference/settings.md describes the fields. A bad one raises `ConfigError`.
 
     Paths may be given as `Path`s. They are made absolute, with `{date}` and `{yesterday}` filled in.
     """

@@ -34,7 +34,7 @@ def option(default: Any, flag: str, help: str, *, only_in: str = "", on_the_page
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """docs/jobs.md describes the fields. A bad one raises `ConfigError`."""
+    """docs/reference/settings.md describes the fields. A bad one raises `ConfigError`."""
 
     mode: Literal["convert", "audit"]
     output: str | None = field(default=None, metadata={"only_in": "convert"})

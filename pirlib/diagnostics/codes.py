@@ -195,6 +195,11 @@ class Code(StrEnum):
         "not-trainable", _WARNING,
         "Saving with trainable=False drops the flags that make Paddle load the weights.", _CONVERT,
     )  # fmt: skip
+    PARAMETER_REPEATED = (
+        "parameter-repeated", _WARNING,
+        "An export with two recurrent layers declares one parameter twice. The predictor and paddle2onnx fail on it.",
+        _CONVERT,
+    )  # fmt: skip
     NOT_UTF8 = "not-utf8", _WARNING, "The program is in UTF-16 or UTF-32; Paddle reads only UTF-8.", _CONVERT
     UNREADABLE = (
         "unreadable", _ERROR,

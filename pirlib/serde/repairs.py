@@ -1,4 +1,4 @@
-"""Read a program, and mend the three defects that keep a sound one from running in any release."""
+"""Read a program, and mend the defects with which Paddle saves a sound one, and then cannot serve it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from msgspec import Raw
 from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Problem
 from pirlib.ir import compact
-from pirlib.ir.nodes import Program
+from pirlib.ir.nodes import Operand, Operation, Program
+from pirlib.ir.shortcuts import reading
 from pirlib.serde import codec
 
 NAN_AS_WRITTEN = b'"VD":"NaN"'
@@ -28,7 +29,28 @@ def read_repaired(data: bytes) -> tuple[Program, list[Problem]]:
     if _lacks_parameter_flags(program):
         _restore_flags(program)
         defects.append(Problem(Code.NOT_TRAINABLE, "the parameters lack their flags, so no weights are loaded"))
+    if repeated := _repeated_parameters(program):
+        _merge(program, repeated)
+        defects.append(Problem(Code.PARAMETER_REPEATED, "a parameter is declared twice, so the predictor loads none"))
     return program, defects
+
+
+def _repeated_parameters(program: Program) -> dict[Operation, Operation]:
+    """Map each to its first declaration. Paddle gives the dropout states of all recurrent layers one name."""
+    parameters = [op for op in program.block.ops if op.raw_name == compact.TAG]
+    if len({b"" + op.raw_attributes for op in parameters}) == len(parameters):
+        return {}
+    firsts: dict[tuple[bytes, ...], Operation] = {}
+    sound = (op for op in parameters if len(op.results) == 1)
+    pairs = {op: firsts.setdefault((bytes(op.raw_attributes), bytes(op.results[0].raw_type)), op) for op in sound}
+    return {op: first for op, first in pairs.items() if op is not first}
+
+
+def _merge(program: Program, repeated: dict[Operation, Operation]) -> None:
+    ids = {op.results[0].id: first.results[0].id for op, first in repeated.items()}
+    program.block.ops = [op for op in program.block.ops if op not in repeated]
+    for op in reading(program.walk(), ids):
+        op.operands = [Operand(ids.get(operand.id, operand.id)) for operand in op.operands]
 
 
 def _lacks_parameter_flags(program: Program) -> bool:

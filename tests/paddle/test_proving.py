@@ -211,6 +211,11 @@ def test_a_file_that_no_paddle_loads_is_proved_against_its_repair(tmp_path):
     assert (proof.result, proof.repaired) == ("same", True)
 
 
+@pytest.mark.parametrize("target", ["3.3.1", "paddle2onnx-2.1"])
+def test_two_recurrent_layers_are_served(target, tmp_path):
+    assert proved(tmp_path, ODD_FILES / "two-recurrent-layers", target=target).proof.result == "same"
+
+
 def test_weights_in_other_files_are_found(tmp_path):
     shutil.copytree(ODD_FILES / "separate-parameters", tmp_path / "in" / "separate")
     old = {"__model__": "inference.pdmodel", "params": "inference.pdiparams"}

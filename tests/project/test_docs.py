@@ -13,18 +13,31 @@ from pirlib.patch.chain import PatchChain
 from pirlib.views.explanations import explain
 from tests.support import ROOT, place_model
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "CHANGELOG.md"]
 
 
 def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / page).read_text())
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_generated_tables_are_current_and_links_lead_somewhere(page):
     text = page.read_text()
     assert runpy.run_path(ROOT / "docs" / "generate.py")["regenerated"](text) == text, "run `make docs`"
-    assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (page.parent / link).exists()] == []
+    assert [link for link in re.findall(r"\]\(([^)]+)", text) if not leads_somewhere(link, page)] == []
+
+
+def leads_somewhere(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor and target.exists() else []
+    anchors = [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+    return anchor in anchors if anchor else target.exists()
+
+
+def test_the_users_path_stays_short():
+    pages = [ROOT / "README.md", *(page for page in (ROOT / "docs").glob("*.md") if page.name != "development.md")]
+    assert sum(len(page.read_text().split()) for page in pages) <= 12_000
 
 
 def test_the_readmes_commands_run(tmp_path, monkeypatch):
@@ -34,7 +47,14 @@ def test_the_readmes_commands_run(tmp_path, monkeypatch):
     cures = re.findall(r"(?m)^\| `(.*?)` \|.*\| `(pirfleet .*)` \|$", (ROOT / "README.md").read_text())
     commands = [shlex.split(line, comments=True) for line in (*lines, *(command for _, command in cures))]
 
-    assert [main([*words[1:], "--workers=1"]) for words in commands if words[0] == "pirfleet"] == [0] * 6
+    assert [main([*words[1:], "--workers=1"]) for words in commands if words[0] == "pirfleet"] == [
+        1,
+        0,
+        0,
+        0,
+        0,
+        0,
+    ]  # The audit finds work to do.
     assert [error for error, _ in cures if "pirfleet convert" not in explain(error)[0][0].remedy] == []
     assert (tmp_path / "for-openvino" / "inference.pdmodel").exists()
     before, after = (pirlib.loads(path.read_bytes()) for path in (program, tmp_path / "for-3.0" / "inference.json"))
@@ -62,5 +82,5 @@ def test_the_jobs_pages_file_and_flags_are_the_same_job(tmp_path):
 
 
 def test_the_patch_pages_example_compiles():
-    (example,) = blocks("docs/patch-language.md", "yaml")
+    (example,) = blocks("docs/reference/patch-language.md", "yaml")
     assert len(PatchChain({"2.yaml": example.encode()}).upgrade(1, 2)) == 2

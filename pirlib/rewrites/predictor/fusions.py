@@ -15,6 +15,7 @@ from pirlib.rewrites.predictor.onednn import (
     is_fused_product,
     is_linear_layer,
     is_residual_convolution,
+    surely_ends_a_linear_layer,
 )
 from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.marks import CureSite
@@ -64,7 +65,7 @@ def fuses_into_matmul(leaky: Match) -> bool:
     """Into one that was fused before: with what is around it, or with an add, unless the two are a linear layer."""
     if not (add := leaky.fusable(0, "pd_op.add")):
         return is_fused_product(leaky, 0)
-    if ends_a_linear_layer(add):
+    if surely_ends_a_linear_layer(add):
         return False
     return any(add.fusable(index, "pd_op.matmul") or is_fused_product(add, index) for index in (0, 1))
 

@@ -11,11 +11,11 @@ from pirlib.rewrites.predictor.onednn import (
     MAKE_BLOCKS,
     ends_a_linear_layer,
     is_convolved,
-    is_linear_layer,
     may_be_blocked,
     may_come_from_onednn,
     plain_copy,
     runs_on_onednn,
+    surely_ends_a_linear_layer,
 )
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.formulas import transposed
@@ -44,7 +44,7 @@ def spreads_one_slope_over_a_reshaped_tensor(prelu: Match) -> bool:
     """oneDNN then reads beyond the slope. Which tensors are safe was measured, so all others count as reshaped."""
     if prelu["mode"] != "all" or not may_come_from_onednn(prelu.op.operands[0], prelu):
         return False
-    if is_convolved(prelu, 0) or is_linear_layer(prelu, 0):
+    if is_convolved(prelu, 0) or surely_ends_a_linear_layer(prelu.fusable(0, "pd_op.add")):
         return False
     product = (prelu.made_by(0, "pd_op.add") or prelu).made_by(0, "pd_op.matmul")
     return not (product and len(prelu.input_shape(0)) > 2 and len(product.input_shape(0)) > 1)

@@ -104,11 +104,16 @@ def is_linear_layer(user: Match, operand: int) -> bool:
 
 def ends_a_linear_layer(add: Match) -> bool:
     matmul = add.fusable(0, "pd_op.matmul")
-    if not matmul or matmul["transpose_x"] or matmul["transpose_y"] or _takes_in_a_factor(matmul):
+    if not matmul or matmul["transpose_x"] or matmul["transpose_y"] or _keeps_a_factor(matmul):
         return False
     x = matmul.input_shape(0)
     weight = matmul.input_shape(1)
     return len(x) >= 2 and weight[:-1] == x[-1:] and add.input_shape(1) in (weight[1:], (1, *weight[1:]))
+
+
+def surely_ends_a_linear_layer(add: Match | None) -> bool:
+    """For rules that spare one."""
+    return add is not None and ends_a_linear_layer(add) and not is_fused_product(add, 0)
 
 
 def is_fused_product(user: Match, operand: int) -> bool:
@@ -120,6 +125,14 @@ def is_fused_product(user: Match, operand: int) -> bool:
     reshape = user.fusable(operand, "pd_op.reshape")
     transpose = reshape and reshape.fusable(0, "pd_op.transpose")
     return bool(transpose and transpose.fusable(0, "pd_op.matmul"))
+
+
+def _keeps_a_factor(matmul: Match) -> bool:
+    """Scales between two products may go into the first one's weights instead."""
+    earlier = matmul
+    while scale := earlier.fusable(0, "pd_op.scale"):
+        earlier = scale
+    return _takes_in_a_factor(matmul) and (earlier is matmul or not earlier.fusable(0, "pd_op.matmul"))
 
 
 def _takes_in_a_factor(matmul: Match) -> bool:

@@ -320,3 +320,13 @@ def test_no_code_advises_converting_in_a_conversion_that_failed(status):
     failed = pirlib.Outcome(status=status, diagnostics=[Diagnostic(c, c.severity, "", c.remedy) for c in Code])
     assert [d.code for d in without_dead_ends(failed).diagnostics if "pirfleet convert" in d.remedy] == []
     assert any("pirfleet convert" in diagnostic.remedy for diagnostic in failed.diagnostics)
+
+
+def test_a_parameter_that_is_declared_twice_is_declared_once():
+    data = (ODD_FILES / "two-recurrent-layers/inference.json").read_bytes()
+
+    outcome = pirlib.convert(data, to="3.0.0")
+
+    first, second = (op.operands[-1].id for op in pirlib.loads(outcome.data).walk() if op.name == "pd_op.rnn")
+    assert (data.count(b"dropout_state"), outcome.data.count(b"dropout_state"), first) == (2, 1, second)
+    assert (outcome.result, pirlib.audit(data, to="3.0.0").matrix[0].result) == ("ready", "needs_conversion")
