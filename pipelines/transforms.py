@@ -124,7 +124,14 @@ class _OnEachModel(beam.PTransform):
         if isinstance(task, ConvertTask) and runner.makes_template and not self._options.dry_run:
             after.append(tidied(models.pipeline, task.storage, task.destination.root))
         records, remarks = work(
-            models, loose_files, task, workers, by_version=by_version, has_links=has_links, after=after
+            models,
+            loose_files,
+            task,
+            workers,
+            in_one_place=workers > 1 or runner.has_one_thread,
+            by_version=by_version,
+            has_links=has_links,
+            after=after,
         )
         remarks += [searched.left_behind for searched in searches]
         if isinstance(task, ConvertTask) and searches and not task.destination.is_in_place:

@@ -41,6 +41,10 @@ class Runner(NamedTuple):
         return self.name in _EMBEDDED
 
     @property
+    def has_one_thread(self) -> bool:
+        return self.is_embedded and self.options.get("direct_num_workers", 1) == 1
+
+    @property
     def makes_template(self) -> bool:
         return not self.is_embedded and bool(self.options.get("template_location"))
 

@@ -18,7 +18,7 @@ from pipelines.publishing.claims import tidy
 from pipelines.report.records import Record
 from pipelines.storage import Storage, with_retries
 from pipelines.work.pool import Pool
-from pipelines.work.tasks import LAST_ROUND, Output, Task
+from pipelines.work.tasks import Output, Task
 from pipelines.work.units import Unit, items_of, unit_key, units_of
 
 METRICS_NAMESPACE = "pirfleet"
@@ -32,22 +32,24 @@ def work(
     task: Task,
     workers: int,
     *,
+    in_one_place: bool,
     by_version: bool,
     has_links: bool,
     after: list[Any],
 ) -> tuple[Any, list[Any]]:
     """Return the records, and packed, all else that there is to report. `models` may also be groups of them.
 
-    Where the input may have links, those are done afterwards, and in one place, where their order is known.
+    Links are done after what they lead to. Unless all the work is `in_one_place`, that takes a second step.
     Nothing begins before the side inputs `after`.
     """
     batches, count = counted(models, _PackModels(version_and_bin if by_version else by_unit))
-    keyed = [batches, *loose_files] | "Join" >> beam.Flatten() | "Key" >> _typed(_keyed, workers, count, *after)
-    first = keyed | "ByVersion" >> beam.GroupByKey() | "Work" >> _running(RunTask(task, workers, range(1)))
-    if not has_links:
+    keyed = [batches, *loose_files] | "Join" >> beam.Flatten() | "Key" >> _typed(_keyed, in_one_place, count, *after)
+    first = keyed | "ByVersion" >> beam.GroupByKey() | "Work" >> _running(RunTask(task, workers, is_last=in_one_place))
+    # The embedded runner holds all that two steps give to one `Flatten` in memory, until both are done.
+    if in_one_place or not has_links:
         return first.records, [first.left]
     waiting = first.later | "Wait" >> beam.GroupByKey()
-    second = waiting | "WorkOnLinks" >> _running(RunTask(task, workers, range(1, LAST_ROUND + 1)))
+    second = waiting | "WorkOnLinks" >> _running(RunTask(task, workers, is_last=True))
     return [first.records, second.records] | "Records" >> beam.Flatten(), [first.left, second.left]
 
 
@@ -83,31 +85,36 @@ class _PackModels(PackAndCount):
             yield from super().process(model)
 
 
-def _keyed(batch: Any, workers: int, count: Any, *_: Any) -> Iterator[Any]:
+def _keyed(batch: Any, in_one_place: bool, count: Any, *_: Any) -> Iterator[Any]:
     """A pool spreads the work itself, so it gets all of it as one element, and lives no longer than that."""
     if count.get(ONE_KEY):  # An input without models is a mistake, and its files are not mirrored.
-        yield (_NO_VERSION, ONE_KEY) if workers > 1 else batch[0], batch
+        yield (_NO_VERSION, ONE_KEY) if in_one_place else batch[0], batch
 
 
 class RunTask(beam.DoFn):
-    def __init__(self, task: Task, workers: int, rounds: range) -> None:
+    def __init__(self, task: Task, workers: int, *, is_last: bool) -> None:
         super().__init__()
         self._task = task
         self._workers = workers
-        self._rounds = rounds
+        self._is_last = is_last
 
     def process(self, group: Any) -> Iterator[Any]:
-        later: list[FoundModel | LooseFile] = []
+        waiting: defaultdict[int, list[Unit]] = defaultdict(list)
 
-        def due(round: int) -> Iterator[Unit]:
+        def first_round() -> Iterator[Unit]:
             for unit in _units(group[1]):
-                if (own := self._task.round_of(unit)) == round:
+                if round := self._task.round_of(unit):
+                    waiting[round].append(unit)
+                else:
                     yield unit
-                elif own >= self._rounds.stop:
-                    later.extend(items_of(unit))
+
+        def rounds() -> Iterator[Iterable[Unit]]:
+            yield first_round()
+            while waiting and self._is_last:
+                yield waiting.pop(min(waiting))
 
         left = []
-        for result in self._results(map(due, self._rounds)):
+        for result in self._results(rounds()):
             if isinstance(result, Record):
                 _count(result)
                 yield result
@@ -117,12 +124,13 @@ class RunTask(beam.DoFn):
                 yield from (TaggedOutput("left", batch) for batch in packed(left, by_path))
                 left.clear()
         yield from (TaggedOutput("left", batch) for batch in packed(left, by_path))
+        later = (item for units in waiting.values() for unit in units for item in items_of(unit))
         yield from (TaggedOutput("later", (ONE_KEY, batch)) for batch in packed(later, by_unit))
 
     def finish_bundle(self) -> None:
         self._task.rest()
 
-    def _results(self, rounds: Iterator[Iterator[Unit]]) -> Iterator[Output]:
+    def _results(self, rounds: Iterator[Iterable[Unit]]) -> Iterator[Output]:
         if self._workers == 1:
             for unit in chain.from_iterable(rounds):
                 yield from self._task(unit)

@@ -33,7 +33,7 @@ from pipelines.work.plans import (
     unless_it_overwrites,
     written_name,
 )
-from pipelines.work.tasks import LAST_ROUND, Examined, Output, Task, guarded
+from pipelines.work.tasks import Examined, Output, Task, guarded
 from pipelines.work.units import Copy, Export, Unit, items_of
 from pirlib import Code, ModelFiles, Outcome, Status
 from pirlib.diagnostics.findings import Problem
@@ -70,7 +70,7 @@ class ConvertTask(Task):
         entries = [first.entry] if isinstance(unit, Copy) else [e for model in unit.models for e in model.entries]
         if (isinstance(unit, Export) and unit.rival) or not leads_inside(first.root, entries):
             return 0
-        return LAST_ROUND if linked_folder(first.root, paths.folder_of(first.path)) else 1
+        return 2 if linked_folder(first.root, paths.folder_of(first.path)) else 1
 
     def rest(self) -> None:
         prune(paths.join(self.destination.root, STAGING))

@@ -35,7 +35,6 @@ from pirlib.serde.sniff import FileKind
 from pirlib.targets.target import Target
 
 T = TypeVar("T")
-LAST_ROUND = 2
 Output = Record | LeftBehind | AlreadyDone
 
 

@@ -48,6 +48,23 @@ def test_a_chain_with_steps_of_ones_own_writes_what_the_command_does(home, dry_r
     assert isinstance(beam.coders.registry.get_coder(Record), RecordCoder)
 
 
+def test_a_record_moves_on_before_the_next_model_is_written(home):
+    """Otherwise the runner holds all the records in memory, and the progress bar stands still."""
+    place_model(home / "in/b")
+    with beam.Pipeline("FnApiRunner") as pipeline:
+        converted = pipeline | FindModels("in") | ConvertModels("out")
+        written = converted | beam.Map(lambda _: len(list(home.glob("out/*/inference.json"))))
+        assert_that(written, equal_to([1, 2]))
+
+
+def test_links_wait_for_what_they_lead_to_when_beam_spreads_the_work(home):
+    (home / "in/0-latest").symlink_to("a")
+    with beam.Pipeline("FnApiRunner", argv=["--direct_num_workers=2"]) as pipeline:
+        converted = pipeline | FindModels("in") | ConvertModels("out")
+        assert_that(converted | beam.Map(lambda r: r.path), equal_to(["0-latest/inference.json", "a/inference.json"]))
+    assert (home / "out/0-latest").readlink().name == "a"
+
+
 @pytest.mark.parametrize(
     ("build", "complaint"),
     [
