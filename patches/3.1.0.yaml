@@ -79,6 +79,11 @@ op_patches:
     actions:
       - {action: modify_meaning, rewrite: half_accumulator}
 
+  # The operands keep their order, whatever their ranks.
+  - op_name: pd_op.heaviside
+    actions:
+      - {action: modify_meaning, rewrite: heaviside_order}
+
   # The operands are broadcast.
   - op_name: pd_op.nextafter
     actions:

@@ -127,12 +127,14 @@
   symptoms: ["The number of input's channels should be equal to filter's channels"]
   rules:
     - operators:
-        [conv2d, depthwise_conv2d, conv2d_transpose, depthwise_conv2d_transpose, conv3d, pool2d, lp_pool2d, batch_norm,
-         batch_norm_, group_norm, lrn, prelu, pad3d, nearest_interp, bilinear_interp, bicubic_interp, pixel_shuffle,
-         pixel_unshuffle, channel_shuffle, temporal_shift]
+        [conv2d, depthwise_conv2d, conv2d_transpose, depthwise_conv2d_transpose, conv3d, conv3d_transpose, pool2d,
+         lp_pool2d, batch_norm, batch_norm_, group_norm, lrn, prelu, pad3d, nearest_interp, linear_interp,
+         bilinear_interp, bicubic_interp, trilinear_interp, interp_antialias, pixel_shuffle, pixel_unshuffle,
+         channel_shuffle, temporal_shift]
       dtypes: [float32, float64, uint8]
       attributes: {data_format: [NHWC, NDHWC]}
       rewrite: with_channels_first
+    - {operators: [affine_channel], dtypes: *f32, attributes: {data_layout: [NHWC]}, rewrite: with_channels_first}
 
 - code: predictor-misreads-layout
   severity: warning

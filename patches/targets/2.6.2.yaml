@@ -144,6 +144,12 @@ limits:
     fault: takes no computed size in its predictor
     rewrite: cropped_afterwards
     otherwise: predictor-kernel-fails
+  - operators: [batch_norm, batch_norm_]
+    when: lacks_an_operand
+    runtimes: [predictor, predictor-no-onednn]
+    fault: needs a scale and a bias in its predictor
+    rewrite: batch_norm
+    otherwise: predictor-kernel-fails
   - operators: [layer_norm]
     when: lacks_an_operand
     runtimes: [predictor]
@@ -151,10 +157,11 @@ limits:
     rewrite: layer_norm
     otherwise: predictor-kernel-differs
   - operators: [
-      conv2d, depthwise_conv2d, conv2d_transpose, conv3d, pool2d, batch_norm, batch_norm_, nearest_interp,
-      bilinear_interp,
+      conv2d, depthwise_conv2d, conv2d_transpose, depthwise_conv2d_transpose, conv3d, conv3d_transpose, pool2d, pool3d,
+      batch_norm, batch_norm_, group_norm, lrn, prelu, pad3d, nearest_interp, linear_interp, bilinear_interp,
+      bicubic_interp, trilinear_interp, pixel_shuffle, pixel_unshuffle, channel_shuffle, temporal_shift,
     ]
-    when: is_channels_last
+    attributes: {data_format: [NHWC, NDHWC]}
     runtimes: [predictor]
     fault: takes channels-last tensors for channels-first in its predictor
     rewrite: channels_first
@@ -166,7 +173,7 @@ limits:
     rewrite: resampled
     otherwise: predictor-kernel-differs
   - operators: [pool2d]
-    attributes: {pooling_type: avg, ceil_mode: true, exclusive: false, adaptive: false}
+    when: may_average_beyond_the_padding
     runtimes: [predictor]
     fault: counts what lies beyond the padding in its predictor
     rewrite: padded_first
@@ -209,10 +216,9 @@ limits:
     fault: can fail in its predictor on a window that starts beyond the tensor
     otherwise: predictor-kernel-fails
   - operators: [pool2d]
-    unless: {ceil_mode: false}
-    attributes: {padding_algorithm: SAME}
+    when: may_start_a_window_outside
     runtimes: [predictor]
-    fault: can fail in its predictor on ceil_mode with the padding SAME
+    fault: can fail in its predictor on ceil_mode with uneven padding
     otherwise: predictor-kernel-fails
   - operators: [fetch]
     dtypes: [complex64, complex128]
@@ -234,6 +240,8 @@ limits:
     rewrite: behind_copies
     otherwise: predictor-fusion-differs
   - {<<: *fused, operators: *activations, when: activates_a_linear_layer_again}
+  - {<<: *fused, operators: *activations, when: activates_a_convolution_again}
+  - {<<: *fused, operators: [clip], when: has_a_computed_bound}
   - {<<: *fused, operators: [relu], when: rectifies_a_shared_norm}
   - {<<: *fused, operators: [scale], when: scales_a_linear_layer}
   - {<<: *fused, operators: [add], when: ends_a_linear_layer_of_many_axes}

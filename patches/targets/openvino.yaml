@@ -122,6 +122,16 @@ limits:
     when: gives_a_scalar
     fault: gives a 0-D tensor the shape [1]
     rewrite: on_a_vector
+  - operators: [scale]
+    computed: [scale]
+    rank: [0]
+    fault: gives a 0-D tensor the shape [1]
+    rewrite: on_a_vector
+  - operators: [one_hot]
+    computed: [num_classes]
+    rank: [0]
+    fault: takes a 0-D index for a vector
+    rewrite: on_a_vector
 
   # Branches, loops and outputs.
   - operators: [while]

@@ -28,7 +28,7 @@ limits:
     fault: ignores output_padding and output_size
     rewrite: cropped_afterwards
   - operators: [pool2d, pool3d]
-    attributes: {pooling_type: avg, ceil_mode: true, exclusive: false, adaptive: false}
+    when: may_average_beyond_the_padding
     targets: *consumers
     fault: counts what lies beyond the padding in an average
     rewrite: padded_first

@@ -10,7 +10,7 @@ from pirlib.ir.floats import next_float32
 from pirlib.rewrites.dtypes import widened_for
 from pirlib.rewriting.builder import Tensor, broadcast
 from pirlib.rewriting.effects import out_of_place_name
-from pirlib.rewriting.formulas import expanded_as, filled_like, is_static, where
+from pirlib.rewriting.formulas import expanded_as, filled_like, is_static, unsqueezed, where
 from pirlib.rewriting.matching import require
 from pirlib.rewriting.registry import meaning, rewrite
 from pirlib.rewriting.site import Site
@@ -82,6 +82,17 @@ def nextafter_broadcast(site: Site) -> bool:
         return False
     model = x + y
     site.replace([expanded_as(x, model).then("nextafter", expanded_as(y, model))])
+    return True
+
+
+@meaning
+def heaviside_order(site: Site) -> bool:
+    """3.0.0 swaps the operands if the first has fewer axes."""
+    x, y = site.inputs()
+    if x.rank >= y.rank:
+        return False
+    operands = [y, x] if site.upgrading else [unsqueezed(x, range(y.rank - x.rank)), y]
+    site.replace(site.emit_again(operands, [site.output_type()]))
     return True
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import DYNAMIC
+from pirlib.ir.types import DYNAMIC, Shape, TensorType
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import (
     along,
@@ -69,13 +69,14 @@ def resampled(site: Site) -> Tensor:
     return resampled_with(site, Tensor.__mul__)
 
 
-def resampled_with(site: Site, weigh: _Weigh) -> Tensor:
+def resampled_with(site: Site, weigh: _Weigh, *, centres_a_lone_sample: bool = False) -> Tensor:
     x = site.input(0)
     require("float" in x.dtype.short_name or "nearest" in site.op.name, f"it blends {x.dtype.short_name}")
     if x.dtype is DataType.FLOAT64 and "nearest" not in site.op.name:
         site.warn(Code.PRECISION_LOST, "its formula weighs the neighbours in float32, and the tensor is float64")
-    first = 2 if site["data_format"].startswith("NC") else 1
-    axes = [_axis(site, x, first + number, number) for number in range(x.rank - 2)]
+    axes = _axes(site, x)
+    if not centres_a_lone_sample:
+        axes = [axis._replace(step=axis.step * (axis.after > 1).cast(DataType.FLOAT32)) for axis in axes]
     if resizes_by_a_fraction(site):  # Where no size changes, the kernels copy, whatever the scale.
         changes = reduce(Tensor.__or__, (abs(axis.after - axis.before) > 0 for axis in axes))
         axes = [axis._replace(step=where(changes, axis.step, filled_like(axis.step, 1))) for axis in axes]
@@ -91,6 +92,11 @@ class _Axis(NamedTuple):
     step: Tensor
 
 
+def _axes(site: Site, x: Tensor) -> list[_Axis]:
+    first = 2 if site["data_format"].startswith("NC") else 1
+    return [_axis(site, x, first + number, number) for number in range(x.rank - 2)]
+
+
 def _axis(site: Site, x: Tensor, position: int, number: int) -> _Axis:
     before = size_of(x, position).cast(DataType.FLOAT32)
     scale = _scale(site, number)
@@ -101,7 +107,7 @@ def _axis(site: Site, x: Tensor, position: int, number: int) -> _Axis:
         step = site.constant(1, DataType.FLOAT32, (1,)) / scale
     else:
         step = before / after
-    return _Axis(position, before, after, step * (after > 1).cast(DataType.FLOAT32))
+    return _Axis(position, before, after, step)
 
 
 def _along_one_axis(site: Site, x: Tensor, resizing: _Axis, weigh: _Weigh) -> Tensor:
@@ -181,15 +187,38 @@ def may_resize_to_one(match: Match) -> bool:
 
 @wrapper
 def from_the_first_line(site: Site) -> Tensor:
-    """Where the size turns out to be 1, only the first element is left to sample. That keeps the fast kernel."""
     if "bilinear" not in site.op.name or not (site.is_given(OUT_SIZE) or site.is_given(SIZE_TENSOR)):
         return resampled_with(site, Tensor.__mul__)
+    return with_one_line_left(site)
+
+
+def with_one_line_left(site: Site) -> Tensor:
+    """Where a given size turns out to be 1, only the first element is left to sample. That keeps the fast kernel."""
     x = site.input(0)
-    first = 2 if site["data_format"].startswith("NC") else 1
-    axes = [_axis(site, x, first + number, number) for number in range(x.rank - 2)]
-    ends = concatenated([where(axis.after > 1, axis.before, filled_like(axis.before, 1)) for axis in axes])
+    axes = _axes(site, x)
+    ends = [where(axis.after > 1, axis.before, filled_like(axis.before, 1)) for axis in axes]
+    return site.again(_cut(x, axes, site.integers([0] * len(axes)), concatenated(ends)))
+
+
+def with_the_centre_left(site: Site) -> Tensor:
+    """Likewise for the centre, which is the second of three samples."""
+    x = site.input(0)
+    axes = _axes(site, x)
+    is_kept = concatenated([axis.after for axis in axes]) > 1
+    before = concatenated([axis.before for axis in axes])
+    sizes = where(is_kept, before, filled_like(before, 3))
+    margins = (~is_kept).cast(DataType.FLOAT32)
+    operands = [x, sizes.cast(DataType.INT32), None, None]
+    (thirds,) = site.emit_again(operands, [TensorType.of(x.dtype, _of_any_size(x, axes))])
+    return site.again(_cut(thirds, axes, margins, sizes - margins))
+
+
+def _of_any_size(x: Tensor, axes: list[_Axis]) -> Shape:
     positions = [axis.position for axis in axes]
-    shape = tuple(DYNAMIC if axis in positions else size for axis, size in enumerate(x.shape))
-    operands = [x, site.integers([0] * len(axes)), ends.cast(DataType.INT64)]
-    cut = site.emit("slice", operands, x.dtype, shape, axes=positions, infer_flags=[-1] * len(axes), decrease_axis=[])
-    return site.again(cut)
+    return tuple(DYNAMIC if position in positions else size for position, size in enumerate(x.shape))
+
+
+def _cut(x: Tensor, axes: list[_Axis], starts: Tensor, ends: Tensor) -> Tensor:
+    operands = [x, starts.cast(DataType.INT64), ends.cast(DataType.INT64)]
+    attributes = {"axes": [axis.position for axis in axes], "infer_flags": [-1] * len(axes), "decrease_axis": []}
+    return x.builder.emit("slice", operands, x.dtype, _of_any_size(x, axes), **attributes)

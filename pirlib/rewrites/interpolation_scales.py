@@ -17,7 +17,15 @@ from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import next_float32, shortest_decimal, to_float32
 from pirlib.ir.types import DYNAMIC, TensorType
-from pirlib.rewrites.interpolation import OUT_SIZE, SCALE_TENSOR, SIZE_TENSOR
+from pirlib.rewrites.interpolation import (
+    OUT_SIZE,
+    SCALE_TENSOR,
+    SIZE_TENSOR,
+    resampled_with,
+    with_one_line_left,
+    with_the_centre_left,
+)
+from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.registry import meaning
 from pirlib.rewriting.site import Site
 
@@ -71,7 +79,12 @@ class _Axis(NamedTuple):
 
 @meaning
 def interpolation(site: Site) -> bool:
-    _warn_of_kernel_changes(site)
+    _warn_of_rounding(site)
+    if _may_shrink_to_one(site):
+        if kept := _sampled_as_before(site):
+            site.replace(kept)
+            return True
+        site.warn(Code.RESULTS_DIFFER, "an output of size 1 takes the first pixel before 3.3.0, and the centre after")
     given = [bool(operand.id) for operand in site.op.operands]
     if given[SIZE_TENSOR]:
         return False
@@ -131,16 +144,47 @@ def _output(site: Site) -> TensorType | None:
     return site.editor.tensor_type(site.op.operands[-1] if is_gradient else site.op.results[0])
 
 
-def _warn_of_kernel_changes(site: Site) -> None:
+def _kernel(site: Site) -> str:
+    return site.op.name.removeprefix("pd_op.").replace("_interp", "")
+
+
+def _is_centred(site: Site) -> bool:
+    return not site["align_corners"] and site["align_mode"] == 0
+
+
+def _sizes(site: Site) -> list[tuple[int, int]]:
+    """Each spatial axis, before and after."""
+    output = _output(site)
+    return list(zip(site.spatial(site.input(0).shape), site.spatial(output.shape), strict=False)) if output else []
+
+
+def _may_shrink_to_one(site: Site) -> bool:
+    if _kernel(site) not in ("linear", "trilinear", "trilinear_grad") or not _is_centred(site):
+        return False
+    is_sized = any(map(site.is_given, (OUT_SIZE, SIZE_TENSOR, SCALE_TENSOR)))
+    only_grows = not is_sized and site["scale"] and min(site["scale"]) >= 1
+    return not only_grows and any(before != 1 and after in (1, DYNAMIC) for before, after in _sizes(site))
+
+
+def _sampled_as_before(site: Site) -> Tensor | None:
+    if _kernel(site).endswith("_grad"):
+        return None
+    has_scale_tensor = site.is_given(SCALE_TENSOR)
+    if (site.is_given(OUT_SIZE) or site.is_given(SIZE_TENSOR)) and not (site["scale"] or has_scale_tensor):
+        return with_one_line_left(site) if site.upgrading else with_the_centre_left(site)
+    # The formula works in float32, as the old kernels did.
+    is_exact = site.upgrading or (not has_scale_tensor and all(map(is_plain_scale, site["scale"])))
+    if is_exact and site.input(0).dtype is DataType.FLOAT32:
+        return resampled_with(site, Tensor.__mul__, centres_a_lone_sample=not site.upgrading)
+    return None
+
+
+def _warn_of_rounding(site: Site) -> None:
     """3.3.0 also reworked the linear kernels, whatever the scale."""
-    kernel = site.op.name.removeprefix("pd_op.").replace("_interp", "")
+    kernel = _kernel(site)
     if "linear" not in kernel or not (output := _output(site)):
         return
-    half_pixel = not site["align_corners"] and site["align_mode"] == 0
-    sizes = list(zip(site.spatial(site.input(0).shape), site.spatial(output.shape), strict=False))
-    shrinks_to_one = half_pixel and any(n != 1 and after == 1 for n, after in sizes)
-    if kernel in ("linear", "trilinear", "trilinear_grad") and shrinks_to_one:
-        site.warn(Code.RESULTS_DIFFER, "an output of size 1 takes the first pixel before 3.3.0, and the centre after")
+    half_pixel, sizes = _is_centred(site), _sizes(site)
     if kernel == "linear" or (kernel == "bilinear" and half_pixel):
         # The error grows with the coordinate, and vanishes when the step is a power of two.
         is_long = any(n > _LONG_AXIS and after > 0 and math.frexp(n / after)[0] != 0.5 for n, after in sizes[:1])

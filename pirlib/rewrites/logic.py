@@ -77,6 +77,8 @@ def extreme_ignoring_nan(site: Site) -> Tensor:
 @decomposes("heaviside")
 def heaviside(site: Site) -> Tensor:
     x, at_zero = site.inputs()
+    if x.rank < at_zero.rank and site.start.is_before("3.1.0"):
+        x, at_zero = at_zero, x
     return (x > 0).cast(x.dtype) + (~(abs(x) > 0)).cast(x.dtype) * at_zero
 
 

@@ -100,14 +100,32 @@ def _adaptive_window(x: Tensor, axis: int, index: int, count: int) -> Tensor:
     return sliced_between(x, axis, start, end)
 
 
+@condition
+def may_average_beyond_the_padding(match: Match) -> bool:
+    """Paddle counts as much padding after the tensor as there is before it."""
+    if match["pooling_type"] != "avg" or match["exclusive"] or match["adaptive"]:
+        return False
+    if match["ceil_mode"] or not _pads_to_the_same_size(match):
+        return bool(match["ceil_mode"]) or any(after > before for before, after in _paddings(match))
+    axes = zip(match.spatial(match.input_shape(0)), _window(match), match["strides"], strict=False)
+    return any(
+        max(window - (size % stride or stride), 0) % 2
+        for declared, window, stride in axes
+        for size in (range(stride) if declared == DYNAMIC else [declared])
+    )
+
+
 @rewrite
 def padded_first(site: Site) -> Tensor:
-    """In a window that overhangs, Paddle counts the padding, but not what lies beyond it."""
+    """The padding that counts becomes a part of the tensor."""
     require(site["padding_algorithm"] != "SAME", "its padding depends on the input")
     x = site.input(0)
+    uncounted = []
     for axis, (before, after) in enumerate(_paddings(site), 2):
-        x = padded(x, axis, before, after, 0)
-    return site.again(x, paddings=[0] * (x.rank - 2), exclusive=True)
+        require(after >= before or not site["ceil_mode"], "it counts more padding than it has")
+        x = padded(x, axis, before, min(before, after), 0)
+        uncounted += [0, max(after - before, 0)]
+    return site.again(x, paddings=uncounted if any(uncounted) else uncounted[::2], exclusive=True)
 
 
 @condition
@@ -159,6 +177,23 @@ def dilates_in_vain(match: Match) -> bool:
 @rewrite
 def undilated(site: Site) -> Tensor:
     return site.again(site.input(0), dilations=[1] * len(site["dilations"]))
+
+
+@condition
+def may_start_a_window_outside(pool: Match) -> bool:
+    """For `ceil_mode`, oneDNN gets `stride - 1` more padding at the end, unless Paddle reckons that it has enough.
+
+    Paddle reckons with the padding above the image for its height, and with the padding below it for its width.
+    """
+    if not pool["ceil_mode"] or pool["adaptive"]:
+        return False
+    paddings = _paddings(pool)
+    sides = zip(pool["strides"], paddings, paddings[0], _window(pool), strict=False)
+    is_same = _pads_to_the_same_size(pool)
+    return any(
+        stride > 1 and (2 * reckoned > before + after or stride + (size // 2 if is_same else after) > size)
+        for stride, (before, after), reckoned, size in sides
+    )
 
 
 @condition

@@ -40,7 +40,7 @@ def broken_promises(home, target, runtime="executor", **fields):
     verdicts = in_target(target, home / "out", runtime)
     assert all(codes(record.diagnostics, "error") for case, record in records.items() if case not in verdicts)
     declared = {case for case, verdict in verdicts.items() if verdict.startswith("differs") and not records[case].exact}
-    warned = {case for case in verdicts if "predictor-kernel-fails" in codes(records[case].diagnostics)}
+    warned = {case for case in verdicts if records[case].at_risk}
     broken = {case: verdict for case, verdict in verdicts.items() if verdict != "ok" and case not in declared | warned}
     return broken, list(verdicts.values()).count("ok") / len(records)
 
@@ -97,3 +97,20 @@ def test_the_default_predictor_of_paddle_2_gets_its_workarounds(tmp_path):
     broken, share = broken_promises(tmp_path, "2.6.2", "predictor")
     assert broken == {}
     assert share >= 0.9
+
+
+@pytest.fixture(scope="module")
+def embedded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("embedded")
+    forms = "abs swish clip batch_norm channels_last smaller_first avg_pool1d avg_pool2d scale one_hot"
+    script = HERE / "inside/save_forms.py"
+    subprocess.run([paddle_python("3.0.0"), script, folder, "0", "20", "embedded", *forms.split()], check=True)
+    return folder
+
+
+@pytest.mark.parametrize("target", ["3.3.1", "2.6.2", "openvino"])
+def test_operators_between_layers_that_are_fused_or_blocked(embedded, target, tmp_path):
+    shutil.copytree(embedded, tmp_path / "in")
+    broken, share = broken_promises(tmp_path, target, "executor" if target == "openvino" else "predictor")
+    assert broken == {}
+    assert share >= 0.85

@@ -37,6 +37,18 @@ def test_every_written_model_gives_the_same_outputs_or_says_so(target, tmp_path)
     assert len(verdicts) - len(declared) >= 0.9 * len(records)
 
 
+@pytest.mark.parametrize(("source", "target"), [TARGETS, TARGETS[::-1]])
+def test_an_axis_that_shrinks_to_one_is_sampled_where_it_was(source, target, tmp_path):
+    script = HERE / "inside" / "save_forms.py"
+    subprocess.run([paddle_python(source), script, tmp_path / "in", "0", "24", "float32", "shrunk_to_one"], check=True)
+
+    records, verdicts = convert_and_run(tmp_path / "in", target, tmp_path)
+
+    assert len(records) >= 16
+    assert verdicts == dict.fromkeys(records, "ok")
+    assert all(record.exact for record in records.values())
+
+
 def test_models_of_prereleases_and_of_a_newer_paddle_run_in_the_newest(tmp_path):
     shutil.copytree(DATA / "prereleases", tmp_path / "in", ignore=shutil.ignore_patterns("max_with_nan"))
     for case in ("rc1-mean", "beta2-reversed-channels", "beta2-histogram", "newer-layer-norm"):

@@ -90,13 +90,6 @@ def averages_over_uneven_padding(pool: Match) -> bool:
 
 
 @condition
-def may_start_a_window_outside(pool: Match) -> bool:
-    if not pool["ceil_mode"] or pool["adaptive"]:
-        return False
-    return any(step > window for window, step in zip(pool.numbers(1) or (), pool["strides"], strict=False))
-
-
-@condition
 def may_crop(pad: Match) -> bool:
     if pad["mode"] != "constant":  # Only that mode is oneDNN's.
         return False

@@ -33,7 +33,8 @@ def with_channels_first(site: CureSite) -> None:
     require(2 <= rank == site.input(0).rank, "the ranks do not fit")
     first = [0, rank - 1, *range(1, rank - 1)]
     last = [0, *range(2, rank), 1]
-    site.set_attribute("data_format", Attribute(AttrKind.STR, "NCDHW" if site["data_format"] == "NDHWC" else "NCHW"))
+    name = "data_format" if "data_format" in site.op.attributes else "data_layout"
+    site.set_attribute(name, Attribute(AttrKind.STR, "NCDHW" if site[name] == "NDHWC" else "NCHW"))
     site.wrap_operand(0, lambda x: transposed(x, first))
     inner = TensorType.of(result.dtype, tuple(result.shape[axis] for axis in first))
     site.wrap_result(0, inner, lambda y: transposed(y, last))

@@ -6,7 +6,7 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.dtypes import through
 from pirlib.rewrites.predictor.dependence import folded_ids
-from pirlib.rewrites.predictor.onednn import ACTIVATIONS, is_linear_layer
+from pirlib.rewrites.predictor.onednn import ACTIVATIONS, is_convolved, is_linear_layer, is_residual_convolution
 from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.builder import Input, Tensor
 from pirlib.rewriting.formulas import concatenated, filled_like, reshaped, sizes_of, squeezed, unsqueezed
@@ -156,3 +156,16 @@ def tied_to_an_input(site: Site) -> Tensor:
     require(inputs, "no input comes before it")
     sizes = sizes_of(reshaped(site.tensor(inputs[0].results[0], "the input"), (DYNAMIC,)), [0])
     return site.again(site.input(0) + (sizes * 0).cast(site.input(0).dtype))
+
+
+@condition
+def activates_a_convolution_again(activation: Match) -> bool:
+    """Both are fused into the convolution, where the second replaces the first."""
+    first = activation.fusable(0, *ACTIVATIONS)
+    return first is not None and (is_convolved(first, 0) or is_residual_convolution(first, 0))
+
+
+@condition
+def has_a_computed_bound(clip: Match) -> bool:
+    """A fused `clip` has only its attributes."""
+    return clip.is_computed("min") or clip.is_computed("max")

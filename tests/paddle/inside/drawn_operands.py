@@ -31,7 +31,33 @@ def drawn(shape, low, high, dtype):
 
 
 def x(*shape, low=-3, high=3, free=(0,), dtype=None):
-    return fed(drawn(shape, low, high, dtype or case["dtype"]), free)
+    dtype = dtype or case["dtype"]
+    t = fed(drawn(shape, low, high, dtype), free)
+    return from_onednn(t) if case["is_embedded"] and dtype == "float32" and shape else t
+
+
+def from_onednn(t):
+    """The same values, as the result of a layer, which may be blocked in memory or fused with its reader."""
+
+    def fixed(value):
+        return P.create_parameter(value.shape, "float32", default_initializer=P.nn.initializer.Assign(value))
+
+    def identity(size, *window):
+        return fixed(np.eye(size, dtype="float32").reshape(size, size, *window))
+
+    ways = [lambda: t * fixed(np.ones(1, "float32"))]
+    if t.shape[-1] > 0:
+        ways += [lambda: t @ identity(t.shape[-1]) + fixed(np.zeros(t.shape[-1], "float32"))]
+    if 3 <= t.ndim <= 5 and t.shape[1] > 0:
+        convolve = getattr(P.nn.functional, f"conv{t.ndim - 2}d")
+        ways += [lambda: convolve(t, identity(t.shape[1], *[1] * (t.ndim - 2)))] * 2
+    return pick(ways)()
+
+
+def into_onednn(t):
+    if not case["is_embedded"] or t.dtype != P.float32:
+        return t
+    return pick([lambda: t, lambda: P.nn.functional.relu(t) + t, lambda: t * t, lambda: P.tanh(t)])()
 
 
 def any_shape(least=0):

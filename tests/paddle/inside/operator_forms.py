@@ -99,21 +99,53 @@ def adaptive(kind, rank):
 def interpolation(mode, rank):
     last = rng.random() < 0.2
     sizes = [pick([1, 3, 4, 7, 10, 12, 15, 23]) for _ in range(rank)]
-    fed_sizes = [max(size, 2) if mode in ("linear", "trilinear") else size for size in sizes]  # 3.3.0 changed that.
     how = pick(
         [
             lambda: {"scale_factor": pick([2, 2, 3, 4, 0.5, 1.5, 0.75])},
             lambda: {"scale_factor": [pick([1, 2, 0.5, 2.5]) for _ in range(rank)]},
             lambda: {"scale_factor": fed(np.array([2.0], "float32"))},
             lambda: {"size": sizes},
-            lambda: {"size": fed(np.array(fed_sizes, "int32"))},
-            lambda: {"size": [fed(np.array(size, "int32")) for size in fed_sizes]},
+            lambda: {"size": fed(np.array(sizes, "int32"))},
+            lambda: {"size": [fed(np.array(size, "int32")) for size in sizes]},
         ]
     )()
     corners = {} if mode == "nearest" else {"align_corners": maybe(), "align_mode": pick([0, 1])}
     return F.interpolate(
         image(rank, last), mode=mode, data_format=layout(rank, last).replace("L", "W"), **how, **corners
     )
+
+
+def shrunk_to_one():
+    rank, last = pick([1, 3]), rng.random() < 0.2
+    sizes = rng.sample([1, *(pick([1, 3, 12]) for _ in range(rank - 1))], rank)
+    how = pick(
+        [
+            lambda: {"scale_factor": [0.21875 if size == 1 else pick([1, 2, 0.5]) for size in sizes]},
+            lambda: {"size": sizes},
+            lambda: {"size": fed(np.array(sizes, "int32"))},
+            lambda: {"size": [fed(np.array(size, "int32")) for size in sizes]},
+        ]
+    )()
+    mode = "linear" if rank == 1 else "trilinear"
+    return F.interpolate(image(rank, last), mode=mode, data_format=layout(rank, last).replace("L", "W"), **how)
+
+
+def channels_last():
+    rank = pick([1, 2, 3])
+    t, last = image(rank, True), layout(rank, True)
+    mode = ["linear", "bicubic", "trilinear"][rank - 1]
+    ways = [
+        lambda: F.interpolate(t, size=[3] * rank, mode=mode, data_format=last.replace("L", "W")),
+        lambda: F.group_norm(t, 2, weight=weight(4), bias=weight(4), data_format=last),
+        lambda: F.prelu(t, weight(4), data_format=last),
+        lambda: getattr(F, f"conv{rank}d_transpose")(t, weight(4, 3, *[2] * rank), data_format=last),
+    ]
+    return pick(ways + [lambda: P._C_ops.affine_channel(t, weight(4), weight(4), last)] * (rank == 2))()
+
+
+def smaller_first():
+    name = pick(["add", "subtract", "multiply", "maximum", "fmin", "heaviside", "copysign", "less_than"])
+    return getattr(P, name)(x(*pick([(), (1,), (4,)]), free=()), x(2, 3, 4))
 
 
 def pad():
@@ -391,7 +423,7 @@ FORMS = {
     **{f"{kind}_norm": partial(normalised, kind) for kind in ("batch", "group", "instance")},
     **{layer.__name__.lower(): partial(recurrent, layer) for layer in (P.nn.LSTM, P.nn.GRU, P.nn.SimpleRNN)},
     **{f"{kind}_nms": partial(suppression, kind) for kind in ("matrix", "multiclass")},
-    **{form.__name__: form for form in (pad, set_value, layer_norm, matmul, branch, loop, unrolled_cells, roi_align)},
+    **{form.__name__: form for form in (shrunk_to_one, channels_last, smaller_first, pad, set_value, layer_norm, matmul, branch, loop, unrolled_cells, roi_align)},
     **{form.__name__: form for form in (residual_across_a_branch, from_the_end, large_integers, cuts_of_one_batch)},
     "cumsum_of_a_part": lambda: P.split(x(2, 6), 2, 1)[1].cumsum(1),
     "repeat_the_last_axis": lambda: P.repeat_interleave(tensor(1), 2, -1),

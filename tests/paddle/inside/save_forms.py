@@ -2,6 +2,7 @@
 
 Saves each operator that a consumer reads, or that we decompose, COUNT times with attributes, ranks and dynamic axes
 drawn at random, and with the executor's outputs. A consumer seldom lacks an operator; it mistakes one of its forms.
+The DTYPE `embedded` is float32, with the operator between layers that a predictor fuses or gives to oneDNN.
 """
 
 import os
@@ -14,7 +15,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
 import paddle as P  # noqa: N812
-from drawn_operands import case, maybe, rng, x
+from drawn_operands import case, into_onednn, maybe, rng, x
 from operator_forms import FORMS
 
 
@@ -22,10 +23,13 @@ def save(form, seed, dtype, folder):
     rng.seed(seed)
     np.random.seed(rng.getrandbits(32))
     P.seed(0)
-    case.update(feed={}, inputs=[], dtype=dtype, is_dynamic=maybe())
+    is_embedded = dtype == "embedded"
+    case.update(
+        feed={}, inputs=[], dtype="float32" if is_embedded else dtype, is_dynamic=maybe(), is_embedded=is_embedded
+    )
     program, startup = P.static.Program(), P.static.Program()
     with P.static.program_guard(program, startup):
-        results = P.utils.flatten(form())
+        results = list(map(into_onednn, P.utils.flatten(form())))
         if not case["inputs"]:  # An export needs an input.
             results.append(-x(2, dtype="float32"))
     executor = P.static.Executor(P.CPUPlace())

@@ -165,7 +165,6 @@ def test_a_refusal_lists_every_blocker_with_its_layer_and_names_the_oldest_reach
         ("3.0.0/cast_float16", "3.2.0", Code.RESULTS_DIFFER, "pd_op.cast"),
         ("3.0.0/grad_gather", "3.1.0", Code.RESULTS_DIFFER, "pd_op.gather_grad"),
         ("3.3.1/grid_sample_nearest", "3.1.1", Code.RESULTS_DIFFER, "pd_op.grid_sample"),
-        ("3.3.1/interp_linear_to_one", "3.2.2", Code.RESULTS_DIFFER, "pd_op.linear_interp"),
         ("3.0.0/interp_linear_long", "3.3.0", Code.RESULTS_DIFFER, "pd_op.linear_interp"),
         ("3.0.0/interp_bilinear_scale_inexact", "3.3.1", Code.SIZE_MAY_DIFFER, "pd_op.bilinear_interp"),
         ("3.3.1/interp_scale_tensor", "3.2.2", Code.SIZE_MAY_DIFFER, None),

@@ -29,6 +29,7 @@ def kernels_of(release):
         older["hardshrink"] = older["hardshrink_grad"] = functools.partial(hardshrink, is_kept=np.greater)
         older["lstsq"] = functools.partial(lstsq, drivers_with_residuals=("gels", "gelsd", "gelsy"))
     if release < "3.1.0":
+        older["heaviside"] = lambda x, y, **_: np.heaviside(y, x) if x.ndim < y.ndim else np.heaviside(x, y)
         older["trace"] = with_sorted_axes(trace)
         older["trace_grad"] = with_sorted_axes(trace_grad)
         older["sum"] = total
@@ -438,6 +439,7 @@ KERNELS = {
     "trace": trace,
     "add_n": lambda terms, **_: functools.reduce(np.add, terms),
     "nextafter": nextafter,
+    "heaviside": binary(np.heaviside),
     "conv2d": conv2d,
     "conv2d_transpose": conv2d_transpose,
     "cumsum": lambda x, axis, **_: np.cumsum(x, axis.item(), x.dtype),

@@ -146,6 +146,13 @@ def next_floats():
     yield by_number.upgraded().reports(Code.RESULTS_DIFFER).left_alone()
 
 
+def steps():
+    row, rows = np.float32([-2, 0, 3]), np.float32([[5, -1, 0], [0, 7, -4]])
+    yield call("heaviside", [row, rows], [np.heaviside(row, rows)])
+    yield call("heaviside", [row, rows], [np.heaviside(rows, row)]).upgraded()
+    yield call("heaviside", [rows, row], [np.heaviside(rows, row)]).left_alone()
+
+
 def exclusive_sums():
     x = np.int8([1, 2, 3])
     exclusive = call("cumsum", [x, Constant(0)], [x], flatten=False, exclusive=True, reverse=False)
@@ -154,5 +161,5 @@ def exclusive_sums():
 
 FAMILIES = (
     traces, hardshrinks, least_squares, integer_means, median_indices, corrected_kernels, sums_of_halves,
-    float16_constants, next_floats, exclusive_sums,
+    float16_constants, next_floats, steps, exclusive_sums,
 )  # fmt: skip

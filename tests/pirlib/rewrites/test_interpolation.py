@@ -166,9 +166,8 @@ WARNINGS = {
         nearest(UP, 4, 2, scale_tensor=np.ones(1, "float32"), out_size=SEVEN_BY_TWO),
         (),
     ),
-    "linear to one pixel": (sized("linear_interp", (4,), (1,)), (RESULTS,)),
-    "trilinear to one pixel": (sized("trilinear_interp", (2, 2, 2), (2, 2, 1)), (RESULTS,)),
-    "its gradient": (sized("trilinear_interp_grad", (2, 2, 2), (2, 2, 1)), (RESULTS,)),
+    "float64 to one pixel": (sized("trilinear_interp", (2, 2, 2), (2, 2, 1), dtype="float64"), (RESULTS,)),
+    "a gradient to one pixel": (sized("trilinear_interp_grad", (2, 2, 2), (2, 2, 1)), (RESULTS,)),
     "one pixel stays one": (sized("linear_interp", (1,), (1,)), ()),
     "to two pixels": (sized("linear_interp", (4,), (2,)), ()),
     "bilinear to one pixel": (sized("bilinear_interp", (4, 4), (1, 1)), ()),
@@ -192,3 +191,18 @@ WARNINGS = {
 @pytest.mark.parametrize(("model", "findings"), WARNINGS.values(), ids=WARNINGS)
 def test_what_no_scale_can_keep_is_warned_of(model, findings):
     assert findings_of(model.convert()) == findings
+
+
+@pytest.mark.parametrize(("way", "sample"), [(UP, 0), (DOWN, 1.5)])
+def test_an_axis_that_shrinks_to_one_is_sampled_as_in_the_source(way, sample):
+    model = resize(way, "linear_interp", (4,), (0.25,), dynamic=[0])
+    outcome = model.convert()
+    (result,) = evaluate(pirlib.loads(outcome.data), model.feed, model.target)
+    assert (result.tolist(), outcome.exact) == ([[[sample]]], True)
+
+
+@pytest.mark.parametrize("way", [UP, DOWN])
+def test_a_computed_size_keeps_the_kernel_which_is_faster_than_a_formula(way):
+    outcome = resize(way, "trilinear_interp", (2, 2, 2), (), out_size=np.array([4, 4, 4], "int32")).convert()
+    *_, last, _ = pirlib.loads(outcome.data).walk()
+    assert (last.name, outcome.exact) == ("pd_op.trilinear_interp", True)

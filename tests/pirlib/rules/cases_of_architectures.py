@@ -110,6 +110,7 @@ def shared_norm(x, *statistics):
 
 
 SOFTMAX = np.exp(STACK[0] @ STACK[1].T)[None] / np.exp(STACK[0] @ STACK[1].T).sum(1, keepdims=True)
+IDENTITY = np.eye(4, dtype="float32").reshape(4, 4, 1, 1)
 HALVES = np.full(4, 0.5, "float32")
 
 CASES = {
@@ -188,5 +189,7 @@ CASES = {
     "behind_copies of a shared product": built(PADDLE_2, lambda x: scaled(y := product(x, x, transposed=True)) + y, [X], X @ X.T * 3),
     "behind_copies of a linear layer": built(PADDLE_2, lambda x: scaled(product(x, weight(x, "w", Y.T)) + weight(x, "b", BIAS[:3])), [X], (X @ Y.T + BIAS[:3]) * 2, w=Y.T, b=BIAS[:3]),
     "behind_copies of a smaller product": built(PADDLE_2, lambda x, y: product(x, x, transposed=True) + y, [X[:1], X], X[:1] @ X[:1].T + X),
+    "behind_copies of an activation": built(PADDLE_2, lambda x: abs(x.then("conv2d", weight(x, "w", IDENTITY), **CONVOLUTION)).then("tanh"), [IMAGE], np.tanh(abs(IMAGE)), w=IDENTITY),
+    "behind_copies with computed bounds": case(PADDLE_2, "clip", [X, -START, START], np.clip(X, -1, 1)),
     "behind_copies of a shared norm": built(PADDLE_2, shared_norm, [IMAGE, HALVES * 0, HALVES, HALVES * 2, HALVES * 0], IMAGE + np.maximum(IMAGE, 0)),
 }  # fmt: skip
