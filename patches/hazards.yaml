@@ -52,6 +52,7 @@
     - {operators: [prelu], dtypes: *f32, rank: [6], rewrite: in_float64}
     - {operators: [matmul], dtypes: *f32, when: transposes_a_vector, rewrite: in_float64}
     - {operators: [transpose], when: counts_an_axis_from_the_end, rewrite: with_axes_from_the_front}
+    - {operators: [split, split_with_num], dtypes: *f32, computed: [axis], rewrite: in_float64}
     - {operators: [flatten], dtypes: *f32, rank: [0], rewrite: in_float64}
     - {operators: [slice], dtypes: *f32, when: may_slice_beyond_the_tensor, rewrite: in_float64}
     - {operators: [full], among: with_more_than_six_axes, dtypes: *f32, rewrite: filled_in_float64}

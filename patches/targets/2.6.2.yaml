@@ -232,6 +232,12 @@ limits:
     otherwise: predictor-complex-input
 
   # The passes of its predictor.
+  - operators: [dropout]
+    attributes: {mode: downgrade_in_infer, is_test: true}
+    runtimes: [predictor]
+    fault: makes it a scale in its predictor, which may then be fused wrongly
+    rewrite: scaled
+    otherwise: predictor-fusion-differs
   - &fused
     operators: &activations [abs, clip, gelu, hardsigmoid, hardswish, leaky_relu, mish, relu, relu6, sigmoid, sqrt, swish, tanh]
     when: follows_a_concat_of_fused_convolutions

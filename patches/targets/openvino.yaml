@@ -26,6 +26,11 @@ limits:
     when: has_filters_of_any_size
     fault: needs filters of a static shape
     rewrite: pixel_by_pixel
+  - operators: [conv2d]
+    attributes: {data_format: NCHW}
+    when: strides_over_padded_pixels
+    fault: moves the stride of a 1 x 1 convolution in front of its padding
+    rewrite: strided_afterwards
 
   # Interpolation.
   - operators: [linear_interp, bilinear_interp, bicubic_interp, trilinear_interp]

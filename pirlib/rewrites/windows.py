@@ -169,6 +169,22 @@ def _pads_to_the_same_size(match: Match) -> bool:
 
 
 @condition
+def strides_over_padded_pixels(convolution: Match) -> bool:
+    is_pointwise = set(convolution.input_shape(1)[2:]) == {1}
+    return is_pointwise and max(convolution["strides"]) > 1 and any(map(any, _paddings(convolution)))
+
+
+@rewrite
+def strided_afterwards(site: Site) -> Tensor:
+    steps = site["strides"]
+    batch, channels, *_ = site.output_type().shape
+    dense = site.again(site.input(0), (batch, channels, *[DYNAMIC] * len(steps)), strides=[1] * len(steps))
+    bounds = map(site.integers, ([0] * len(steps), [TO_THE_END] * len(steps), steps))
+    axes = list(range(2, dense.rank))
+    return site.emit("strided_slice", [dense, *bounds], dense.dtype, site.output_type().shape, axes=axes)
+
+
+@condition
 def dilates_in_vain(match: Match) -> bool:
     """With that padding, Paddle passes over the dilation."""
     return _pads_to_the_same_size(match) and set(match["dilations"]) != {1}

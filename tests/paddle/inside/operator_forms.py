@@ -143,6 +143,10 @@ def channels_last():
     return pick(ways + [lambda: P._C_ops.affine_channel(t, weight(4), weight(4), last)] * (rank == 2))()
 
 
+def pointwise():
+    return F.conv2d(image(), weight(3, 4, 1, 1), stride=pick([2, [1, 2], 3]), padding=padding(2))
+
+
 def smaller_first():
     name = pick(["add", "subtract", "multiply", "maximum", "fmin", "heaviside", "copysign", "less_than"])
     return getattr(P, name)(x(*pick([(), (1,), (4,)]), free=()), x(2, 3, 4))
@@ -423,7 +427,7 @@ FORMS = {
     **{f"{kind}_norm": partial(normalised, kind) for kind in ("batch", "group", "instance")},
     **{layer.__name__.lower(): partial(recurrent, layer) for layer in (P.nn.LSTM, P.nn.GRU, P.nn.SimpleRNN)},
     **{f"{kind}_nms": partial(suppression, kind) for kind in ("matrix", "multiclass")},
-    **{form.__name__: form for form in (shrunk_to_one, channels_last, smaller_first, pad, set_value, layer_norm, matmul, branch, loop, unrolled_cells, roi_align)},
+    **{form.__name__: form for form in (shrunk_to_one, channels_last, pointwise, smaller_first, pad, set_value, layer_norm, matmul, branch, loop, unrolled_cells, roi_align)},
     **{form.__name__: form for form in (residual_across_a_branch, from_the_end, large_integers, cuts_of_one_batch)},
     "cumsum_of_a_part": lambda: P.split(x(2, 6), 2, 1)[1].cumsum(1),
     "repeat_the_last_axis": lambda: P.repeat_interleave(tensor(1), 2, -1),

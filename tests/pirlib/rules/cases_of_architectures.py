@@ -158,6 +158,7 @@ CASES = {
     # Images and detectors.
     "with_depth_as_channels": case(OPENVINO, "conv3d", [VOLUME, CUBES], np.einsum("ncdkhw,ock->nodhw", VOLUME.reshape(2, 3, 2, 2, 2, 2), CUBES[..., 0, 0]), **CONVOLUTION | {"strides": [2, 1, 1], "paddings": [0] * 3, "dilations": [1] * 3, "data_format": "NCDHW"}),
     "pixel_by_pixel": case(OPENVINO, "conv2d", [IMAGE, Open(FILTERS[..., :1, :1], (0,))], np.einsum("nchw,oc->nohw", IMAGE, FILTERS[..., 0, 0]), **CONVOLUTION),
+    "strided_afterwards": case(OPENVINO, "conv2d", [IMAGE, IDENTITY], np.pad(IMAGE, [(0, 0), (0, 0), (1, 1), (1, 1)])[..., ::2, ::2], **CONVOLUTION | {"strides": [2, 2], "paddings": [1, 1]}),
     "cropped_afterwards to a computed size": case(OPENVINO, "conv2d_transpose", [IMAGE, FILTERS, np.array([7, 11])], Open(np.einsum("nchw,coij->nohiwj", IMAGE, FILTERS).reshape(2, 4, 8, 12)[..., 1:, 1:]), **CONVOLUTION | {"strides": [2, 2], "paddings": [1, 1], "output_padding": []}),
     "from_the_first_line": case(ONNX, "bilinear_interp", [IMAGE, np.array([1, 1], "int32"), None, None], Open(IMAGE[..., :1, :1]), **RESIZE),
     "suppressed_image_by_image": case(ONNX, "multiclass_nms3", [BOXES, SCORES, None], Open(FOUND), Open(np.array([[0], [1], [2], [7], [5]], "int32")), Open(np.array([3, 2], "int32")), **NMS),
