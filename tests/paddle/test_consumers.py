@@ -102,9 +102,7 @@ def test_the_default_predictor_of_paddle_2_gets_its_workarounds(tmp_path):
 @pytest.fixture(scope="module")
 def embedded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("embedded")
-    forms = (
-        "abs swish clip batch_norm channels_last smaller_first avg_pool1d avg_pool2d scale one_hot pointwise dropout split"
-    )
+    forms = "abs swish clip batch_norm channels_last smaller_first avg_pool1d avg_pool2d scale one_hot pointwise dropout split"
     script = HERE / "inside/save_forms.py"
     subprocess.run([paddle_python("3.0.0"), script, folder, "0", "20", "embedded", *forms.split()], check=True)
     return folder
