@@ -99,9 +99,10 @@ def may_be_reduced_beyond_float32(data: Match) -> bool:
 
 def _moves_from_an_input(cast: Match) -> list[Match]:
     moves: list[Match] = []
-    while (move := (moves or [cast])[-1].made_by(0, *_MOVING)) and move.main_dtype() is DataType.INT64:
-        moves.append(move)
-    return moves if moves and moves[-1].made_by(0, "pd_op.data") else []
+    reader = cast
+    while reader.main_dtype() is DataType.INT64 and (move := reader.made_by(0, *_MOVING)):
+        moves.append(reader := move)
+    return moves if reader.main_dtype() is DataType.INT64 and reader.made_by(0, "pd_op.data") else []
 
 
 @condition

@@ -3,6 +3,7 @@
 import random
 import shutil
 
+import numpy as np
 import pytest
 
 import pirlib
@@ -12,6 +13,7 @@ from pirlib.rules.limits import limits_of
 from pirlib.targets.releases import SHIPPED, Releases
 from tests.pirlib.legacy import writing
 from tests.pirlib.legacy.samples import case_file
+from tests.pirlib.rewrites.evaluator import evaluate
 from tests.pirlib.rules.programs import CATALOG, drawn, lowered, program_for
 from tests.support import CASES, codes, operator_names, saved, stamped
 
@@ -90,6 +92,13 @@ def test_openvino_may_compare_a_mask_but_no_ids(number, is_exact):
         return x.builder.emit("equal", [x, x.builder.constant(number, x.dtype)], pirlib.DataType.BOOL, x.shape)
 
     assert pirlib.convert(program_for(formula, drawn(2).astype("int64")), to="openvino", exact=False).exact is is_exact
+
+
+def test_a_cast_to_bool_on_the_way_to_float32_is_kept():
+    ids = np.array([0, 1, 7])
+    data = program_for(lambda x: x.cast(pirlib.DataType.BOOL).cast(pirlib.DataType.FLOAT32), ids)
+    back = pirlib.convert(pirlib.convert(data, to="openvino").data, to="3.0.0").data
+    assert evaluate(pirlib.loads(back), {"x0": ids}, "3.0.0")[0].tolist() == [0, 1, 1]
 
 
 def test_what_a_consumer_computes_less_precisely_is_declared_and_refused_if_exact():
