@@ -20,6 +20,8 @@ from pirlib.rewriting.matching import Match
 from pirlib.rewriting.registry import condition, cure, group
 from pirlib.targets.release import Release
 
+_FEW_OUTPUTS = 16
+"""With more, numbering all values costs less than comparing each pair of outputs."""
 _SHARING = ("pd_op.share_data", "pd_op.share_data_")
 _HAND_MEMORY_ON = (*_SHARING, "pd_op.while", "cf.yield")
 _VIEWS = ("pd_op.unsqueeze", "pd_op.squeeze", "pd_op.reshape", "pd_op.flatten")
@@ -121,7 +123,7 @@ def repeats_an_output(fetch: Match) -> bool:
     fetches = editor.find("pd_op.fetch")
     own = fetch.op.operands[0]
     earlier = [op.operands[0] for op in fetches[: fetches.index(fetch.op)] if op.operands]
-    alike = {other.id for other in earlier if _begin_alike(own, other, editor)}
+    alike = {other.id for other in earlier if len(earlier) > _FEW_OUTPUTS or _begin_alike(own, other, editor)}
     return bool(alike) and any(same.id in alike for same in editor.analysis(_repeats).of(own))
 
 
