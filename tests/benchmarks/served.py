@@ -12,14 +12,16 @@ from tests.paddle.harness import HERE, paddle_python
 from tests.support import CORPUS
 
 ROUNDS = 40
+# Whether glibc hands the heap back after each request differs by chance between processes, and can double their time.
+KEEP_THE_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(2**32), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
 @contextmanager
 def server(release, program, *flags):
     """Yield a function that has a predictor answer one request, and returns its seconds."""
     command = [paddle_python(release), HERE / "inside" / "time_predictor.py", program, *flags]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
+    pipe, env = subprocess.PIPE, os.environ | KEEP_THE_HEAP
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True, env=env) as process:
 
         def seconds():
             print(file=process.stdin, flush=True)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.interpolation import SCALE_TENSOR, resampled_with
 from pirlib.rewrites.interpolation_scales import is_plain_scale
-from pirlib.rewriting.formulas import expanded_as
+from pirlib.rewriting.builder import Tensor
+from pirlib.rewriting.formulas import counted, expanded_as, gathered, size_of
 from pirlib.rewriting.marks import CureSite
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure
@@ -17,7 +19,25 @@ def by_gathering(site: CureSite) -> None:
     """The weights are expanded, because oneDNN is many times slower where it broadcasts along these axes."""
     is_exact = not site.is_given(SCALE_TENSOR) and all(map(is_plain_scale, site["scale"]))
     require(is_exact or site.release.is_before("3.3.0"), "from 3.3.0 the executor scales in float64")
-    site.bypass(lambda: resampled_with(site, lambda x, weights: x * expanded_as(weights, x)))
+    if _only_repeats(site):
+        site.bypass(lambda: _repeated(site))
+    else:
+        site.bypass(lambda: resampled_with(site, lambda x, weights: x * expanded_as(weights, x)))
+
+
+def _only_repeats(resize: Match) -> bool:
+    scales = _scales(resize)
+    is_nearest = resize.op.name == "pd_op.nearest_interp" and not resize["align_corners"]
+    return is_nearest and len(scales) == len(_sizes(resize)) and all(map(_repeats_evenly, scales))
+
+
+def _repeated(site: CureSite) -> Tensor:
+    """Its positions are integers: oneDNN sets up each operator on floats anew at every request."""
+    x = site.input(0)
+    for axis, scale in reversed(list(zip(site.spatial(tuple(range(x.rank))), site["scale"], strict=True))):
+        copies = site.constant(scale, DataType.INT64, (1,))
+        x = gathered(x, axis, counted(size_of(x, axis) * copies).then("floor_divide", copies))
+    return x
 
 
 @condition
