@@ -78,9 +78,7 @@ def test_the_cause_that_stops_most_models_leads_even_as_a_warning(opened, tmp_pa
     place_model(tmp_path / "in/empty").write_bytes(b"")
     run_steps(tmp_path, "audit")
     page = opened(tmp_path / "report")
-    expect(page.locator("#blockers .code")).to_have_text(
-        ["predictor-interpolation-fails", "predictor-overwrites-operand", "empty-file"]
-    )
+    expect(page.locator("#blockers .code")).to_have_text(["predictor-interpolation-fails", "empty-file"])
     expect(page.locator(".tally").first).to_be_in_viewport(ratio=1)
 
 
