@@ -6,7 +6,7 @@ import gc
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from itertools import accumulate, islice
 
@@ -29,6 +29,7 @@ from pipelines.report.writer import Item
 from pipelines.storage import Storage, aliases, describe, paths, with_retries
 from pipelines.work import preflight
 from pipelines.work.converting import ConvertTask
+from pipelines.work.pool import cores, started_early
 from pipelines.work.units import units_of
 from pirlib import ConfigError
 
@@ -56,7 +57,7 @@ def run_watched(job: Job, progress: Progress | None) -> Summary | None:
 
 def _run(job: Job, progress: Progress | None) -> Summary | None:
     try:
-        summary = run_here(job) if _is_one_local_model(job) else _run_on_beam(job, progress)
+        summary = run_here(job) if _is_one_local_model(job) else _run_with_workers(job, progress)
     except OSError as error:
         raise RunError(describe(error)) from error
     if summary and not summary.models and not job.models:
@@ -84,6 +85,13 @@ def _entry_counts(job: Job) -> Iterator[int]:
 
 def _found(storage: Storage, job: Job) -> Iterator[Found]:
     return walk(Search(storage, selection_of(job)).visit, [start_at(storage, job.input)])
+
+
+def _run_with_workers(job: Job, progress: Progress | None) -> Summary | None:
+    """Only Beam can tell what its options ask for. Without any, a pool does the work."""
+    workers = job.workers or cores()
+    with started_early(workers) if workers > 1 and not job.beam else nullcontext():
+        return _run_on_beam(job, progress)
 
 
 def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import tempfile
@@ -13,70 +14,94 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
+from functools import lru_cache
 from itertools import islice
 from multiprocessing.connection import Connection
+from typing import cast
 
 from pipelines.work.tasks import Output, Task
 from pipelines.work.units import Unit
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
+from pirlib.patch.catalog import shipped_catalog
 
 _MAX_BATCH = 32
 _BATCHES_PER_WORKER = 4
 _MAX_WORKERS_ON_WINDOWS = 61
+_MAX_EARLY_WORKERS = 4
+"""The fleet may be small. The others start when there is work for them."""
 
-_task: Task
-"""In a worker, which is sent it once."""
+_early: ContextVar[list[_Workers] | None] = ContextVar("early", default=None)
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _Workers:
+    def __init__(self, count: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        far_end, self._lifeline = context.Pipe(duplex=False)
+        # A worker that is ended cannot clear up, and its temporary files may be copies of weights.
+        self._scratch = tempfile.TemporaryDirectory(prefix="pirfleet-", ignore_cleanup_errors=True)
+        count = min(count, _MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else count
+        self.executor = ProcessPoolExecutor(count, context, _start_worker, (far_end, self._scratch.name))
+
+    def close(self) -> None:
+        """End them at once, whatever they are doing."""
+        self._lifeline.close()
+        self.executor.shutdown(cancel_futures=True)
+        self._scratch.cleanup()
+
+
+@contextmanager
+def started_early(count: int) -> Iterator[None]:
+    """Let the workers of this thread's next pool get ready while the caller does."""
+    with closing(_Workers(count)) as workers:
+        for _ in range(min(count, _MAX_EARLY_WORKERS)):
+            workers.executor.submit(_get_ready)
+        token = _early.set([workers])
+        try:
+            yield
+        finally:
+            _early.reset(token)
+
+
 class Pool:
     """A dead worker is replaced, and its units run again. Close the pool after use."""
 
-    def __init__(self, task: Task, workers: int) -> None:
+    def __init__(self, task: Task, count: int) -> None:
         self._task = task
-        self._workers = min(workers, _MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else workers
+        self._pickled = pickle.dumps(task)
+        self._count = count
         self._pending: deque[tuple[list[Unit], Future[list[Output]]]] = deque()
-        self._start()
+        self._workers = early.pop() if (early := _early.get()) else _Workers(count)
 
     def map(self, units: Iterable[Unit]) -> Iterator[Output]:
         remaining = iter(units)
         submitted = 0
-        # Batches start small, so that a few large models still spread over all workers.
-        while batch := list(islice(remaining, min(1 + submitted // (8 * self._workers), _MAX_BATCH))):
+        # Batches start small, so that a few large models spread over all workers, and all end at about one time.
+        while batch := list(islice(remaining, min(1 + submitted // (32 * self._count), _MAX_BATCH))):
             submitted += len(batch)
             self._pending.append((batch, self._submit(batch)))
-            if len(self._pending) > _BATCHES_PER_WORKER * self._workers:
+            if len(self._pending) > _BATCHES_PER_WORKER * self._count:
                 yield from self._oldest()
         while self._pending:
             yield from self._oldest()
 
     def close(self) -> None:
-        """End the workers at once, whatever they are doing."""
-        self._lifeline.close()
-        self._executor.shutdown(cancel_futures=True)
-        self._scratch.cleanup()
-
-    def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        far_end, self._lifeline = context.Pipe(duplex=False)
-        # A worker that is ended cannot clear up, and its temporary files may be copies of weights.
-        self._scratch = tempfile.TemporaryDirectory(prefix="pirfleet-", ignore_cleanup_errors=True)
-        arguments = self._task, far_end, self._scratch.name
-        self._executor = ProcessPoolExecutor(self._workers, context, _start_worker, arguments)
+        self._workers.close()
 
     def _restart(self) -> None:
         self.close()
-        self._start()
-        self._executor.submit(_work, []).result()  # Workers that cannot even start end the run.
+        self._workers = _Workers(self._count)
+        self._submit([]).result()  # Workers that cannot even start end the run.
 
     def _submit(self, batch: list[Unit]) -> Future[list[Output]]:
         try:
-            return self._executor.submit(_work, batch)
+            return self._workers.executor.submit(_work, self._pickled, batch)
         except BrokenProcessPool as error:
             failed: Future[list[Output]] = Future()
             failed.set_exception(error)
@@ -101,9 +126,7 @@ class Pool:
             return self._task.failed(unit, Problem(Code.WORKER_DIED, "the worker process died on this model twice"))
 
 
-def _start_worker(task: Task, lifeline: Connection, scratch: str) -> None:
-    global _task
-    _task = task
+def _start_worker(lifeline: Connection, scratch: str) -> None:
     tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
@@ -118,9 +141,18 @@ def _exit_when_cut(lifeline: Connection) -> None:
     os._exit(1)
 
 
-def _work(units: list[Unit]) -> list[Output]:
+def _get_ready() -> None:
+    shipped_catalog().steps()
+
+
+@lru_cache(1)
+def _unpickled(task: bytes) -> Task:
+    return cast(Task, pickle.loads(task))
+
+
+def _work(task: bytes, units: list[Unit]) -> list[Output]:
     results = []
     for unit in units:
-        results += _task(unit)
+        results += _unpickled(task)(unit)
         gc.collect(0)  # Cheap: only what this unit left behind is young.
     return results
