@@ -42,6 +42,8 @@ from pirlib.model.outcome import copied_if_waived
 from pirlib.targets.target import Format, Target
 
 _ATTEMPTS_ON_A_CHANGING_INPUT = 3
+_NO_LINKS, _LINKED_FILES, _LINKED_FOLDERS = range(3)
+"""The rounds of the work."""
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,12 @@ class ConvertTask(Task):
     def round_of(self, unit: Unit) -> int:
         """What a link within the input leads to comes first. A linked folder may lead to linked files."""
         if not self.destination.keeps_links:
-            return 0
+            return _NO_LINKS
         first = items_of(unit)[0]
         entries = [first.entry] if isinstance(unit, Copy) else [e for model in unit.models for e in model.entries]
         if (isinstance(unit, Export) and unit.rival) or not leads_inside(first.root, entries):
-            return 0
-        return 2 if linked_folder(first.root, paths.folder_of(first.path)) else 1
+            return _NO_LINKS
+        return _LINKED_FOLDERS if linked_folder(first.root, paths.folder_of(first.path)) else _LINKED_FILES
 
     def rest(self) -> None:
         prune(paths.join(self.destination.root, STAGING))
