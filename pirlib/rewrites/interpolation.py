@@ -18,6 +18,7 @@ from pirlib.rewriting.formulas import (
     gathered,
     reshaped,
     size_of,
+    sizes_of,
     sliced,
     where,
 )
@@ -29,6 +30,37 @@ OUT_SIZE, SIZE_TENSOR, SCALE_TENSOR = 1, 2, 3
 _LONG_AXIS = 32
 _CUBIC_SHARPNESS = -0.75
 _Weigh = Callable[[Tensor, Tensor], Tensor]
+
+
+def resized_type(match: Match) -> TensorType | None:
+    """A gradient shows it in its last operand."""
+    is_gradient = match.op.name.endswith("_grad")
+    return match.editor.tensor_type(match.op.operands[-1] if is_gradient else match.op.results[0])
+
+
+def declared_sizes(match: Match) -> list[tuple[int, int]]:
+    """Each spatial axis, before and after."""
+    resized = resized_type(match)
+    return list(zip(match.spatial(match.input_shape(0)), match.spatial(resized.shape), strict=False)) if resized else []
+
+
+def deciding_scales(match: Match) -> list[float]:
+    """The attribute, unless an operand overrides it."""
+    return [] if any(map(match.is_given, (OUT_SIZE, SIZE_TENSOR, SCALE_TENSOR))) else match["scale"]
+
+
+def is_centred(match: Match) -> bool:
+    """Say whether a blend samples at the centres of pixels."""
+    return not match["align_corners"] and ("cubic" in match.op.name or match["align_mode"] == 0)
+
+
+def may_shrink_around_centres(match: Match) -> bool:
+    """Only then do programs differ on an output of size 1. Otherwise all take the first element."""
+    return is_centred(match) and min(deciding_scales(match), default=0) < 1
+
+
+def spatial_axes(match: Match) -> Shape:
+    return match.spatial(tuple(range(len(match.input_shape(0)))))
 
 
 def _output_sizes(match: Match) -> list[int]:
@@ -93,8 +125,7 @@ class _Axis(NamedTuple):
 
 
 def _axes(site: Site, x: Tensor) -> list[_Axis]:
-    first = 2 if site["data_format"].startswith("NC") else 1
-    return [_axis(site, x, first + number, number) for number in range(x.rank - 2)]
+    return [_axis(site, x, position, number) for number, position in enumerate(spatial_axes(site))]
 
 
 def _axis(site: Site, x: Tensor, position: int, number: int) -> _Axis:
@@ -120,8 +151,7 @@ def _along_one_axis(site: Site, x: Tensor, resizing: _Axis, weigh: _Weigh) -> Te
     if "nearest" in site.op.name:
         return at((places * step + 0.5 if site["align_corners"] else places * step).then("floor"))
     is_cubic = "cubic" in site.op.name
-    is_centred = not site["align_corners"] and (is_cubic or site["align_mode"] == 0)
-    positions = (places + 0.5) * step - 0.5 if is_centred else places * step
+    positions = (places + 0.5) * step - 0.5 if is_centred(site) else places * step
     positions = positions if is_cubic else positions.at_least(0)
     left = positions.then("floor")
     beyond = positions - left
@@ -179,10 +209,7 @@ def steps_inexactly_along_a_long_axis(match: Match) -> bool:
 
 @condition
 def may_resize_to_one(match: Match) -> bool:
-    """With aligned corners, or without centring, all programs take the first element."""
-    is_centred = not match["align_corners"] and (match["align_mode"] == 0 or "cubic" in match.op.name)
-    grows = match["scale"] and min(match["scale"]) >= 1 and not any(map(match.is_given, (OUT_SIZE, SIZE_TENSOR)))
-    return is_centred and not grows and DYNAMIC in _output_sizes(match)
+    return may_shrink_around_centres(match) and DYNAMIC in _output_sizes(match)
 
 
 @wrapper
@@ -194,31 +221,31 @@ def from_the_first_line(site: Site) -> Tensor:
 
 def with_one_line_left(site: Site) -> Tensor:
     """Where a given size turns out to be 1, only the first element is left to sample. That keeps the fast kernel."""
-    x = site.input(0)
-    axes = _axes(site, x)
-    ends = [where(axis.after > 1, axis.before, filled_like(axis.before, 1)) for axis in axes]
-    return site.again(_cut(x, axes, site.integers([0] * len(axes)), concatenated(ends)))
+    x, axes = site.input(0), spatial_axes(site)
+    before = sizes_of(x, axes)
+    ends = where(_given_sizes(site) > 1, before, filled_like(before, 1))
+    return site.again(_cut(x, axes, site.integers([0] * len(axes)), ends))
 
 
 def with_the_centre_left(site: Site) -> Tensor:
     """Likewise for the centre, which is the second of three samples."""
-    x = site.input(0)
-    axes = _axes(site, x)
-    is_kept = concatenated([axis.after for axis in axes]) > 1
-    before = concatenated([axis.before for axis in axes])
+    x, axes = site.input(0), spatial_axes(site)
+    is_kept, before = _given_sizes(site) > 1, sizes_of(x, axes)
     sizes = where(is_kept, before, filled_like(before, 3))
-    margins = (~is_kept).cast(DataType.FLOAT32)
+    margins = (~is_kept).cast(DataType.INT64)
     operands = [x, sizes.cast(DataType.INT32), None, None]
     (thirds,) = site.emit_again(operands, [TensorType.of(x.dtype, _of_any_size(x, axes))])
     return site.again(_cut(thirds, axes, margins, sizes - margins))
 
 
-def _of_any_size(x: Tensor, axes: list[_Axis]) -> Shape:
-    positions = [axis.position for axis in axes]
-    return tuple(DYNAMIC if position in positions else size for position, size in enumerate(x.shape))
+def _given_sizes(site: Site) -> Tensor:
+    return concatenated([_size(site, number, None) for number in range(len(spatial_axes(site)))])
 
 
-def _cut(x: Tensor, axes: list[_Axis], starts: Tensor, ends: Tensor) -> Tensor:
-    operands = [x, starts.cast(DataType.INT64), ends.cast(DataType.INT64)]
-    attributes = {"axes": [axis.position for axis in axes], "infer_flags": [-1] * len(axes), "decrease_axis": []}
-    return x.builder.emit("slice", operands, x.dtype, _of_any_size(x, axes), **attributes)
+def _of_any_size(x: Tensor, axes: Shape) -> Shape:
+    return tuple(DYNAMIC if axis in axes else size for axis, size in enumerate(x.shape))
+
+
+def _cut(x: Tensor, axes: Shape, starts: Tensor, ends: Tensor) -> Tensor:
+    attributes = {"axes": list(axes), "infer_flags": [-1] * len(axes), "decrease_axis": []}
+    return x.builder.emit("slice", [x, starts, ends], x.dtype, _of_any_size(x, axes), **attributes)

@@ -16,12 +16,16 @@ from pirlib.diagnostics.codes import Code
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import next_float32, shortest_decimal, to_float32
-from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.interpolation import (
     OUT_SIZE,
     SCALE_TENSOR,
     SIZE_TENSOR,
+    declared_sizes,
+    is_centred,
+    may_shrink_around_centres,
     resampled_with,
+    resized_type,
     with_one_line_left,
     with_the_centre_left,
 )
@@ -94,7 +98,7 @@ def interpolation(site: Site) -> bool:
             site.warn(Code.SIZE_MAY_DIFFER, "the scale is a tensor, and 3.3.0 computes the size from it in float64")
         return False
     scales = site["scale"]
-    output = _output(site)
+    output = resized_type(site)
     if scales and output and len(scales) < len(site.spatial(output.shape)):
         return site.upgrading and _set_scales(site, [])  # The old kernels ignore it; the new ones fail on it.
     if all(map(is_plain_scale, scales)) or not all(1e-30 < scale < 1e30 for scale in scales):
@@ -139,31 +143,14 @@ def _set_scales(site: Site, scales: list[float]) -> bool:
     return True
 
 
-def _output(site: Site) -> TensorType | None:
-    is_gradient = site.op.name.endswith("_grad")
-    return site.editor.tensor_type(site.op.operands[-1] if is_gradient else site.op.results[0])
-
-
 def _kernel(site: Site) -> str:
     return site.op.name.removeprefix("pd_op.").replace("_interp", "")
 
 
-def _is_centred(site: Site) -> bool:
-    return not site["align_corners"] and site["align_mode"] == 0
-
-
-def _sizes(site: Site) -> list[tuple[int, int]]:
-    """Each spatial axis, before and after."""
-    output = _output(site)
-    return list(zip(site.spatial(site.input(0).shape), site.spatial(output.shape), strict=False)) if output else []
-
-
 def _may_shrink_to_one(site: Site) -> bool:
-    if _kernel(site) not in ("linear", "trilinear", "trilinear_grad") or not _is_centred(site):
+    if _kernel(site) not in ("linear", "trilinear", "trilinear_grad") or not may_shrink_around_centres(site):
         return False
-    is_sized = any(map(site.is_given, (OUT_SIZE, SIZE_TENSOR, SCALE_TENSOR)))
-    only_grows = not is_sized and site["scale"] and min(site["scale"]) >= 1
-    return not only_grows and any(before != 1 and after in (1, DYNAMIC) for before, after in _sizes(site))
+    return any(before != 1 and after in (1, DYNAMIC) for before, after in declared_sizes(site))
 
 
 def _sampled_as_before(site: Site) -> Tensor | None:
@@ -182,9 +169,9 @@ def _sampled_as_before(site: Site) -> Tensor | None:
 def _warn_of_rounding(site: Site) -> None:
     """3.3.0 also reworked the linear kernels, whatever the scale."""
     kernel = _kernel(site)
-    if "linear" not in kernel or not (output := _output(site)):
+    if "linear" not in kernel or not (output := resized_type(site)):
         return
-    half_pixel, sizes = _is_centred(site), _sizes(site)
+    half_pixel, sizes = is_centred(site), declared_sizes(site)
     if kernel == "linear" or (kernel == "bilinear" and half_pixel):
         # The error grows with the coordinate, and vanishes when the step is a power of two.
         is_long = any(n > _LONG_AXIS and after > 0 and math.frexp(n / after)[0] != 0.5 for n, after in sizes[:1])

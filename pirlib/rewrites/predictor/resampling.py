@@ -5,7 +5,14 @@ from __future__ import annotations
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
-from pirlib.rewrites.interpolation import SCALE_TENSOR, resampled_with
+from pirlib.rewrites.interpolation import (
+    SCALE_TENSOR,
+    deciding_scales,
+    declared_sizes,
+    is_centred,
+    resampled_with,
+    spatial_axes,
+)
 from pirlib.rewrites.interpolation_scales import is_plain_scale
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import counted, expanded_as, gathered, size_of
@@ -26,15 +33,15 @@ def by_gathering(site: CureSite) -> None:
 
 
 def _only_repeats(resize: Match) -> bool:
-    scales = _scales(resize)
+    scales = deciding_scales(resize)
     is_nearest = resize.op.name == "pd_op.nearest_interp" and not resize["align_corners"]
-    return is_nearest and len(scales) == len(_sizes(resize)) and all(map(_repeats_evenly, scales))
+    return is_nearest and len(scales) == len(declared_sizes(resize)) and all(map(_repeats_evenly, scales))
 
 
 def _repeated(site: CureSite) -> Tensor:
     """Its positions are integers: oneDNN sets up each operator on floats anew at every request."""
     x = site.input(0)
-    for axis, scale in reversed(list(zip(site.spatial(tuple(range(x.rank))), site["scale"], strict=True))):
+    for axis, scale in reversed(list(zip(spatial_axes(site), site["scale"], strict=True))):
         copies = site.constant(scale, DataType.INT64, (1,))
         x = gathered(x, axis, counted(size_of(x, axis) * copies).then("floor_divide", copies))
     return x
@@ -46,41 +53,30 @@ def may_resample_otherwise(resize: Match) -> bool:
     return _may_spread_one_pixel(resize) or differs(resize)
 
 
-def _sizes(resize: Match) -> list[tuple[int, int]]:
-    """Return each spatial axis's size before and after."""
-    after = resize.shape(resize.op.results[0])
-    return list(zip(resize.spatial(resize.input_shape(0)), resize.spatial(after), strict=False))
-
-
-def _scales(resize: Match) -> list[float]:
-    """Return the scales if they are what decides the size."""
-    return [] if any(operand.id for operand in resize.op.operands[1:]) else resize["scale"]
-
-
 def _may_spread_one_pixel(resize: Match) -> bool:
     """As after global pooling, or at the top of a pyramid on a small image. oneDNN crashes or returns garbage."""
-    return all(before in (1, DYNAMIC) for before, _ in _sizes(resize))
+    return all(before in (1, DYNAMIC) for before, _ in declared_sizes(resize))
 
 
 def _may_resize_by_a_fraction(resize: Match) -> bool:
     """Nearest neighbours agree only if each pixel is repeated a whole number of times."""
     if resize["align_corners"]:
         return False
-    if scales := _scales(resize):
+    if scales := deciding_scales(resize):
         return not all(map(_repeats_evenly, scales))
-    stretched = [(before, after) for before, after in _sizes(resize) if before not in (0, 1)]
+    stretched = [(before, after) for before, after in declared_sizes(resize) if before not in (0, 1)]
     return any(DYNAMIC in (before, after) or not _repeats_evenly(after / before) for before, after in stretched)
 
 
 def _may_sample_off_pixel_centres(resize: Match) -> bool:
-    sizes = _sizes(resize)
-    if resize["align_corners"] or resize["align_mode"] == 1:
+    sizes = declared_sizes(resize)
+    if not is_centred(resize):
         return not all(before > 0 and before in (1, after) for before, after in sizes)
-    ends = (1,) if _scales(resize) else (1, DYNAMIC)
+    ends = (1,) if deciding_scales(resize) else (1, DYNAMIC)
     if resize.is_given(SCALE_TENSOR) or any(before != 1 and after in ends for before, after in sizes):
         return True
     # The executor steps by 1 / scale, and oneDNN by the ratio of the sizes.
-    scaled = zip(sizes, _scales(resize), strict=False)
+    scaled = zip(sizes, deciding_scales(resize), strict=False)
     return any(not _is_whole(scale if before == DYNAMIC else before * scale) for (before, _), scale in scaled)
 
 
