@@ -48,6 +48,7 @@
     - {operators: [sum], dtypes: *f32, when: changes_the_dtype, rewrite: in_float64}
     - {operators: [pad3d], dtypes: *f32, when: may_crop, rewrite: in_float64}
     - {operators: [pool2d], dtypes: *f32, when: may_start_a_window_outside, rewrite: in_float64}
+    - {operators: [pool2d], dtypes: *f32, when: pads_a_whole_window, rewrite: in_float64}
     - {operators: [prelu], dtypes: *f32, attributes: {data_format: [NC, NCL, NLC]}, rewrite: in_float64}
     - {operators: [prelu], dtypes: *f32, rank: [6], rewrite: in_float64}
     - {operators: [matmul], dtypes: *f32, when: transposes_a_vector, rewrite: in_float64}

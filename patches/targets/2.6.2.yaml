@@ -37,6 +37,10 @@ limits:
     when: may_end_before_it_starts
     fault: fails if the end lies before the start
     otherwise: empty-input-fails
+  - operators: [set_value, set_value_, set_value_with_tensor, set_value_with_tensor_]
+    when: names_no_element
+    fault: fails if the end lies before the start
+    rewrite: unchanged
   - operators: [arange]
     when: is_declared_empty
     fault: fails if the end lies before the start
@@ -80,7 +84,7 @@ limits:
     rewrite: as_matrices_of_one_rank
     otherwise: predictor-kernel-fails
   - operators: [matmul]
-    when: broadcasts_a_batch
+    when: may_broadcast_a_batch
     runtimes: [predictor, predictor-no-onednn]
     fault: broadcasts no batch of matrices in its predictor
     rewrite: with_batches_of_one_size
@@ -210,16 +214,16 @@ limits:
     fault: can misread a single slope in its predictor
     rewrite: prelu
     otherwise: predictor-kernel-differs
-  - operators: [pool2d]
+  - &beyond
+    operators: [pool2d]
+    dtypes: [float32]
     when: may_step_past_the_end
     runtimes: [predictor]
-    fault: can fail in its predictor on a window that starts beyond the tensor
+    fault: can fail in its predictor on a window that lies beyond the tensor
+    rewrite: beside_onednn
     otherwise: predictor-kernel-fails
-  - operators: [pool2d]
-    when: may_start_a_window_outside
-    runtimes: [predictor]
-    fault: can fail in its predictor on ceil_mode with uneven padding
-    otherwise: predictor-kernel-fails
+  - {<<: *beyond, when: may_start_a_window_outside}
+  - {<<: *beyond, when: pads_a_whole_window}
   - operators: [fetch]
     dtypes: [complex64, complex128]
     runtimes: [predictor, predictor-no-onednn]
@@ -247,7 +251,7 @@ limits:
     otherwise: predictor-fusion-differs
   - {<<: *fused, operators: *activations, when: activates_a_linear_layer_again}
   - {<<: *fused, operators: *activations, when: activates_a_convolution_again}
-  - {<<: *fused, operators: [clip], when: has_a_computed_bound}
+  - {<<: *fused, operators: [clip], when: null, computed: [min, max]}
   - {<<: *fused, operators: [relu], when: rectifies_a_shared_norm}
   - {<<: *fused, operators: [scale], when: scales_a_linear_layer}
   - {<<: *fused, operators: [add], when: ends_a_linear_layer_of_many_axes}

@@ -211,6 +211,11 @@ limits:
     when: may_be_reduced_beyond_float32
     fault: reduces integers in float32, which rounds those beyond 2^24
     otherwise: precision-lost
+  - operators: [cast, equal, not_equal]
+    dtypes: [int64]
+    when: tests_a_wide_input
+    fault: tests only the low 32 bits
+    rewrite: tested_in_float32
   - operators: [cast]
     when: casts_a_moved_input
     fault: moves int64 in 32 bits

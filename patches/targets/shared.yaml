@@ -28,6 +28,11 @@ limits:
     fault: ignores output_padding and output_size
     rewrite: cropped_afterwards
   - operators: [pool2d, pool3d]
+    when: pads_a_whole_window
+    targets: *consumers
+    fault: gets a window wrong that holds only padding
+    rewrite: padded_with_the_lowest_float
+  - operators: [pool2d, pool3d]
     when: may_average_beyond_the_padding
     targets: *consumers
     fault: counts what lies beyond the padding in an average
@@ -134,6 +139,11 @@ limits:
     targets: *consumers
     fault: picks other axes to squeeze
     rewrite: only_where_it_is_one
+  - operators: [squeeze]
+    when: leaves_the_rank_of_an_output_open
+    targets: *consumers
+    fault: has one rank for an output, where Paddle keeps an axis that is not 1
+    otherwise: results-differ
 
   # Recurrent layers and detection.
   - operators: [yolo_box]

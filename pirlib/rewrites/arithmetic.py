@@ -99,7 +99,7 @@ def by_comparison(site: Site) -> Tensor:
 
 @rewrite
 def unchanged(site: Site) -> Tensor:
-    """Rounding an integer, reducing one element, or adding no axis."""
+    """Rounding an integer, reducing one element, adding no axis, or setting no element."""
     return site.input(0).cast(site.output_type().dtype)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.rewrites.predictor.sizes import shapes_an_output
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
 from pirlib.rewriting.formulas import concatenated, copied, reshaped, squeezed, unsqueezed
@@ -88,6 +89,13 @@ def only_where_it_is_one(site: Site) -> Tensor:
     is_known = not site.is_computed("axis") and x.rank - len(axes) == len(site.output_type().shape)
     require(is_known, "its axes are not known")
     return squeezed(x, axes) if axes else x
+
+
+@condition
+def leaves_the_rank_of_an_output_open(squeeze: Match) -> bool:
+    """A formula squeezes only what it knows to be 1, and so does a model that goes on to count axes."""
+    is_open = any(squeeze.input_shape(0)[axis] == DYNAMIC for axis in _squeezed_axes(squeeze))
+    return is_open and "squeeze" in squeeze.editor.original(squeeze.op).name and shapes_an_output(squeeze)
 
 
 @condition

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
+from pirlib.diagnostics.codes import Code
+from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.forms import updates_its_statistics
@@ -125,6 +127,8 @@ def lp_pool(site: Site) -> Tensor:
     height, width = site["kernel_size"]
     require(not (site["ceil_mode"] or site["adaptive"] or site["global_pooling"]), "its windows differ in size")
     x = real(site)
+    if x.dtype is DataType.FLOAT64:
+        site.warn(Code.RESULTS_DIFFER, "Paddle 3 takes its powers in float32, and the formula in float64")
     kept = {name: site[name] for name in ("strides", "paddings", "data_format", "padding_algorithm")}
     plain = {"ceil_mode": False, "exclusive": False, "pooling_type": "avg", "global_pooling": False, "adaptive": False}
     operands = [power(x, order), site.integers([height, width])]

@@ -31,8 +31,8 @@ from pirlib.rewriting.formulas import (
     where,
     zeros,
 )
-from pirlib.rewriting.matching import require
-from pirlib.rewriting.registry import decomposes
+from pirlib.rewriting.matching import Match, require
+from pirlib.rewriting.registry import condition, decomposes
 from pirlib.rewriting.site import Site
 
 _MESSAGES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {"ADD": Tensor.__add__, "MUL": Tensor.__mul__}
@@ -81,7 +81,7 @@ def scattered(site: Site) -> Tensor:
     else:
         require(all(isinstance(number, int | float) for number in site["values"]), "its values are complex")
         values = listed(site["values"], x.dtype, site, tuple(site["shape"]))
-    if _names_no_element(site, x):
+    if names_no_element(site):
         return x
     places = _numbered(x)
     if axes := site["axes"]:
@@ -98,12 +98,18 @@ def scattered(site: Site) -> Tensor:
     return shaped_as(_taken_over(_flat(x), _flat(places), new, counted(size_of(new, 0))), x)
 
 
-def _names_no_element(site: Site, x: Tensor) -> bool:
-    bounds = zip(site["axes"], *(site.numbers(name) or () for name in ("starts", "ends", "steps")), strict=False)
-    return any(
-        x.shape[axis] != DYNAMIC and axis not in site["decrease_axes"] and not range(x.shape[axis])[start:end:step]
-        for axis, start, end, step in bounds
-    )
+@condition
+def names_no_element(setting: Match) -> bool:
+    shape = setting.input_shape(0)
+    bounds = zip(setting["axes"], *(setting.numbers(name) or () for name in ("starts", "ends", "steps")), strict=False)
+    return any(axis not in setting["decrease_axes"] and _is_empty(shape[axis], *cut) for axis, *cut in bounds)
+
+
+def _is_empty(size: int, start: int, end: int, step: int) -> bool:
+    """Bounds that count from the same end need no size."""
+    if size == DYNAMIC:
+        return (start < 0) == (end < 0) and not range(start, end, step)
+    return not range(size)[start:end:step]
 
 
 @decomposes("scatter")

@@ -26,7 +26,7 @@ _MOVING = _named("reshape unsqueeze squeeze flatten transpose slice strided_slic
 _CARRYING = _MOVING | _named("builtin.combine builtin.split concat stack split split_with_num unbind unstack gather")
 _SHIFTING = _named("add subtract scale sum cumsum maximum minimum where while cf.yield")
 _LOOKING_UP = _named("embedding one_hot sequence_mask arange")
-_AS_FOR_MASKS = _named("shape shape64 numel full_like equal not_equal bitwise_and logical_and logical_or logical_not")
+_AS_FOR_MASKS = _named("shape shape64 numel full_like equal not_equal logical_and logical_or logical_not")
 _EQUALITIES = _named("equal not_equal")
 _COMPUTING = _named("multiply divide floor_divide remainder less_than less_equal greater_than greater_equal")
 _SYMMETRIC = _SHIFTING | _COMPUTING | _AS_FOR_MASKS | _named("builtin.combine")
@@ -68,13 +68,27 @@ def may_exceed_int32(data: Match) -> bool:
     """Say whether an input may hold ids or times, and is then computed with or handed out."""
     readers = _readers_if_unbounded(data)
     names = (data.editor.original(op).name for op in readers)
-    return any(name not in _CARRYING | _AS_FOR_MASKS for name in names) or _compares_ids(data, readers)
+    return any(name not in _CARRYING | _AS_FOR_MASKS for name in names) or any(map(_is_a_test, readers))
 
 
-def _compares_ids(data: Match, readers: list[Operation]) -> bool:
-    """What is only held against 0 or 1 is a mask."""
-    tests = (data.at(op) for op in readers if op.name in _EQUALITIES)
-    return any(test and {test.number(0), test.number(1)}.isdisjoint({0, 1}) for test in tests)
+def _is_a_test(op: Operation) -> bool:
+    return op.name in _EQUALITIES or (op.name == "pd_op.cast" and op.attributes["dtype"].unwrap() is DataType.BOOL)
+
+
+@condition
+def tests_a_wide_input(test: Match) -> bool:
+    """Against a constant that float32 holds. A mask and a list of ids look the same."""
+    if not _is_a_test(test.op) or not (test.op.name == "pd_op.cast" or _is_small(test, 1)):
+        return False
+    data = (_moves_from_an_input(test) or [test])[-1].made_by(0, "pd_op.data")
+    return bool(data and _readers_if_unbounded(data))
+
+
+@rewrite
+def tested_in_float32(site: Site) -> Tensor:
+    x, *others = (operand.cast(DataType.FLOAT32) for operand in site.inputs())
+    distance = abs(x - others[0] if others else x)
+    return distance < 0.5 if site.op.name == "pd_op.equal" else distance > 0.5
 
 
 @condition
@@ -124,8 +138,11 @@ def cast_before_it_is_moved(site: Site) -> Tensor:
 @condition
 def orders_large_integers(match: Match) -> bool:
     """No rounding changes on which side of a small constant a number lies."""
-    is_small = (all(abs(number) < 2**24 for number in match.numbers(index) or [2**24]) for index in (0, 1))
-    return match.editor.original(match.op) is match.op and not any(is_small)
+    return match.editor.original(match.op) is match.op and not (_is_small(match, 0) or _is_small(match, 1))
+
+
+def _is_small(match: Match, operand: int) -> bool:
+    return all(abs(number) < 2**24 for number in match.numbers(operand) or [2**24])
 
 
 @rewrite

@@ -26,6 +26,8 @@ from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, decomposes, rewrite
 from pirlib.rewriting.site import Site
 
+_LOWEST_FLOAT = -3.4028234663852886e38
+
 
 @condition
 def is_channels_last(match: Match) -> bool:
@@ -193,6 +195,25 @@ def dilates_in_vain(match: Match) -> bool:
 @rewrite
 def undilated(site: Site) -> Tensor:
     return site.again(site.input(0), dilations=[1] * len(site["dilations"]))
+
+
+@condition
+def pads_a_whole_window(pool: Match) -> bool:
+    """Of such a window, Paddle gives NaN or the lowest float, unless it counts the padding."""
+    if pool["adaptive"] or pool["global_pooling"]:
+        return False
+    counts_it = pool["pooling_type"] == "avg" and not pool["exclusive"]
+    sides = zip(_paddings(pool), _window(pool), strict=False)
+    return any((after - before if counts_it else max(before, after)) >= size for (before, after), size in sides)
+
+
+@rewrite
+def padded_with_the_lowest_float(site: Site) -> Tensor:
+    require(site["pooling_type"] == "max", "the average of nothing is NaN")
+    x = site.input(0)
+    for axis, (before, after) in enumerate(_paddings(site), 2):
+        x = padded(x, axis, before, after, _LOWEST_FLOAT)
+    return site.again(x, paddings=[0] * (x.rank - 2))
 
 
 @condition

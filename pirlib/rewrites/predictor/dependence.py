@@ -25,6 +25,15 @@ def varies(operand: Operand, editor: Editor) -> bool:
     return operand.id not in editor.analysis(_constants, _VARY)
 
 
+def come_from_the_same_inputs(one: Operand, other: Operand, editor: Editor) -> bool:
+    apart = (editor.analysis(_independent_of, data) for data in editor.find("pd_op.data"))
+    return all((one.id in ids) == (other.id in ids) for ids in apart)
+
+
+def _independent_of(editor: Editor, data: Operation) -> set[int]:
+    return computed_only_from({0}, editor.program, but_for={data})
+
+
 def folded_ids(editor: Editor) -> set[int]:
     """The predictor never folds an `assign_value`."""
     return editor.analysis(_constants, (*_VARY, "assign_value") if editor.find("pd_op.assign_value") else _VARY)

@@ -5,14 +5,16 @@ from __future__ import annotations
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.dtypes import through
-from pirlib.rewrites.predictor.dependence import folded_ids
+from pirlib.rewrites.predictor.dependence import come_from_the_same_inputs, folded_ids
 from pirlib.rewrites.predictor.onednn import ACTIVATIONS, is_convolved, is_linear_layer, is_residual_convolution
 from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.builder import Input, Tensor
+from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.formulas import concatenated, filled_like, reshaped, sizes_of, squeezed, unsqueezed
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
+from pirlib.targets.release import Release
 
 
 @wrapper
@@ -108,12 +110,29 @@ def may_broadcast_a_product(add: Match) -> bool:
 
 
 @condition
-def broadcasts_a_batch(matmul: Match) -> bool:
+def may_broadcast_a_batch(matmul: Match) -> bool:
+    """Open sizes are taken to be equal where both factors have them from the same inputs, as in self-attention."""
     left, right = (matmul.input_shape(index)[:-2] for index in (0, 1))
-    return len(left) == len(right) and any((a == 1) != (b == 1) for a, b in zip(left, right, strict=True))
+    if len(left) != len(right):
+        return False
+    if any(a != b for a, b in zip(left, right, strict=True) if 1 in (a, b)):
+        return True
+    if DYNAMIC not in left + right:
+        return False
+    editor, (x, y) = matmul.editor, matmul.op.operands
+    return editor.analysis(_cuts_an_open_batch, matmul.release) or not come_from_the_same_inputs(x, y, editor)
 
 
-@rewrite
+def _cuts_an_open_batch(editor: Editor, release: Release) -> bool:
+    for op in (op for name in ("slice", "strided_slice", "split") for op in editor.find(f"pd_op.{name}")):
+        cut = Match(op, editor, release)
+        shape, axes = cut.input_shape(0), cut["axes"] if "axes" in op.attributes else cut.numbers("axis") or []
+        if any(shape[axis] == DYNAMIC and axis % len(shape) < len(shape) - 2 for axis in map(int, axes)):
+            return True
+    return False
+
+
+@wrapper
 def with_batches_of_one_size(site: Site) -> list[Tensor]:
     x, y = site.inputs()
     batch = range(x.rank - 2)
@@ -163,9 +182,3 @@ def activates_a_convolution_again(activation: Match) -> bool:
     """Both are fused into the convolution, where the second replaces the first."""
     first = activation.fusable(0, *ACTIVATIONS)
     return first is not None and (is_convolved(first, 0) or is_residual_convolution(first, 0))
-
-
-@condition
-def has_a_computed_bound(clip: Match) -> bool:
-    """A fused `clip` has only its attributes."""
-    return clip.is_computed("min") or clip.is_computed("max")

@@ -39,6 +39,17 @@ def may_be_broadcast(binary: Match, operand: int) -> bool:
     )
 
 
+def shapes_an_output(match: Match) -> bool:
+    """Say whether the result is fetched, at most after operators that take any shape."""
+    reached = [match.op]
+    for op in reached:
+        users = match.editor.graph.users(op.results[0])
+        if any(user.name == "pd_op.fetch" for user in users):
+            return True
+        reached += [user for user in users if user.name in (*_KEEP_THE_SHAPE, *ARITHMETIC) and user not in reached]
+    return False
+
+
 def _are_equal(one: _Size, other: _Size, near: Match, nesting: int) -> bool:
     """Trace back whichever was computed later, until the two meet."""
     graph = near.editor.graph

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pirlib import DataType, TensorType
-from pirlib.rewriting.formulas import listed, product, reshaped, sliced, transposed, unsqueezed
+from pirlib.rewriting.formulas import equals, listed, product, reshaped, sliced, transposed, unsqueezed
 from tests.pirlib.rules.cases import (
     BIAS,
     CONVOLUTION,
@@ -14,6 +14,7 @@ from tests.pirlib.rules.cases import (
     ONNX,
     OPENVINO,
     PADDLE_2,
+    POOL2D,
     SCALE,
     START,
     X,
@@ -28,6 +29,7 @@ VOLUME, CUBES = drawn(2, 3, 4, 2, 2), drawn(5, 3, 2, 1, 1)
 STACK = drawn(2, 3, 4) / 3
 ROWS, ALL_ROWS = np.array([2, 0, 2]), np.array([0, 1, 2])
 TIMES = np.array([1798892342, 5]), np.array([1798892350, 3])
+IDS = np.array([0, 1, 2**32, 2**32 + 1])
 BITS = np.array([[12, -7, 2**40 + 5, -9], [10, 6, 2**40 + 3, -3]], "int64") % 2**20 - [[0, 2**20, 0, 2**20]]
 MATRICES = drawn(2, 3, 3) / 3 + np.eye(3, dtype="float32")[::-1] * 2
 BOXES = (np.arange(8, dtype="float32").reshape(2, 4, 1) * 10 + [0, 0, 5, 5]).astype("float32")
@@ -141,6 +143,9 @@ CASES = {
     "index_add": case(ONNX, "index_add", [X, ROWS, Y[:, :3]], written(X.T, ROWS, Y.T[:3], adding=True).T, axis=1),
     "put_along_axis": case(OPENVINO, "put_along_axis", [X, ROWS[:, None], Y[:, :1]], written(X, (ALL_ROWS, ROWS), Y[:, 0]), axis=1, reduce="assign", include_self=True),
     "scattered into nothing": case(ONNX, "set_value", [X, [0], [-4], [1]], X, axes=[1], decrease_axes=[], none_axes=[], shape=[1], values=[1.0]),
+    "scattered into nothing of any size": case(ONNX, "set_value", [Open(X), [2], [1], [1]], Open(X), axes=[1], decrease_axes=[], none_axes=[], shape=[1], values=[1.0]),
+    "unchanged by a slice that ends before it starts": case(PADDLE_2, "set_value", [Open(X), [-1], [-3], [1]], Open(X), axes=[1], decrease_axes=[], none_axes=[], shape=[1], values=[1.0]),
+    "padded_with_the_lowest_float": case(ONNX, "pool2d", [IMAGE, [1, 1]], np.pad(IMAGE, [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=np.finfo("float32").min), **POOL2D | {"pooling_type": "max", "strides": [1, 1], "paddings": [1, 1]}),
     "segment_pool": case(ONNX, "segment_pool", [X, np.array([0, 0, 2])], Open(np.stack([X[:2].max(0), X[0] * 0, X[2]])), pooltype="MAX"),
     "along_the_edges": case(ONNX, "send_uv", [X, Y, ROWS, ALL_ROWS], X[ROWS] * Y, message_op="MUL"),
     "received": case(ONNX, "send_ue_recv", [X, Y, ALL_ROWS, ROWS, [0]], np.stack([(X + Y)[1], X[0] * 0, (X + Y)[::2].mean(0)]), message_op="ADD", reduce_op="MEAN"),
@@ -175,6 +180,7 @@ CASES = {
     "narrowed_at_once": built(OPENVINO, lambda x: x + listed([0.3], DataType.FLOAT64, x.builder).cast(x.dtype), [X], X + 0.3),
     "by_their_difference": case(ONNX, "less_than", list(TIMES), np.less(*TIMES)),
     "by_a_zero_difference": case(ONNX, "equal", [np.array([2**32 + 5, 5]), np.array([5, 5])], np.array([False, True])),
+    "tested_in_float32": built(OPENVINO, lambda x: [equals(x, 1), x.cast(DataType.BOOL)], [IDS], IDS == 1, IDS != 0),
     "factor_by_factor": case(ONNX, "prod", [INTEGERS[:4], [0]], INTEGERS[:4].prod(), keepdim=False, reduce_all=False),
     "cast_before_it_is_moved": built(OPENVINO, lambda x: unsqueezed(x, [0]).cast(DataType.FLOAT32), [TIMES[0] * 1000], (TIMES[0] * 1000).astype("float32")[None]),
     # The predictor of Paddle 2.6.

@@ -6,7 +6,7 @@ import pytest
 import pirlib
 from pirlib import DataType, TensorType
 from pirlib.rewriting.builder import typed
-from pirlib.rewriting.formulas import gathered, product, transposed, unsqueezed, where
+from pirlib.rewriting.formulas import gathered, product, squeezed, transposed, unsqueezed, where
 from tests.pirlib.rules.cases import (
     CONVOLUTION,
     FILTERS,
@@ -46,6 +46,9 @@ FORMS = {
     "fails if the end lies before": (PADDLE_2, call("slice", [X, [2], [1]], X[:0], axes=[0], infer_flags=[1], decrease_axis=[])),
     "takes no window that is larger": (ONNX, call("conv2d", [IMAGE[:, :, :1], FILTERS], IMAGE[:, :, :0], **CONVOLUTION)),
     "drops a window": (ONNX, call("pool2d", [IMAGE, [1, 1]], IMAGE, **POOL2D | {"ceil_mode": True})),
+    "the average of nothing": (OPENVINO, call("pool2d", [IMAGE, [1, 1]], IMAGE, **POOL2D | {"paddings": [1, 1]})),
+    "has one rank for an output": (ONNX, program_for(lambda x: abs(squeezed(x, [0])), X, dynamic=(0,))),
+    "takes its powers in float32": (PADDLE_2, call("lp_pool2d", [IMAGE.astype("float64")], IMAGE.astype("float64"), kernel_size=[1, 1], norm_type=3.0, **POOL2D)),
     "holds a loop to the sizes": (ONNX, program_for(growing, START)),
     "gives another shape to such a result": (OPENVINO, program_for(growing, MASK[0])),
     "needs a static rank": (OPENVINO, call("full_with_tensor", [START, Open(np.array([3, 4]))], Open(X), dtype=DataType.FLOAT32)),

@@ -9,6 +9,7 @@ import pytest
 import pirlib
 from pirlib import Attribute, AttrKind, Code, DataType, TensorType, VectorType
 from pirlib.authoring.rule_checking import check_targets
+from pirlib.rewriting.formulas import product, sliced
 from pirlib.rules.limits import limits_of
 from pirlib.targets.releases import SHIPPED, Releases
 from tests.pirlib.legacy import writing
@@ -86,12 +87,21 @@ def test_an_operator_that_no_output_needs_is_no_obstacle():
     assert operator_names(outcome.data) == ["pd_op.data", "pd_op.relu", "pd_op.fetch"]
 
 
-@pytest.mark.parametrize(("number", "is_exact"), [(0, True), (7, False)])
-def test_openvino_may_compare_a_mask_but_no_ids(number, is_exact):
+@pytest.mark.parametrize(("number", "is_exact"), [(0, True), (7, True), (2**24, False)])
+def test_openvino_compares_ids_exactly_with_what_float32_holds(number, is_exact):
     def formula(x):
         return x.builder.emit("equal", [x, x.builder.constant(number, x.dtype)], pirlib.DataType.BOOL, x.shape)
 
     assert pirlib.convert(program_for(formula, drawn(2).astype("int64")), to="openvino", exact=False).exact is is_exact
+
+
+@pytest.mark.parametrize(
+    ("factor", "is_expanded"),
+    [(lambda x, _: -x, False), (lambda _, y: y, True), (lambda x, _: sliced(x, 0, 0, 1), True)],
+)
+def test_open_batches_are_expanded_for_paddle_2_unless_they_have_one_source(factor, is_expanded):
+    data = program_for(lambda x, y: product(x, factor(x, y)), *[drawn(2, 3, 3)] * 2, dynamic=(0,))
+    assert ("pd_op.expand" in {op.name for op in lowered(data, "2.6.2")[0].walk()}) is is_expanded
 
 
 def test_a_cast_to_bool_on_the_way_to_float32_is_kept():
