@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 
+from pirlib.ir import dialects
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.nodes import Operand, Operation, Value
@@ -67,8 +68,20 @@ def _carried_on(match: Match, op: Operation) -> Iterator[Value]:
 def may_exceed_int32(data: Match) -> bool:
     """Say whether an input may hold ids or times, and is then computed with or handed out."""
     readers = _readers_if_unbounded(data)
-    names = (data.editor.original(op).name for op in readers)
-    return any(name not in _CARRYING | _AS_FOR_MASKS for name in names) or any(map(_is_a_test, readers))
+    computing = (op for op in map(data.editor.original, readers) if op.name not in _CARRYING | _AS_FOR_MASKS)
+    return any(map(_is_a_test, readers)) or not all(_applies_a_stored_mask(op, data.editor) for op in computing)
+
+
+def _applies_a_stored_mask(op: Operation, editor: Editor) -> bool:
+    """Weights are taken to fit, so the high bits of the other operand do not count."""
+
+    def is_stored(operand: Operand) -> bool:
+        producer = editor.graph.producer(operand)
+        if producer and producer.name in _MOVING:
+            return is_stored(producer.operands[0])
+        return producer is not None and producer.name == dialects.PARAMETER
+
+    return op.name == "pd_op.bitwise_and" and any(map(is_stored, op.operands))
 
 
 def _is_a_test(op: Operation) -> bool:

@@ -61,6 +61,7 @@ FORMS = {
     "inside a branch or a loop": (ONNX, program_for(branch(*[lambda n: n.builder.emit("gaussian", [n], DataType.FLOAT32, (1,), mean=0.0, std=1.0, seed=0, dtype=DataType.FLOAT32).cast(n.dtype)] * 2), np.array([1]))),
     "four coordinates": (ONNX, call("multiclass_nms3", [drawn(1, 4, 8), X[None], None], Open(X), **NMS)),
     "this input is no index": (OPENVINO, program_for(lambda ids: ids.then("remainder", ids.builder.constant(1000, ids.dtype)), np.array([5]))),
+    "so it may be larger": (OPENVINO, call("bitwise_and", [np.array([5]), np.array([6])], np.array([4]))),
     "reduces integers in float32": (OPENVINO, call("max", [np.array([5, 6], "int32"), [0]], np.int32(6), keepdim=False)),
     "multiplies integers in float32": (ONNX, call("prod", [Open(np.array([5, 6])), [0]], np.int64(30), keepdim=False, reduce_all=False)),
     "orders equal integers": (OPENVINO, call("topk", [np.array([5, 5], "int32"), Number(1, "int32")], np.array([5], "int32"), np.array([0]), axis=0)),
@@ -92,6 +93,7 @@ def test_the_predictor_loads_no_parameter_of_an_open_size():
         lambda ids: ids.builder.emit("embedding", [ids + 2, ids.builder.constant(1, DataType.FLOAT32, (9, 4))], DataType.FLOAT32, (2, 4)),
         lambda ids: [gathered(ids.builder.constant(1, DataType.FLOAT32, (9,)), 0, ids), ids * 2],
         lambda mask: unsqueezed(mask, [0]).cast(DataType.FLOAT32),
+        lambda mask: mask.then("bitwise_and", mask.builder.parameter("causal", mask.type)).cast(DataType.FLOAT32),
         lambda mask: where(mask.cast(DataType.BOOL), *(mask.builder.constant(n, DataType.FLOAT64, (2,)) for n in (0, -1e4))).cast(DataType.FLOAT32),
     ],
 )  # fmt: skip
