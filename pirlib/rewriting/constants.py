@@ -8,6 +8,7 @@ from typing import Any
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.floats import to_float32
 from pirlib.ir.nodes import Operand, Operation
+from pirlib.ir.shortcuts import attribute_of
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten_ids
 
@@ -26,7 +27,7 @@ def known_numbers(operand: Operand, editor: Editor) -> list[Any] | None:
     try:
         numbers = _numbers_of(op)
         for each in filter(None, reversed(ops)):
-            numbers = numbers and [as_element(number, each.attributes["dtype"].value) for number in numbers]
+            numbers = numbers and [as_element(number, attribute_of(each, "dtype").value) for number in numbers]
     except (KeyError, TypeError, AttributeError):  # It does not fit its signature, which the verifier reports.
         return None
     return numbers
@@ -58,11 +59,9 @@ def as_element(number: Any, dtype: DataType) -> Any:
 
 
 def _numbers_of(constant: Operation) -> list[Any] | None:
-    attributes = constant.attributes
+    numbers = attribute_of(constant, "values" if constant.name == "pd_op.assign_value" else "value").unwrap()
     if constant.name == "pd_op.full":
-        numbers = [attributes["value"].unwrap()] * min(math.prod(attributes["shape"].unwrap()), _LONGEST + 1)
-    else:
-        numbers = attributes["values" if constant.name == "pd_op.assign_value" else "value"].unwrap()
+        numbers = [numbers] * min(math.prod(attribute_of(constant, "shape").unwrap()), _LONGEST + 1)
     return list(numbers) if len(numbers) <= _LONGEST and all(isinstance(n, int | float) for n in numbers) else None
 
 

@@ -70,9 +70,7 @@ def check_weights(stream: IO[bytes], parameters: Sequence[Parameter]) -> Problem
     offset = 0
     for name, declared, may_be_int8 in parameters:
         try:
-            stream.seek(offset)
-            stored, data_size = _read_header(stream, size)
-            offset = stream.tell() + data_size
+            stored, offset = _record_at(stream, offset, size)
         except EOFError:
             offset = size + 1
         except FormatError as error:
@@ -116,13 +114,14 @@ def stored_types(stream: IO[bytes]) -> Iterator[TensorType]:
     """Yield the type of each record, in a file that `check_weights` has passed."""
     size = stream.seek(0, os.SEEK_END)
     offset = 0
-    while stream.seek(offset) < size:
-        stored, data_size = _read_header(stream, size)
-        offset = stream.tell() + data_size
+    while offset < size:
+        stored, offset = _record_at(stream, offset, size)
         yield stored
 
 
 def _fits(stored: TensorType, declared: TensorType, may_be_int8: bool) -> bool:
+    if stored == declared:
+        return True
     if stored.element != declared.element and not (may_be_int8 and stored.dtype is DataType.INT8):
         return False
     if stored.shape in (declared.shape, (1, *declared.shape)) or (stored.shape, declared.shape) == ((), (1,)):
@@ -132,26 +131,28 @@ def _fits(stored: TensorType, declared: TensorType, may_be_int8: bool) -> bool:
     )
 
 
-def _read_header(stream: IO[bytes], size: int) -> tuple[TensorType, int]:
-    version, levels = _RECORD_START.unpack(_read(stream, _RECORD_START.size))
-    if version or levels > _MAX_LOD_LEVELS:
-        raise FormatError("no tensor record starts there")
-    for _ in range(levels):
-        (level_size,) = _LOD_LEVEL.unpack(_read(stream, _LOD_LEVEL.size))
-        if level_size % _LOD_LEVEL.size:
-            raise FormatError(f"a level of its LoD has {level_size} bytes, which is no whole number of offsets")
-        stream.seek(min(stream.tell() + level_size, size))
-    version, length = _TENSOR_START.unpack(_read(stream, _TENSOR_START.size))
+def _record_at(stream: IO[bytes], offset: int, size: int) -> tuple[TensorType, int]:
+    """Return the type of a record, and where it ends."""
+    stream.seek(offset)
+    try:
+        version, levels = _RECORD_START.unpack(stream.read(_RECORD_START.size))
+        if version or levels > _MAX_LOD_LEVELS:
+            raise FormatError("no tensor record starts there")
+        offset += _RECORD_START.size
+        for _ in range(levels):
+            (level_size,) = _LOD_LEVEL.unpack(stream.read(_LOD_LEVEL.size))
+            if level_size % _LOD_LEVEL.size:
+                raise FormatError(f"a level of its LoD has {level_size} bytes, which is no whole number of offsets")
+            offset = stream.seek(min(offset + _LOD_LEVEL.size + level_size, size))
+        version, length = _TENSOR_START.unpack(stream.read(_TENSOR_START.size))
+    except struct.error:
+        raise EOFError from None
     if version or not 0 < length <= _MAX_DESCRIPTOR:
         raise FormatError("the tensor has no descriptor")
-    return _descriptors[_read(stream, length)]
-
-
-def _read(stream: IO[bytes], count: int) -> bytes:
-    data = stream.read(count)
-    if len(data) < count:
+    if len(descriptor := stream.read(length)) < length:
         raise EOFError
-    return data
+    type, data_size = _descriptors[descriptor]
+    return type, offset + _TENSOR_START.size + length + data_size
 
 
 def _parse_descriptor(descriptor: bytes) -> tuple[TensorType, int]:

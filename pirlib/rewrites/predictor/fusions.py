@@ -169,12 +169,9 @@ def is_taken_for_self_attention(softmax: Match) -> bool:
 @condition
 def is_fused_into_another_shape(reshape: Match) -> bool:
     """The fused operator inserts axes in ascending order, from the front. It reshapes no vector, and to no scalar."""
-    if not reshape.shape(reshape.op.results[0]):
-        scaled = reshape.fusable(0, "pd_op.scale") or reshape
-        return _is_fused_reshape(reshape) or is_linear_layer(scaled.fusable(0, *ACTIVATIONS) or scaled, 0)
     if not _is_fused_reshape(reshape):
-        return False
-    if len(reshape.input_shape(0)) < 2 or len(reshape.shape(reshape.op.results[0])) > _MAX_FUSED_RANK:
+        return is_linear_layer(_before_scale_and_activation(reshape), 0) and not reshape.shape(reshape.op.results[0])
+    if len(reshape.input_shape(0)) < 2 or not 0 < len(reshape.shape(reshape.op.results[0])) <= _MAX_FUSED_RANK:
         return True
     axes = reshape.numbers(1) or []
     return reshape.op.name == "pd_op.unsqueeze" and len(axes) > 1 and (min(axes) < 0 or axes != sorted(set(axes)))
@@ -241,10 +238,13 @@ def misdeclares_a_reshaped_tensor(reshape: Match) -> bool:
     return _is_fused_reshape(reshape) and _has_its_type_checked(reshape)
 
 
+def _before_scale_and_activation(reader: Match) -> Match:
+    scaled = reader.fusable(0, "pd_op.scale") or reader
+    return scaled.fusable(0, *ACTIVATIONS) or scaled
+
+
 def _is_fused_reshape(reshape: Match) -> bool:
-    scaled = reshape.fusable(0, "pd_op.scale") or reshape
-    activated = scaled.fusable(0, *ACTIVATIONS) or scaled
-    before = reshape.fusable(0, "pd_op.transpose") or activated.fusable(0, "pd_op.multiply")
+    before = reshape.fusable(0, "pd_op.transpose") or _before_scale_and_activation(reshape).fusable(0, "pd_op.multiply")
     if not before or not (sizes := reshape.made_by(1, "pd_op.full_int_array")):
         return False
     return reshape.op.name == "pd_op.unsqueeze" or (before.op.name == "pd_op.transpose" and 0 not in sizes["value"])
