@@ -1,8 +1,10 @@
 """A registry of 400 real architectures with 4 GB of weights, against Paddle's own load and save, and against `cp`."""
 
 import math
+import operator
 import os
 import shutil
+import statistics
 import struct
 import subprocess
 import time
@@ -14,6 +16,7 @@ from tests.benchmarks import fleets
 from tests.paddle.harness import paddle_python
 from tests.support import PIRFLEET
 
+ROUNDS = 5
 MIX = "squeezenet1_1", "shufflenet_v2_x1_0", "squeezenet1_1", "shufflenet_v2_x1_0", "mobilenet_v3_large"
 LOAD_AND_SAVE = """
 import sys, paddle
@@ -50,32 +53,53 @@ def seconds(*commands):
     return time.perf_counter() - began
 
 
-def registry(scratch):
+def write_registry(folder):
     programs = {f"{name}-{number}": fleets.architectures()[name] for number, name in enumerate(MIX)}
     if own := os.environ.get("REGISTRY_MODEL"):
         programs = {"own": Path(own).read_bytes()}
-    paths = fleets.write_fleet(scratch / "in", programs, 400)
+    paths = fleets.write_fleet(folder, programs, 400)
     weights = list(map(weights_for, programs.values()))
     for number, path in enumerate(paths):
         path.with_suffix(".pdiparams").write_bytes(weights[number % len(weights)])
+    return paths
+
+
+def one_round(scratch):
+    """Nothing is deleted before the end: a disk is slow for some seconds after that."""
+    paths = write_registry(scratch / "in")
     fleets.write_small_fleet(scratch / "two", 2)
 
     def convert(*places):
         return seconds([PIRFLEET, "convert", *places, "--workers=2", "--report", scratch / "report"])
 
     python = paddle_python("3.3.1")
-    paddle = seconds(*([python, "-c", LOAD_AND_SAVE, scratch / f"out/{half}", *paths[half::2]] for half in (0, 1)))
-    shutil.rmtree(scratch / "out")
-    copying = seconds(["cp", "-r", scratch / "in", scratch / "out"])
-    shutil.rmtree(scratch / "out")
-    start_up = convert(scratch / "two", scratch / "two-out")
-    first, again = (convert(scratch / "in", scratch / "out") for _ in range(2))
-    shutil.rmtree(scratch / "out")
-    linked, in_place = convert(scratch / "in", scratch / "out", "--link"), convert(scratch / "in", "--in-place")
-    for label, ours in ("a first run", first), ("a rerun", again), ("with --link", linked), ("in place", in_place):
-        yield f"400 models, {label}", f"{ours:.1f} s", f"Paddle {paddle:.1f} s", f"{paddle / ours:.1f}x faster"
-    work = first - start_up
-    yield "a first run, less start-up", f"{work:.1f} s", f"`cp -r` {copying:.1f} s", f"{work / copying:.2f}x the time"
+    halves = ([python, "-c", LOAD_AND_SAVE, scratch / f"paddle/{half}", *paths[half::2]] for half in (0, 1))
+    taken = {
+        "Paddle": seconds(*halves),
+        "`cp -r`": seconds(["cp", "-r", scratch / "in", scratch / "copy"]),
+        "a first run": convert(scratch / "in", scratch / "out"),
+        "a rerun": convert(scratch / "in", scratch / "out"),
+        "with --link": convert(scratch / "in", scratch / "links", "--link"),
+        "in place": convert(scratch / "in", "--in-place"),
+    }
+    taken["a first run, less start-up"] = taken["a first run"] - convert(scratch / "two", scratch / "two-out")
+    shutil.rmtree(scratch)
+    return taken
+
+
+def registry(scratch):
+    """The machine's speed drifts, so each ratio is taken within a round."""
+    rounds = [one_round(scratch / "round") for _ in range(ROUNDS)]
+
+    def compared(ours, theirs, ratio, unit):
+        mine, other = (statistics.median(taken[name] for taken in rounds) for name in (ours, theirs))
+        ratios = sorted(ratio(taken[ours], taken[theirs]) for taken in rounds)
+        spread = f"{statistics.median(ratios):.1f}x {unit} ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+        return f"400 models, {ours}", f"{mine:.1f} s", f"{theirs} {other:.1f} s", spread
+
+    for ours in "a first run", "a rerun", "with --link", "in place":
+        yield compared(ours, "Paddle", lambda mine, other: other / mine, "faster")
+    yield compared("a first run, less start-up", "`cp -r`", operator.truediv, "the time")
 
 
 BENCHMARKS = {"registry": registry}
