@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import os
 import traceback
@@ -10,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, redirect_stderr
 from dataclasses import fields
 from datetime import date
+from functools import lru_cache
 from io import StringIO
 from typing import Any
 
@@ -31,6 +31,12 @@ from pipelines.work.pool import cores
 from pirlib import ConfigError, PirError
 
 _log = logging.getLogger("pirfleet")
+
+
+class _OptionsWithLastingViews(PipelineOptions):
+    """Beam asks for a view several times for each step, and would build a parser of arguments each time."""
+
+    view_as = lru_cache(PipelineOptions.view_as)
 
 
 class Launcher:
@@ -70,14 +76,11 @@ class Launcher:
         return pipeline
 
     def run(self, pipeline: Any) -> None:
-        gc.freeze()  # Spares each collection a walk over Beam's own objects.
         try:
             with spooled() if self.runner.is_embedded else nullcontext():
                 result = pipeline.run()
         except Exception as error:
             raise _worded(error) from error
-        finally:
-            gc.unfreeze()
         if self.runner.executes and (state := _wait_for(result)) != "DONE":
             raise RunError(f"the runner ended the job in state {state}")
 
@@ -92,8 +95,8 @@ class Launcher:
     def _pipeline(self, scratch: str) -> Any:
         if self.runner.is_embedded:
             # Beam's own DirectRunner would first try to download Prism, and so be another engine online than offline.
-            options = PipelineOptions([*self._job.beam, "--direct_running_mode=in_memory", "--direct_num_workers=1"])
-            return beam.Pipeline(FnApiRunner(), options)
+            flags = [*self._job.beam, "--direct_running_mode=in_memory", "--direct_num_workers=1"]
+            return beam.Pipeline(FnApiRunner(), _OptionsWithLastingViews(flags))
         options = PipelineOptions(list(self._job.beam))
         setup = options.view_as(SetupOptions)
         packages = list(setup.extra_packages or ())

@@ -95,13 +95,12 @@ def _run_with_workers(job: Job, progress: Progress | None) -> Summary | None:
 
 
 def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:
-    with _without_collecting():
-        from pipelines.jobs.launching import Launcher  # Imports Beam, which takes longer than one model does.
+    with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch, ExitStack() as until_the_end:
+        with _never_collected(until_the_end):
+            from pipelines.jobs.launching import Launcher  # Imports Beam, which takes longer than one model does.
 
-    launcher = Launcher(job)
-    storage = launcher.runner.launcher_storage()
-    with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:
-        with _without_collecting():
+            launcher = Launcher(job)
+            storage = launcher.runner.launcher_storage()
             pipeline = launcher.build(scratch, progress)
         if not launcher.runner.executes:
             launcher.run(pipeline)
@@ -113,12 +112,14 @@ def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
+def _never_collected(until: ExitStack) -> Iterator[None]:
     """Beam starts by making objects that all stay, and searching those for garbage takes a fifth of that time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
+        gc.freeze()
+        until.callback(gc.unfreeze)
     finally:
         if was_enabled:
             gc.enable()
