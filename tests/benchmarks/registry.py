@@ -17,6 +17,8 @@ from tests.paddle.harness import paddle_python
 from tests.support import PIRFLEET
 
 ROUNDS = 5
+REST = 6
+"""Seconds. For five after files were deleted, ext4 is slow to make new ones."""
 MIX = "squeezenet1_1", "shufflenet_v2_x1_0", "squeezenet1_1", "shufflenet_v2_x1_0", "mobilenet_v3_large"
 LOAD_AND_SAVE = """
 import sys, paddle
@@ -44,8 +46,9 @@ def weights_for(program):
 
 
 def seconds(*commands):
-    """They run side by side, on a disk that has nothing left to write."""
+    """They run side by side, on a disk at rest."""
     os.sync()
+    time.sleep(REST)
     began = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     processes = [subprocess.Popen(command, **quiet) for command in commands]
@@ -64,32 +67,34 @@ def write_registry(folder):
     return paths
 
 
-def one_round(scratch):
-    """Nothing is deleted before the end: a disk is slow for some seconds after that."""
-    paths = write_registry(scratch / "in")
-    fleets.write_small_fleet(scratch / "two", 2)
+def one_round(scratch, paths):
+    source, out = scratch / "in", scratch / "out"
 
     def convert(*places):
         return seconds([PIRFLEET, "convert", *places, "--workers=2", "--report", scratch / "report"])
 
     python = paddle_python("3.3.1")
-    halves = ([python, "-c", LOAD_AND_SAVE, scratch / f"paddle/{half}", *paths[half::2]] for half in (0, 1))
-    taken = {
-        "Paddle": seconds(*halves),
-        "`cp -r`": seconds(["cp", "-r", scratch / "in", scratch / "copy"]),
-        "a first run": convert(scratch / "in", scratch / "out"),
-        "a rerun": convert(scratch / "in", scratch / "out"),
-        "with --link": convert(scratch / "in", scratch / "links", "--link"),
-        "in place": convert(scratch / "in", "--in-place"),
-    }
-    taken["a first run, less start-up"] = taken["a first run"] - convert(scratch / "two", scratch / "two-out")
-    shutil.rmtree(scratch)
+    taken = {"Paddle": seconds(*([python, "-c", LOAD_AND_SAVE, out / str(half), *paths[half::2]] for half in (0, 1)))}
+    shutil.rmtree(out)
+    shutil.copytree(source, out, copy_function=os.link)
+    taken["in place"] = convert(out, "--in-place")
+    shutil.rmtree(out)
+    taken["with --link"] = convert(source, out, "--link")
+    shutil.rmtree(out)
+    taken["`cp -r`"] = seconds(["cp", "-r", source, out])
+    shutil.rmtree(out)
+    taken["a first run"], taken["a rerun"] = convert(source, out), convert(source, out)
+    shutil.rmtree(out)
+    taken["a first run, less start-up"] = taken["a first run"] - convert(scratch / "two", out)
+    shutil.rmtree(out)
     return taken
 
 
 def registry(scratch):
     """The machine's speed drifts, so each ratio is taken within a round."""
-    rounds = [one_round(scratch / "round") for _ in range(ROUNDS)]
+    paths = write_registry(scratch / "in")
+    fleets.write_small_fleet(scratch / "two", 2)
+    rounds = [one_round(scratch, paths) for _ in range(ROUNDS)]
 
     def compared(ours, theirs, ratio, unit):
         mine, other = (statistics.median(taken[name] for taken in rounds) for name in (ours, theirs))

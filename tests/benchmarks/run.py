@@ -1,6 +1,6 @@
 """Measure pirfleet beside Paddle 3.3.1, in one run. Usage: python -m tests.benchmarks.run [NAME ...]
 
-Needs Linux, about 17 GB of scratch space and an hour. docs/measurements.md explains the rows.
+Needs Linux, about 12 GB of scratch space and an hour. docs/measurements.md explains the rows.
 """
 
 import shutil
