@@ -48,8 +48,7 @@ def undo(arguments: Namespace) -> int:
 
 def _run(job: Job) -> int:
     _set_up_logging()
-    with progress_bar(job.mode) as progress:
-        summary = run_watched(job, progress)
+    summary = run_watched(job, progress_bar(job.mode))
     if summary is None:
         say("Beam built the pipeline and, as its options asked, did not run it.")
         return 0

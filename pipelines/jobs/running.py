@@ -6,7 +6,7 @@ import gc
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from itertools import accumulate, islice
 
@@ -45,19 +45,21 @@ def run(job: Job) -> Summary | None:
     Raises `ConfigError` for a job that cannot start or finds no program, and `RunError` if it breaks off.
     Returns None only if Beam was asked not to run the pipeline, as with Dataflow's `--dry_run`.
     """
-    return run_watched(job, None)
+    return run_watched(job, nullcontext())
 
 
-def run_watched(job: Job, progress: Progress | None) -> Summary | None:
+def run_watched(job: Job, watching: AbstractContextManager[Progress | None]) -> Summary | None:
     if not job.no_report:
-        return _run(job, progress)
+        return _run(job, watching)
     with tempfile.TemporaryDirectory(prefix="pirfleet-") as scratch:  # The workers hand their results over in it.
-        return _run(replace(job, report=scratch), progress)
+        return _run(replace(job, report=scratch), watching)
 
 
-def _run(job: Job, progress: Progress | None) -> Summary | None:
+def _run(job: Job, watching: AbstractContextManager[Progress | None]) -> Summary | None:
     try:
-        summary = run_here(job) if _is_one_local_model(job) else _run_with_workers(job, progress)
+        is_one_model = _is_one_local_model(job)
+        with nullcontext() if is_one_model else _workers_for(job), watching as progress:
+            summary = run_here(job) if is_one_model else _run_on_beam(job, progress)
     except OSError as error:
         raise RunError(describe(error)) from error
     if summary and not summary.models and not job.models:
@@ -87,11 +89,10 @@ def _found(storage: Storage, job: Job) -> Iterator[Found]:
     return walk(Search(storage, selection_of(job)).visit, [start_at(storage, job.input)])
 
 
-def _run_with_workers(job: Job, progress: Progress | None) -> Summary | None:
+def _workers_for(job: Job) -> AbstractContextManager[None]:
     """Only Beam can tell what its options ask for. Without any, a pool does the work."""
     workers = job.workers or cores()
-    with started_early(workers) if workers > 1 and not job.beam else nullcontext():
-        return _run_on_beam(job, progress)
+    return started_early(workers) if workers > 1 and not job.beam else nullcontext()
 
 
 def _run_on_beam(job: Job, progress: Progress | None) -> Summary | None:

@@ -17,6 +17,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
+from glob import glob
 from itertools import islice
 from multiprocessing.connection import Connection
 from typing import cast
@@ -25,13 +26,10 @@ from pipelines.work.tasks import Output, Task
 from pipelines.work.units import Unit
 from pirlib import Code
 from pirlib.diagnostics.findings import Problem
-from pirlib.patch.catalog import shipped_catalog
 
 _MAX_BATCH = 32
 _BATCHES_PER_WORKER = 4
 _MAX_WORKERS_ON_WINDOWS = 61
-_MAX_EARLY_WORKERS = 4
-"""The fleet may be small. The others start when there is work for them."""
 
 _early: ContextVar[list[_Workers] | None] = ContextVar("early", default=None)
 
@@ -40,14 +38,21 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _may_fork() -> bool:
+    """A fork need not import us again, but it is safe only while there is one thread."""
+    return sys.platform == "linux" and len(glob("/proc/self/task/*")) == 1
+
+
 class _Workers:
     def __init__(self, count: int) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("fork" if _may_fork() else "spawn")
         far_end, self._lifeline = context.Pipe(duplex=False)
         # A worker that is ended cannot clear up, and its temporary files may be copies of weights.
         self._scratch = tempfile.TemporaryDirectory(prefix="pirfleet-", ignore_cleanup_errors=True)
         count = min(count, _MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else count
-        self.executor = ProcessPoolExecutor(count, context, _start_worker, (far_end, self._scratch.name))
+        self.executor = ProcessPoolExecutor(
+            count, context, _start_worker, (far_end, self._lifeline, self._scratch.name)
+        )
 
     def close(self) -> None:
         """End them at once, whatever they are doing."""
@@ -58,10 +63,9 @@ class _Workers:
 
 @contextmanager
 def started_early(count: int) -> Iterator[None]:
-    """Let the workers of this thread's next pool get ready while the caller does."""
+    """Let the workers of this thread's next pool start now, before Beam brings threads."""
     with closing(_Workers(count)) as workers:
-        for _ in range(min(count, _MAX_EARLY_WORKERS)):
-            workers.executor.submit(_get_ready)
+        workers.executor.submit(int)  # The first job starts them.
         token = _early.set([workers])
         try:
             yield
@@ -126,9 +130,11 @@ class Pool:
             return self._task.failed(unit, Problem(Code.WORKER_DIED, "the worker process died on this model twice"))
 
 
-def _start_worker(lifeline: Connection, scratch: str) -> None:
+def _start_worker(lifeline: Connection, parents_end: Connection, scratch: str) -> None:
+    parents_end.close()
     tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
     # A program is a tree of many small objects, and searching it for cycles is wasted. These processes are our own.
     gc.disable()
@@ -139,10 +145,6 @@ def _exit_when_cut(lifeline: Connection) -> None:
     """The parent holds the other end, so this also ends a worker whose parent was killed."""
     lifeline.poll(None)
     os._exit(1)
-
-
-def _get_ready() -> None:
-    shipped_catalog().steps()
 
 
 @lru_cache(1)
