@@ -83,7 +83,7 @@ class InPlace(NamedTuple):
             if all(write.is_program for write in writes):  # Each is whole at every moment, and so are its weights.
                 for write, source in zip(writes, staged, strict=True):
                     storage.move(source, paths.join(root, write.path))
+                sync(paths.join(root, models[0].folder))
             else:
                 swap(storage, root, writes, staged, [])
             on_failure.pop_all()
-        sync(paths.join(root, models[0].folder))

@@ -97,6 +97,8 @@ def swap(storage: Storage, root: str, writes: Sequence[Write], staged: Sequence[
                 storage.move(paths.join(root, step.path), paths.join(root, STAGING, step.backup))
         for write, source in zip(writes, staged, strict=True):
             storage.move(source, paths.join(root, write.path))
+        for folder in {paths.folder_of(write.path) for write in writes}:  # Or a power cut might keep half the moves.
+            sync(paths.join(root, folder))
     except BaseException:
         with suppress(OSError):  # The journal then stays, for the end of the run or the next one.
             recover(storage, root, journal)

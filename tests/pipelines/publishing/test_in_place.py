@@ -10,6 +10,7 @@ import pytest
 import pirlib
 from pipelines.cli import main
 from pipelines.publishing.ledger import LEDGER
+from pipelines.publishing.transaction import JOURNAL_SUFFIX
 from pipelines.storage.local import LocalStore
 from pirlib import Code, ConfigError
 from tests.archives import members_of, model_files, tar_of
@@ -192,3 +193,16 @@ def test_all_is_on_the_disk_before_a_program_is_replaced(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "replace", replace)
     in_place(tmp_path)
     assert (unsafe, program.read_bytes()) == ([[]], NEW)
+
+
+def test_a_journal_stays_until_the_new_names_are_on_the_disk(tmp_path, monkeypatch):
+    write_files(tmp_path / "in", MODELS["joined weights"])
+    folder, journals = tmp_path / "in/v1", []
+
+    def fsync(file):
+        if os.path.samestat(os.fstat(file), folder.stat()) and (folder / "inference.json").exists():
+            journals.extend((tmp_path / "in").rglob(f"*{JOURNAL_SUFFIX}"))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    in_place(tmp_path)
+    assert len(journals) == 1
