@@ -73,13 +73,14 @@ def one_round(scratch, paths):
     def convert(*places):
         return seconds([PIRFLEET, "convert", *places, "--workers=2", "--report", scratch / "report"])
 
-    python = paddle_python("3.3.1")
-    taken = {"Paddle": seconds(*([python, "-c", LOAD_AND_SAVE, out / str(half), *paths[half::2]] for half in (0, 1)))}
+    # These come before all that write the weights, since a virtual disk is slow to sync for a while after that.
+    taken = {"with --link": convert(source, out, "--link")}
     shutil.rmtree(out)
     shutil.copytree(source, out, copy_function=os.link)
     taken["in place"] = convert(out, "--in-place")
     shutil.rmtree(out)
-    taken["with --link"] = convert(source, out, "--link")
+    python = paddle_python("3.3.1")
+    taken["Paddle"] = seconds(*([python, "-c", LOAD_AND_SAVE, out / str(half), *paths[half::2]] for half in (0, 1)))
     shutil.rmtree(out)
     taken["`cp -r`"] = seconds(["cp", "-r", source, out])
     shutil.rmtree(out)
