@@ -20,7 +20,7 @@
   rules:
     - {operators: &resizes [nearest_interp, bilinear_interp], dtypes: &f32 [float32], rewrite: by_gathering}
     - {operators: [nearest_interp], dtypes: [uint8], rewrite: by_gathering}
-    # For half precision, which has no `gather`, and for scales that the formula refuses.
+    # For half precision, which has no `gather`, for scales that the formula refuses, and for what is folded.
     - {operators: [nearest_interp], dtypes: [float32, float16, bfloat16, uint8], rewrite: in_float64}
     - {operators: [bilinear_interp], dtypes: [float32, float16, bfloat16], rewrite: in_float64}
 

@@ -7,6 +7,11 @@ limits:
     when: has_a_large_epsilon
     fault: refuses an epsilon above 0.001
     rewrite: batch_norm
+  - operators: [batch_norm, batch_norm_]
+    attributes: {is_test: true}
+    when: updates_its_statistics
+    fault: takes the statistics of the batch only in training
+    rewrite: batch_norm
   - operators: [max_pool2d_with_index, max_pool3d_with_index]
     unless: {ceil_mode: false}
     fault: has no ceil_mode for this pool
@@ -154,6 +159,12 @@ limits:
     fault: needs a scale and a bias in its predictor
     rewrite: batch_norm
     otherwise: predictor-kernel-fails
+  - operators: [batch_norm, batch_norm_]
+    when: updates_its_statistics
+    runtimes: [predictor, predictor-no-onednn]
+    fault: always takes the stored statistics in its predictor
+    rewrite: batch_norm
+    otherwise: predictor-kernel-differs
   - operators: [layer_norm]
     when: lacks_an_operand
     runtimes: [predictor]
@@ -244,7 +255,7 @@ limits:
     otherwise: predictor-fusion-differs
   - &fused
     operators: &activations [abs, clip, gelu, hardsigmoid, hardswish, leaky_relu, mish, relu, relu6, sigmoid, sqrt, swish, tanh]
-    when: follows_a_concat_of_fused_convolutions
+    when: follows_a_concat_of_convolutions
     runtimes: [predictor]
     fault: fuses it wrongly in its predictor
     rewrite: behind_copies
@@ -256,6 +267,7 @@ limits:
   - {<<: *fused, operators: [scale], when: scales_a_linear_layer}
   - {<<: *fused, operators: [add], when: ends_a_linear_layer_of_many_axes}
   - {<<: *fused, operators: [matmul], among: products_beside_convolutions, when: multiplies_a_blocked_tensor}
+  - {<<: *fused, operators: [matmul], when: projects_a_weight}
   - {<<: *fused, operators: [scale], when: adds_an_epsilon_to_a_product}
   - {<<: *fused, operators: [scale], when: scales_a_shared_product}
   - {<<: *fused, operators: [batch_norm, batch_norm_], when: follows_a_grouped_deconvolution}

@@ -179,6 +179,11 @@ limits:
     when: takes_numbers
     fault: takes only bools
     rewrite: on_bools
+  - operators: [linspace]
+    attributes: {dtype: [int32, int64]}
+    when: may_step_by_a_fraction
+    fault: steps in float32, and so can truncate to another integer
+    rewrite: linspace
   - operators: [argmax, argmin]
     dtypes: [int32, int64]
     fault: picks any of several equal extremes

@@ -90,6 +90,10 @@ limits:
     attributes: {use_softmax: true}
     fault: does not cut off at 64 below the largest logit
     rewrite: with_its_logits_cut_off
+  - operators: [log_softmax]
+    when: takes_any_logits
+    fault: does not cut off at 64 below the largest logit
+    rewrite: log_softmax
   - operators: [multinomial]
     when: draws_without_replacement
     fault: draws only with replacement
@@ -139,7 +143,7 @@ limits:
     when: flips_a_dynamic_axis
     fault: flips only static axes
     rewrite: reversed_by_index
-  - operators: [flip]
+  - operators: [flip, transpose]
     when: counts_from_the_back
     fault: takes no negative axis
     rewrite: counted_from_the_front

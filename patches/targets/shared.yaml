@@ -74,6 +74,11 @@ limits:
     rewrite: resampled
 
   # Layers and arithmetic.
+  - operators: [batch_norm, batch_norm_]
+    when: updates_its_statistics
+    targets: *consumers
+    fault: can take the stored statistics where Paddle takes those of the batch
+    rewrite: batch_norm
   - operators: [max, min]
     dtypes: [float32, float64]
     targets: *consumers

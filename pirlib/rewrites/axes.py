@@ -27,9 +27,14 @@ def on_a_vector(site: Site) -> Tensor:
     return squeezed(vector, [0])
 
 
+def _axis_name(match: Match) -> str:
+    return "perm" if match.op.name == "pd_op.transpose" else "axis"
+
+
 def _axes(match: Match) -> list[int]:
-    """The attribute or operand `axis` as a list, which is empty if it is computed."""
-    axes = match["axis"] if "axis" in match.op.attributes else match.numbers("axis")
+    """That attribute or operand as a list, which is empty if it is computed."""
+    name = _axis_name(match)
+    axes = match[name] if name in match.op.attributes else match.numbers(name)
     return [int(axis) for axis in ([axes] if isinstance(axes, int) else axes or [])]
 
 
@@ -42,8 +47,8 @@ def counts_from_the_back(match: Match) -> bool:
 def counted_from_the_front(site: Site) -> list[Tensor]:
     axes = [axis % max(site.input(0).rank, 1) for axis in _axes(site)]
     types = [result.type for result in site.op.results]
-    if "axis" in site.op.attributes:
-        changes = site.typed(axis=axes if isinstance(site["axis"], list) else axes[0])
+    if (name := _axis_name(site)) in site.op.attributes:
+        changes = site.typed(**{name: axes if isinstance(site[name], list) else axes[0]})
         return site.emit_again(site.op.operands, types, changes=changes)
     old = site.operand_named("axis")
     new = site.constant(axes[0], DataType.INT64, (1,), on_cpu=True)

@@ -93,8 +93,11 @@ def _following(match: Match, sources: list[tuple[Type, Type]], corrected: dict[i
         for old, new in pairs:
             if old.shape != new.shape:
                 same_axes = old.shape if len(old.shape) == len(shape) and op.name != "pd_op.transpose" else None
+                opened = {before for before, after in zip(old.shape, new.shape, strict=False) if before != after}
                 shape = tuple(
-                    DYNAMIC if size not in trusted or (same_axes and same_axes[axis] != new.shape[axis]) else size
+                    DYNAMIC
+                    if size not in trusted or (same_axes[axis] != new.shape[axis] if same_axes else size in opened)
+                    else size
                     for axis, size in enumerate(shape)
                 )
         return TensorType.of(dtypes.get(type.dtype, type.dtype), shape)

@@ -11,7 +11,9 @@ from pirlib.rewriting.matching import Match
 from pirlib.rewriting.registry import condition
 
 
+@condition
 def updates_its_statistics(match: Match) -> bool:
+    """It then goes by those of the batch, as pix2pix does even when it is served."""
     return not (match["use_global_stats"] or (match["is_test"] and not match["trainable_statistics"]))
 
 

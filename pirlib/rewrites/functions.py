@@ -8,8 +8,8 @@ from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import clipped, counted, filled_like, reshaped, truncated, where
-from pirlib.rewriting.matching import require
-from pirlib.rewriting.registry import decomposes
+from pirlib.rewriting.matching import Match, require
+from pirlib.rewriting.registry import condition, decomposes
 from pirlib.rewriting.site import Site
 
 # erf(x) = tanh(x * P(x^2)), to a relative 1e-7: a minimax fit on [0, 4], beyond which a float32 holds 1.
@@ -165,9 +165,22 @@ def atanh(site: Site) -> Tensor:
     return (x.then("log1p") - (-x).then("log1p")) * 0.5
 
 
+@condition
+def may_step_by_a_fraction(match: Match) -> bool:
+    start, stop, count = map(match.number, range(3))
+    if None in (start, stop, count):
+        return not (start == 1 and match.op.operands[1].id == match.op.operands[2].id)
+    return bool(start % 1 or (stop - start) % max(count - 1, 1))
+
+
 @decomposes("linspace")
 def linspace(site: Site) -> Tensor:
-    result = site.output_type()
-    require(result.dtype is DataType.FLOAT32, f"it gives {result.dtype.short_name}")
-    start, stop, count = (reshaped(operand, (1,)).cast(result.dtype) for operand in site.inputs())
-    return start + counted(count).cast(result.dtype) * ((stop - start) / (count - 1).at_least(1))
+    """As the kernel does, it steps from the nearer end. Where it then truncates, the last bit of a float64 counts."""
+    dtype = site.output_type().dtype
+    working = dtype if dtype is DataType.FLOAT32 else DataType.FLOAT64
+    start, stop, count = (reshaped(operand, (1,)) for operand in site.inputs())
+    start, stop, count = start.cast(dtype).cast(working), stop.cast(dtype).cast(working), count.cast(DataType.INT64)
+    places = counted(count)
+    step = (stop - start) / (count - 1).at_least(1).cast(working)
+    rising, falling = start + places.cast(working) * step, stop - (count - 1 - places).cast(working) * step
+    return where(places < (count / 2).at_least(1), rising, falling).cast(dtype)

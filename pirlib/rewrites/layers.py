@@ -75,11 +75,21 @@ def group_norm(site: Site) -> Tensor:
 @rewrite
 def batch_norm(site: Site) -> Tensor:
     x = real(site)
-    require(not updates_its_statistics(site), "it updates its statistics, as in training")
     axis = _channel_axis(x, site["data_format"])
-    centre, variance = (along(site.input(index), axis, x.rank) for index in (1, 2))
-    standardised = (x - centre) / (variance + site["epsilon"]).then("sqrt")
+    if updates_its_statistics(site):
+        require(_stored_statistics_go_unread(site), "it updates statistics that another operator reads")
+        standardised = _standardised(x, [other for other in range(x.rank) if other != axis], site["epsilon"])
+    else:
+        centre, variance = (along(site.input(index), axis, x.rank) for index in (1, 2))
+        standardised = (x - centre) / (variance + site["epsilon"]).then("sqrt")
     return _scaled_and_shifted(standardised, axis, site.optional_input(3), site.optional_input(4))
+
+
+def _stored_statistics_go_unread(norm: Site) -> bool:
+    readers = [reader for stored in norm.op.operands[1:3] for reader in norm.editor.graph.users(stored)]
+    return all(
+        each.op.name == norm.op.name and updates_its_statistics(each) for each in filter(None, map(norm.at, readers))
+    )
 
 
 @decomposes("affine_channel")

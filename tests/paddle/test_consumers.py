@@ -81,6 +81,12 @@ def test_openvino_keeps_the_tensors_that_live_across_a_branch(tmp_path):
     assert broken_promises(tmp_path, "openvino") == ({}, 1)
 
 
+@pytest.mark.parametrize("target", ["2.6.2", "openvino", ONNX])
+def test_stored_tables_shared_branches_and_a_vocoder(target, tmp_path):
+    subprocess.run([paddle_python("3.3.1"), HERE / "inside/save_blocks.py", tmp_path / "in", "10", "3"], check=True)
+    assert broken_promises(tmp_path, target, "predictor" if target == "2.6.2" else "executor") == ({}, 1)
+
+
 def test_near_misses_of_its_passes_and_real_blocks_run_in_the_predictor_of_paddle_2(tmp_path):
     subprocess.run(
         [paddle_python("3.0.0"), HERE / "inside/save_near_misses.py", tmp_path / "in", "1000", "120"], check=True

@@ -6,13 +6,14 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operand, Operation
 from pirlib.ir.types import DYNAMIC, TensorType, Type, VectorType
 from pirlib.rewrites.forms import lacks_an_operand, updates_its_statistics
+from pirlib.rewrites.predictor.dependence import is_folded
 from pirlib.rewrites.predictor.onednn import may_come_from_onednn, runs_on_onednn
 from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.effects import overwritten, writes_unseen
-from pirlib.rewriting.formulas import clipped, filled_like, gathered, reduced, transposed
+from pirlib.rewriting.formulas import clipped, filled_like, gathered, reduced
 from pirlib.rewriting.marks import CureSite, cure_that_added, is_followed_by, is_given_by
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, cure, group
@@ -160,8 +161,9 @@ def counts_an_axis_from_the_end(transpose: Match) -> bool:
 
 @cure
 def with_axes_from_the_front(site: CureSite) -> None:
-    x = site.input(0)
-    site.bypass(lambda: transposed(x, [axis % x.rank for axis in site["perm"]]))
+    """Only an added operator can bear the mark, so it adds one that nothing reads."""
+    site.set_attribute("perm", site.typed(perm=[axis % len(site["perm"]) for axis in site["perm"]])["perm"])
+    site.integers([0])
 
 
 @condition
@@ -214,10 +216,13 @@ def _readers(op: Operation, editor: Editor) -> list[Operation]:
 
 @condition
 def has_its_layout_converted(match: Match) -> bool:
-    """Paddle can neither hand such a tensor to oneDNN nor take one back. Between two reshapes it need not."""
+    """Paddle can neither hand such a tensor to oneDNN nor take one back. Between two reshapes it need not.
+
+    But each operator that is folded runs alone.
+    """
     if not runs_on_onednn(match.op, match) or match.op.name in ("pd_op.cast", "pd_op.full"):
         return False
-    if match.op.name not in _ONLY_REARRANGE:
+    if match.op.name not in _ONLY_REARRANGE or is_folded(match.op, match.editor):
         return True
     result = match.op.results[0]
     wide = [use for use in match.op.operands if len(match.shape(use)) > _MAX_CONVERTED_RANK]

@@ -6,7 +6,13 @@ from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.dtypes import through
 from pirlib.rewrites.predictor.dependence import come_from_the_same_inputs, folded_ids
-from pirlib.rewrites.predictor.onednn import ACTIVATIONS, is_convolved, is_linear_layer, is_residual_convolution
+from pirlib.rewrites.predictor.onednn import (
+    ACTIVATIONS,
+    CONVOLUTIONS,
+    is_convolved,
+    is_linear_layer,
+    is_residual_convolution,
+)
 from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.builder import Input, Tensor
 from pirlib.rewriting.editor import Editor
@@ -15,6 +21,8 @@ from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
 from pirlib.targets.release import Release
+
+_IN_A_CONVOLUTION = (*CONVOLUTIONS, *ACTIVATIONS, "pd_op.batch_norm", "pd_op.batch_norm_", "pd_op.add")
 
 
 @wrapper
@@ -182,3 +190,29 @@ def activates_a_convolution_again(activation: Match) -> bool:
     """Both are fused into the convolution, where the second replaces the first."""
     first = activation.fusable(0, *ACTIVATIONS)
     return first is not None and (is_convolved(first, 0) or is_residual_convolution(first, 0))
+
+
+@condition
+def follows_a_concat_of_convolutions(activation: Match) -> bool:
+    """It moves into each of them, although one has an activation of its own, or another reader."""
+    concat = (activation.fusable(0, *ACTIVATIONS) or activation).fusable(0, "pd_op.concat")
+    if not (branches := concat and concat.made_by(0, "builtin.combine")):
+        return False
+    return all(
+        _ends_a_convolution(branches.made_by(index, *_IN_A_CONVOLUTION)) for index in range(len(branches.op.operands))
+    )
+
+
+def _ends_a_convolution(last: Match | None) -> bool:
+    pending = [last] if last else []
+    for each in pending:
+        if each.op.name in CONVOLUTIONS:
+            return True
+        pending += filter(None, (each.fusable(index, *_IN_A_CONVOLUTION) for index in range(len(each.op.operands))))
+    return False
+
+
+@condition
+def projects_a_weight(matmul: Match) -> bool:
+    """As with learnt queries. The search for chains of linear layers takes the operator before it for granted."""
+    return bool(matmul.made_by(0, "builtin.parameter") and matmul.only_user("pd_op.add"))

@@ -14,6 +14,7 @@ from pirlib.rewrites.interpolation import (
     spatial_axes,
 )
 from pirlib.rewrites.interpolation_scales import is_plain_scale
+from pirlib.rewrites.predictor.dependence import is_folded
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import counted, expanded_as, gathered, size_of
 from pirlib.rewriting.marks import CureSite
@@ -26,6 +27,7 @@ def by_gathering(site: CureSite) -> None:
     """The weights are expanded, because oneDNN is many times slower where it broadcasts along these axes."""
     is_exact = not site.is_given(SCALE_TENSOR) and all(map(is_plain_scale, site["scale"]))
     require(is_exact or site.release.is_before("3.3.0"), "from 3.3.0 the executor scales in float64")
+    require(not is_folded(site.op, site.editor), "the predictor folds it before it drops what nothing reads")
     if _only_repeats(site):
         site.bypass(lambda: _repeated(site))
     else:

@@ -264,7 +264,52 @@ class Scalars(Block):
         return y * buffer[0] + y.mean(), (x.sum() * paddle.to_tensor(0.5)).reshape([1]), ids.sum() + length
 
 
-BLOCKS = [MaskedAttention, CachedRotaryDecoder, Experts, Windows, VideoPatches, DeformableAttention, DetectionHead, Quantised, StyleLayer, Scalars]  # fmt: skip
+class StoredTables(Block):
+    """What the predictor folds: positions that are resized, learnt queries, and the mask of a video's windows."""
+
+    def __init__(self):
+        super().__init__()
+        self.positions, self.queries = self.create_parameter([1, C, 4, 4]), self.create_parameter([6, C])
+        self.mask, self.linear = self.create_parameter([2, 4, 12]), nn.Linear(C, C)
+        self.mode = pick(["nearest", "bilinear"])
+
+    def forward(self, x):
+        positions = F.interpolate(self.positions, [2, 3], mode=self.mode).flatten(2).transpose([0, -1, -2])
+        mask = self.mask.reshape([1, 2, 1, 2, 2, 3, 4, 1]).transpose([0, 1, 3, 5, 2, 4, 6, 7]).reshape([6, C])
+        return F.log_softmax((x + positions + self.linear(self.queries) + mask) * 40)
+
+
+class Context(Block):
+    """A face detector's branches that build on each other, then pix2pix's norm, which goes by the batch."""
+
+    def __init__(self):
+        super().__init__()
+        self.near, self.far = nn.Conv2D(4, 4, 3, padding=1), nn.Conv2D(4, 4, 3, padding=1)
+        self.norm = nn.BatchNorm(8, trainable_statistics=True)
+
+    def inputs(self):
+        return [(noise(2, 4, 6, 6), pick([(), (0, 2, 3)]))]
+
+    def forward(self, x):
+        near = self.near(x)
+        return self.norm(F.relu(paddle.concat([near, self.far(near)], 1)))
+
+
+class Vocoder(Block):
+    """Paddle misdeclares the length after the first layer."""
+
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.Sequential(nn.Conv1DTranspose(4, 4, 6, 3, 2, 1), nn.Pad1D(1, "reflect"), nn.Conv1D(4, 4, 3))
+
+    def inputs(self):
+        return [(noise(2, 4, 7), (0, 2))]
+
+    def forward(self, x):
+        return self.layers(x)
+
+
+BLOCKS = [MaskedAttention, CachedRotaryDecoder, Experts, Windows, VideoPatches, DeformableAttention, DetectionHead, Quantised, StyleLayer, Scalars, StoredTables, Context, Vocoder]  # fmt: skip
 
 
 def save(seed, root):

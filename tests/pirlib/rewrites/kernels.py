@@ -283,8 +283,10 @@ def conv2d(x, filters, **attributes):
     return np.einsum("nchwij,ocij->nohw", windows_of(x, filters.shape[2:], **attributes), filters)
 
 
-def conv2d_transpose(x, filters, output_size, *, strides, paddings, output_padding, **_):
+def conv2d_transpose(x, filters, output_size, *, strides, paddings, output_padding, dilations, **_):
     assert not any([*output_size, *paddings, *output_padding])
+    for axis, dilation in enumerate(dilations, 2):
+        filters = np.insert(filters, np.arange(1, filters.shape[axis]).repeat(dilation - 1), 0, axis)
     (height, width), (down, right) = filters.shape[2:], strides
     y = np.zeros(
         (len(x), filters.shape[1], (x.shape[2] - 1) * down + height, (x.shape[3] - 1) * right + width), x.dtype

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pirlib import DataType, TensorType
-from pirlib.rewriting.formulas import equals, listed, product, reshaped, sliced, transposed, unsqueezed
+from pirlib.rewriting.formulas import concatenated, equals, listed, product, reshaped, sliced, transposed, unsqueezed
 from tests.pirlib.rules.cases import (
     BIAS,
     CONVOLUTION,
@@ -21,7 +21,9 @@ from tests.pirlib.rules.cases import (
     Y,
     branch,
     built,
+    by_channel,
     case,
+    standardised,
 )
 from tests.pirlib.rules.programs import Number, Open, drawn
 
@@ -111,6 +113,30 @@ def shared_norm(x, *statistics):
     return norm.then("relu") + norm
 
 
+def branches_on_each_other(x):
+    near = x.then("conv2d", weight(x, "w", IDENTITY), **CONVOLUTION)
+    return concatenated([near, near.then("conv2d", weight(x, "v", IDENTITY), **CONVOLUTION)], 1).then("relu")
+
+
+def by_the_batch(target, *, is_test):
+    options = {"is_test": is_test, "momentum": 0.9, "epsilon": 0.125, "data_format": "NCHW", "use_global_stats": False, "trainable_statistics": True}  # fmt: skip
+    expected = standardised(IMAGE, (0, 2, 3)) * by_channel(SCALE) + by_channel(BIAS)
+    return case(target, "batch_norm", [IMAGE, HALVES, HALVES, SCALE, BIAS], expected, **options)
+
+
+def blocks_of(image):
+    """By `SLIDING`."""
+    framed = np.pad(image, [(0, 0), (0, 0), (1, 0), (0, 1)])
+    windows = np.lib.stride_tricks.sliding_window_view(framed, (2, 3), (2, 3))[:, :, ::2, :, :, ::2]
+    return windows.transpose(0, 1, 4, 5, 2, 3).reshape(len(image), image.shape[1] * 4, -1)
+
+
+def added_up(blocks):
+    places = blocks_of(np.arange(1, IMAGE.size + 1).reshape(IMAGE.shape))
+    return np.bincount(places.ravel(), blocks.ravel(), IMAGE.size + 1)[1:].reshape(IMAGE.shape).astype("float32")
+
+
+SLIDING = {"kernel_sizes": [2, 2], "strides": [2, 1], "paddings": [1, 0, 0, 1], "dilations": [1, 2]}
 SOFTMAX = np.exp(STACK[0] @ STACK[1].T)[None] / np.exp(STACK[0] @ STACK[1].T).sum(1, keepdims=True)
 IDENTITY = np.eye(4, dtype="float32").reshape(4, 4, 1, 1)
 HALVES = np.full(4, 0.5, "float32")
@@ -135,6 +161,15 @@ CASES = {
     "drawn_integers": case(ONNX, "randint", [[9]], (np.random.default_rng(0).random(9, "float32") * 3).astype("int64") + 2, low=2, high=5, dtype=DataType.INT64),
     "from_a_normal_draw": case(ONNX, "uniform", [np.array([3]), Number(2), Number(4)], Open(np.array([2.3173105, 3, 3.6826895], "float32")), dtype=DataType.FLOAT32, seed=0),
     "with_its_logits_cut_off": case(ONNX, "cross_entropy_with_softmax", [np.array([[0, 100]], "float32"), np.array([[0]])], np.array([[0, 1]], "float32"), np.array([[64]], "float32"), soft_label=False, use_softmax=True, numeric_stable_mode=True, ignore_index=-100, axis=-1),
+    "linspace of integers": case(ONNX, "linspace", [START * 3.7, START * -9.2, np.array([6], "int32")], np.array([3, 0, -1, -4, -6, -9]), dtype=DataType.INT64),
+    "log_softmax of distant logits": case(ONNX, "log_softmax", [np.array([0, 100], "float32")], np.array([-64, 0], "float32"), axis=-1),
+    "counted_from_the_front in a transpose": case(ONNX, "transpose", [STACK], STACK.swapaxes(1, 2), perm=[0, -1, -2]),
+    # Images.
+    "batch_norm by the batch": by_the_batch(OPENVINO, is_test=True),
+    "batch_norm by the batch in a predictor": by_the_batch(PADDLE_2, is_test=False),
+    "unfold": case(OPENVINO, "unfold", [IMAGE], blocks_of(IMAGE), **SLIDING),
+    "unfold of any size": case(OPENVINO, "unfold", [Open(IMAGE)], Open(blocks_of(IMAGE)), **SLIDING),
+    "fold": case(ONNX, "fold", [blocks_of(IMAGE) + 1], added_up(blocks_of(IMAGE) + 1), output_sizes=list(IMAGE.shape[2:]), **SLIDING),
     # Writing to places.
     "scatter": case(OPENVINO, "scatter", [Open(X), ROWS, Y], Open(written(X, ROWS, Y)), overwrite=True),
     "scatter that adds": case(OPENVINO, "scatter", [Open(X), ROWS, Y], Open(written(written(X, ROWS, 0), ROWS, Y, adding=True)), overwrite=False),
@@ -197,6 +232,8 @@ CASES = {
     "behind_copies of a linear layer": built(PADDLE_2, lambda x: scaled(product(x, weight(x, "w", Y.T)) + weight(x, "b", BIAS[:3])), [X], (X @ Y.T + BIAS[:3]) * 2, w=Y.T, b=BIAS[:3]),
     "behind_copies of a smaller product": built(PADDLE_2, lambda x, y: product(x, x, transposed=True) + y, [X[:1], X], X[:1] @ X[:1].T + X),
     "behind_copies of an activation": built(PADDLE_2, lambda x: abs(x.then("conv2d", weight(x, "w", IDENTITY), **CONVOLUTION)).then("tanh"), [IMAGE], np.tanh(abs(IMAGE)), w=IDENTITY),
+    "behind_copies of branches on each other": built(PADDLE_2, branches_on_each_other, [IMAGE], np.maximum(np.tile(IMAGE, (1, 2, 1, 1)), 0), w=IDENTITY, v=IDENTITY),
+    "behind_copies of learnt queries": built(PADDLE_2, lambda x: product(weight(x, "w", Y), x, transposed=True) + weight(x, "b", BIAS[:3]), [X], Y @ X.T + BIAS[:3], w=Y, b=BIAS[:3]),
     "behind_copies with computed bounds": case(PADDLE_2, "clip", [X, -START, START], np.clip(X, -1, 1)),
     "behind_copies of a shared norm": built(PADDLE_2, shared_norm, [IMAGE, HALVES * 0, HALVES, HALVES * 2, HALVES * 0], IMAGE + np.maximum(IMAGE, 0)),
 }  # fmt: skip

@@ -104,6 +104,15 @@ def test_open_batches_are_expanded_for_paddle_2_unless_they_have_one_source(fact
     assert ("pd_op.expand" in {op.name for op in lowered(data, "2.6.2")[0].walk()}) is is_expanded
 
 
+@pytest.mark.parametrize(("stop", "is_exact"), [(8, True), (9, False)])
+def test_openvino_spaces_integers_exactly_only_by_whole_steps(stop, is_exact):
+    def formula(x):
+        operands = [x.builder.constant(number, DataType.INT32, (1,)) for number in (2, stop, 4)]
+        return x.builder.emit("linspace", operands, DataType.INT64, (4,), dtype=DataType.INT64).cast(x.dtype) + x
+
+    assert pirlib.convert(program_for(formula, drawn(4)), to="openvino", exact=False).exact is is_exact
+
+
 def test_a_cast_to_bool_on_the_way_to_float32_is_kept():
     ids = np.array([0, 1, 7])
     data = program_for(lambda x: x.cast(pirlib.DataType.BOOL).cast(pirlib.DataType.FLOAT32), ids)
