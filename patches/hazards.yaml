@@ -142,10 +142,11 @@
   severity: warning
   runtimes: *onednn
   silent: true
-  cause: The default CPU predictor reads the result of a convolution in the wrong order when it multiplies it.
+  cause: The default CPU predictor reads the result of a convolution in the wrong order in a product or a sum.
   remedy: *no-onednn
   rules:
     - {among: products_beside_convolutions, dtypes: *f32, when: multiplies_a_blocked_tensor, rewrite: with_plain_factors}
+    - {among: sums_of_volumes, dtypes: *f32, when: may_spread_more_than_a_bias, rewrite: with_plain_factors}
 
 - code: predictor-loses-layout
   severity: warning

@@ -267,6 +267,7 @@ limits:
   - {<<: *fused, operators: [scale], when: scales_a_linear_layer}
   - {<<: *fused, operators: [add], when: ends_a_linear_layer_of_many_axes}
   - {<<: *fused, operators: [matmul], among: products_beside_convolutions, when: multiplies_a_blocked_tensor}
+  - {<<: *fused, operators: [add], among: sums_of_volumes, when: may_spread_a_frame_over_a_blocked_volume}
   - {<<: *fused, operators: [matmul], when: projects_a_weight}
   - {<<: *fused, operators: [scale], when: adds_an_epsilon_to_a_product}
   - {<<: *fused, operators: [scale], when: scales_a_shared_product}

@@ -10,7 +10,7 @@ operators: [
   full, full_int_array, full_like, full_with_tensor, gather, gather_nd, gaussian, gelu, greater_equal, greater_than,
   grid_sample, group_norm, hardsigmoid, hardswish, if, index_sample, index_select, instance_norm, isfinite,
   isinf, isnan, layer_norm, leaky_relu, less_equal, less_than, linear_interp, log, log10, log1p, log2, log_softmax,
-  logical_and, logical_not, logical_or, logical_xor, logsigmoid, logsumexp, masked_select, matmul, max, maximum, mean,
+  logical_and, logical_not, logical_or, logical_xor, logsumexp, masked_select, matmul, max, maximum, mean,
   meshgrid, min, minimum, mish, multiclass_nms3, multinomial, multiply, mv, nearest_interp, nonzero, not_equal, one_hot,
   p_norm, pad, pad3d, partial_concat, partial_sum, pixel_shuffle, pool2d, pool3d, pow, prelu, print, prod,
   put_along_axis, reciprocal, relu, relu6, remainder, reshape, rnn, roi_align, round, rsqrt, scale,

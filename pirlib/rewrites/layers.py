@@ -189,3 +189,20 @@ def rms_norm(site: Site) -> list[Tensor]:
     require(0 < len(normalised) <= x.rank, "normalized_shape does not fit the tensor")
     y = x * (mean(x * x, range(x.rank - len(normalised), x.rank)) + site["epsilon"]).then("rsqrt")
     return [(y * scale.cast(y.dtype) if scale else y).cast(site.output_type().dtype)]
+
+
+@decomposes("spectral_norm")
+def spectral_norm(site: Site) -> Tensor:
+    """The stored vectors stay as they are, so every request takes the same steps."""
+    weight, left, right = site.inputs()
+    epsilon: float = site["eps"]
+    matrix = reshaped(moved(weight, site["dim"], 0), (weight.shape[site["dim"]], DYNAMIC))
+    left, right = unsqueezed(left, [1]), unsqueezed(right, [0])
+
+    def unit(x: Tensor) -> Tensor:
+        return x / (total(x * x, [0, 1], keepdim=True).then("sqrt") + epsilon)
+
+    for _ in range(site["power_iters"]):
+        right = unit(total(matrix * left, [0], keepdim=True))
+        left = unit(total(matrix * right, [1], keepdim=True))
+    return weight / reshaped(total(left * matrix * right, [0, 1], keepdim=True), (1,))

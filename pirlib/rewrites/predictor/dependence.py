@@ -26,12 +26,23 @@ def varies(operand: Operand, editor: Editor) -> bool:
 
 
 def come_from_the_same_inputs(one: Operand, other: Operand, editor: Editor) -> bool:
-    apart = (editor.analysis(_independent_of, data) for data in editor.find("pd_op.data"))
-    return all((one.id in ids) == (other.id in ids) for ids in apart)
+    first, second = editor.graph.producer(one), editor.graph.producer(other)
+    return all(
+        (first in fed) == (second in fed) for fed in (editor.analysis(_fed_by, op) for op in editor.find("pd_op.data"))
+    )
 
 
-def _independent_of(editor: Editor, data: Operation) -> set[int]:
-    return computed_only_from({0}, editor.program, but_for={data})
+def _fed_by(editor: Editor, data: Operation) -> set[Operation]:
+    """What is only sized by an input, as a table of relative positions is, does not have its batch."""
+    graph = editor.graph
+    fed, pending = {data}, [data]
+    for op in pending:
+        users = [user for result in op.results for user in graph.users(result)]
+        for follower in users if op.results else filter(None, [graph.parent(op)]):
+            if follower not in fed and follower.name not in ("pd_op.shape", "pd_op.shape64"):
+                fed.add(follower)
+                pending.append(follower)
+    return fed
 
 
 def folded_ids(editor: Editor) -> set[int]:

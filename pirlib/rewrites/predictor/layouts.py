@@ -5,8 +5,8 @@ from __future__ import annotations
 from pirlib.ir.attributes import Attribute, AttrKind
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Operation
-from pirlib.ir.types import TensorType
-from pirlib.rewrites.predictor.dependence import is_folded
+from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.rewrites.predictor.dependence import is_folded, varies
 from pirlib.rewrites.predictor.onednn import (
     MAKE_BLOCKS,
     ends_a_linear_layer,
@@ -17,6 +17,7 @@ from pirlib.rewrites.predictor.onednn import (
     runs_on_onednn,
     surely_ends_a_linear_layer,
 )
+from pirlib.rewrites.predictor.sizes import may_be_broadcast
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.formulas import transposed
 from pirlib.rewriting.marks import CureSite
@@ -81,6 +82,33 @@ def multiplies_a_blocked_tensor(matmul: Match) -> bool:
 def with_plain_factors(site: CureSite) -> None:
     for index in _blocked_factors(site):
         site.wrap_operand(index, plain_copy)
+
+
+@group
+def sums_of_volumes(editor: Editor, _release: Release) -> list[Operation]:
+    return editor.find("pd_op.add") if editor.find("pd_op.conv3d") else []
+
+
+@condition
+def may_spread_a_frame_over_a_blocked_volume(add: Match) -> bool:
+    """With a batch of one, Paddle takes it for the mask of a Swin, and reads both as if they were plain."""
+    volume, frame = add.input_shape(0), add.input_shape(1)
+    if not len(volume) == len(frame) == 5 or 1 in volume[1:3]:
+        return False
+    wanted = (volume[0], 1), (frame[0], 1), (frame[2], 1), *((volume[axis], frame[axis]) for axis in (1, 3, 4))
+    may_fit = all(one == other or DYNAMIC in (one, other) for one, other in wanted)
+    return may_fit and may_be_broadcast(add, 1) and bool(_blocked_factors(add))
+
+
+@condition
+def may_spread_more_than_a_bias(add: Match) -> bool:
+    """A bias is fused into its convolution."""
+    is_bias = (
+        add.fusable(0, "pd_op.conv3d")
+        and set(add.input_shape(1)[2:]) == {1}
+        and not varies(add.op.operands[1], add.editor)
+    )
+    return not is_bias and may_spread_a_frame_over_a_blocked_volume(add)
 
 
 def _onednn_operands(terminator: Match) -> list[int]:

@@ -506,6 +506,7 @@ FORMS = {
     "transpose": lambda: P.transpose(t := tensor(1), rng.sample(range(t.ndim), t.ndim)),
     "triangle": lambda: pick([P.tril, P.triu])(tensor(2), pick([0, 1, -1])),
     "unfold": lambda: F.unfold(image(), pick([2, 3]), pick([1, 2]), pick([0, 1]), pick([1, 2])),
+    "affine_grid": lambda: F.affine_grid(x(2, 2, 3), [2, 3, pick([2, 5]), 4], maybe()),
     "fold": lambda: F.fold(x(2, 12, 9), pick([[6, 7], [7, 8]]), [2, 3], 2),
     "unique": lambda: P.unique(P.cast(indices(3, 6, 2), case["dtype"]), maybe(), maybe(), maybe(), pick([None, 0])),
     "unsqueeze": lambda: P.unsqueeze(tensor(1), pick([lambda: 0, lambda: -1, lambda: [0, 2], lambda: [-1, -1], lambda: [1, 0]])()),

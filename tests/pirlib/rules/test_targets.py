@@ -9,14 +9,14 @@ import pytest
 import pirlib
 from pirlib import Attribute, AttrKind, Code, DataType, TensorType, VectorType
 from pirlib.authoring.rule_checking import check_targets
-from pirlib.rewriting.formulas import product, sliced
+from pirlib.rewriting.formulas import product, reshaped, size_of, sliced
 from pirlib.rules.limits import limits_of
 from pirlib.targets.releases import SHIPPED, Releases
 from tests.pirlib.legacy import writing
 from tests.pirlib.legacy.samples import case_file
 from tests.pirlib.rewrites.evaluator import evaluate
 from tests.pirlib.rules.programs import CATALOG, drawn, lowered, program_for
-from tests.support import CASES, codes, operator_names, saved, stamped
+from tests.support import CASES, DATA, codes, operator_names, saved, stamped
 
 ONNX = "paddle2onnx-2.1"
 TARGETS = ("2.6.2", "openvino", ONNX)
@@ -97,11 +97,23 @@ def test_openvino_compares_ids_exactly_with_what_float32_holds(number, is_exact)
 
 @pytest.mark.parametrize(
     ("factor", "is_expanded"),
-    [(lambda x, _: -x, False), (lambda _, y: y, True), (lambda x, _: sliced(x, 0, 0, 1), True)],
+    [
+        (lambda x, _: -x, False),
+        (lambda _, y: y, True),
+        (lambda x, _: sliced(x, 0, 0, 1), True),
+        (lambda x, _: reshaped(x.builder.constant(1, x.dtype, (9,)), [size_of(x, 0), 3, 3]), True),
+    ],
 )
 def test_open_batches_are_expanded_for_paddle_2_unless_they_have_one_source(factor, is_expanded):
     data = program_for(lambda x, y: product(x, factor(x, y)), *[drawn(2, 3, 3)] * 2, dynamic=(0,))
     assert ("pd_op.expand" in {op.name for op in lowered(data, "2.6.2")[0].walk()}) is is_expanded
+
+
+def test_paddle_2_adds_even_a_bias_to_a_plain_copy_of_a_volume():
+    data = (DATA / "hazards/misread-layout/passes-bias-of-volume/inference.json").read_bytes()
+    assert ("pd_op.add", "rewrite behind_copies") in {
+        (c.operator, c.step) for c in pirlib.convert(data, to="2.6").changes
+    }
 
 
 @pytest.mark.parametrize(("stop", "is_exact"), [(8, True), (9, False)])

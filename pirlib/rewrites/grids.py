@@ -1,4 +1,4 @@
-"""Cut an image into sliding blocks, and add such blocks up to an image."""
+"""Grids over an image: sliding blocks, and the places at which it is sampled."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from pirlib.rewrites.movement import padded
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import (
     Size,
+    along,
     counted,
     extents,
     flattened,
@@ -17,6 +18,7 @@ from pirlib.rewriting.formulas import (
     listed,
     reshaped,
     sliced,
+    squeezed,
     transposed,
     unsqueezed,
 )
@@ -83,3 +85,18 @@ def fold(site: Site) -> Tensor:
         end = slide.before + size
         y = sliced(padded(y, slide.axis, 0, max(end - y.shape[slide.axis], 0), 0), slide.axis, slide.before, end)
     return reshaped(y, [*extents(x, [0]), DYNAMIC, *site["output_sizes"]])
+
+
+@decomposes("affine_grid")
+def affine_grid(site: Site) -> Tensor:
+    """The matrices, times the place of each pixel between -1 and 1."""
+    matrices, sizes = site.input(0), site.vector("output_shape")
+    require(matrices.shape[1:] == (2, 3), "its grid is no plane")
+
+    def places(axis: int) -> Tensor:
+        count = sliced(sizes, 0, axis, axis + 1)
+        steps, length = counted(count).cast(matrices.dtype), count.cast(matrices.dtype)
+        return steps * 2 / (length - 1) - 1 if site["align_corners"] else (steps * 2 + 1) / length - 1
+
+    across, down, shift = (unsqueezed(squeezed(sliced(matrices, 2, n, n + 1), [2]), [1, 2]) for n in range(3))
+    return along(places(3), 2, 4) * across + along(places(2), 1, 4) * down + shift
