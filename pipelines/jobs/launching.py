@@ -6,16 +6,17 @@ import logging
 import os
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, redirect_stderr
+from contextlib import contextmanager, nullcontext, redirect_stderr
 from dataclasses import fields
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import StringIO
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.runners.worker import statesampler
 
 from pipelines.discovery.lists import read_list
 from pipelines.graph.packing import spooled
@@ -77,7 +78,7 @@ class Launcher:
 
     def run(self, pipeline: Any) -> None:
         try:
-            with spooled() if self.runner.is_embedded else nullcontext():
+            with _embedded() if self.runner.is_embedded else nullcontext():
                 result = pipeline.run()
         except Exception as error:
             raise _worded(error) from error
@@ -106,6 +107,18 @@ class Launcher:
             return beam.Pipeline(options=options)
         except (ValueError, ImportError) as error:
             raise ConfigError(f"Beam refuses its options: {' '.join(str(error).split())}") from error
+
+
+@contextmanager
+def _embedded() -> Iterator[None]:
+    """After each stage, Beam waits for the thread that times it to wake. No option shortens its sleep of 200 ms."""
+    usual = statesampler.StateSampler
+    statesampler.StateSampler = partial(usual, sampling_period_ms=5)
+    try:
+        with spooled():
+            yield
+    finally:
+        statesampler.StateSampler = usual
 
 
 def _wait_for(result: Any) -> Any:

@@ -14,7 +14,7 @@ from pipelines.publishing.originals import Originals
 from pipelines.publishing.publisher import Published, PublishPlan, confirm_unchanged
 from pipelines.publishing.transaction import Write, swap
 from pipelines.storage import Source, Storage, paths
-from pipelines.storage.local import sync, take_over
+from pipelines.storage.local import start_to_sync, sync, take_over
 from pipelines.storage.store import Access, File
 from pirlib.serde.origin import mark_of
 
@@ -76,9 +76,11 @@ class InPlace(NamedTuple):
                 staged.append(storage.stage(write.content, paths.join(root, write.path), root, write.access))
                 on_failure.callback(storage.discard, staged[-1])
                 take_over(staged[-1], write.access.like)
-                sync(staged[-1])
+                start_to_sync(staged[-1])
             note = originals.keep([(change.path, change.earlier, change.content) for change in changes])
             on_failure.callback(originals.give_up, note)
+            for source in staged:
+                sync(source)
             confirm_unchanged(storage, models)
             if all(write.is_program for write in writes):  # Each is whole at every moment, and so are its weights.
                 for write, source in zip(writes, staged, strict=True):

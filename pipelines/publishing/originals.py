@@ -22,7 +22,7 @@ from pipelines.discovery.programs import WEIGHTS_SUFFIX
 from pipelines.publishing.destination import Destination
 from pipelines.publishing.ledger import CHECKED, LEDGER
 from pipelines.storage import Source, Storage, files_among, paths, with_retries
-from pipelines.storage.local import link_target, prune, sync, take_over
+from pipelines.storage.local import link_target, prune, start_to_sync, sync, take_over
 from pipelines.storage.store import Access, File, Kind, Link
 
 _ORIGINALS = f"{LEDGER}/originals"
@@ -96,15 +96,15 @@ class Originals(NamedTuple):
     def keep(self, changes: Sequence[tuple[str, File | None, Source]]) -> str:
         """Take each path with the file that is there and what will be. Return the name of the note."""
         stem = f"{time.time_ns():020}-{paths.unique_name()}"
-        files = []
+        files, staged = [], []
         for number, (path, earlier, content) in enumerate(changes):
             files.append(_Replaced(path, self.storage.sha256(content)))
             if earlier:
-                self._put(earlier, paths.join(self.folder, f"{stem}-{number}"), Access(_PRIVATE))
+                staged.append(self._stage(earlier, paths.join(self.folder, f"{stem}-{number}"), Access(_PRIVATE)))
                 files[-1].original = self.storage.sha256(earlier)
                 files[-1].link = link_target(earlier.path)
         note = json.dumps(msgspec.to_builtins(_Note(files))).encode()
-        self._put(note, paths.join(self.folder, stem + _NOTE), Access())
+        self._settle(*staged, self._stage(note, paths.join(self.folder, stem + _NOTE), Access()))
         sync(self.folder)
         return stem + _NOTE
 
@@ -157,7 +157,7 @@ class Originals(NamedTuple):
         elif replaced.link and self._sound(os.path.join(paths.folder_of(path), replaced.link), replaced):
             self.storage.put(Link(replaced.link, is_hard=False), path, self.root)
         elif original := self._sound(copy, replaced):
-            self._put(original, path, Access(now.entry.mode, path))
+            self._settle(self._stage(original, path, Access(now.entry.mode, path)))
         else:
             return Outcome.DAMAGED
         sync(paths.folder_of(path))
@@ -167,12 +167,17 @@ class Originals(NamedTuple):
         file = self.storage.file(path)
         return file if file and self.storage.sha256(file) == replaced.original else None
 
-    def _put(self, content: Source, path: str, access: Access) -> None:
+    def _stage(self, content: Source, path: str, access: Access) -> tuple[str, str]:
         staged = self.storage.stage(content, path, self.root, access)
         if access.like:
             take_over(staged, access.like)
-        sync(staged)
-        self.storage.move(staged, path)
+        start_to_sync(staged)
+        return staged, path
+
+    def _settle(self, *files: tuple[str, str]) -> None:
+        for staged, path in files:
+            sync(staged)
+            self.storage.move(staged, path)
 
     def _notes(self) -> list[str]:
         return [name for name in files_among(self.storage.entries_if_any(self.folder)) if name.endswith(_NOTE)]

@@ -102,6 +102,13 @@ def take_over(path: str, original: str) -> None:
             os.utime(path)
 
 
+def start_to_sync(path: str) -> None:
+    """Have the disk begin on a local file, so that `sync` waits less. On Linux, this advice does that."""
+    if not paths.scheme(path):
+        with suppress(AttributeError, OSError), open(path, "rb", buffering=0) as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def sync(path: str) -> None:
     """Make a local file's content, or a folder's names, outlast a power cut. Windows cannot do so for a folder."""
     is_windows = sys.platform == "win32"
