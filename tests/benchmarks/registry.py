@@ -67,6 +67,10 @@ def write_registry(folder):
     return paths
 
 
+def link_if_weights(source, copy):
+    (os.link if source.endswith(".pdiparams") else shutil.copy)(source, copy)
+
+
 def one_round(scratch, paths):
     source, out = scratch / "in", scratch / "out"
 
@@ -76,7 +80,7 @@ def one_round(scratch, paths):
     # These come before all that write the weights, since a virtual disk is slow to sync for a while after that.
     taken = {"with --link": convert(source, out, "--link")}
     shutil.rmtree(out)
-    shutil.copytree(source, out, copy_function=os.link)
+    shutil.copytree(source, out, copy_function=link_if_weights)
     taken["in place"] = convert(out, "--in-place")
     shutil.rmtree(out)
     python = paddle_python("3.3.1")
