@@ -100,6 +100,11 @@ limits:
     fault: draws only once in its predictor
     rewrite: tied_to_an_input
     otherwise: predictor-draws-once
+  - operators: [index_put]
+    runtimes: [predictor, predictor-no-onednn]
+    fault: writes into the result of the last request in its predictor
+    rewrite: index_put
+    otherwise: predictor-keeps-state
   - operators: [transpose]
     rank: [0]
     runtimes: [predictor]

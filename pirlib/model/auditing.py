@@ -56,7 +56,7 @@ def audit(
     parts = []
     others = targets
     try:
-        passing = {t: as_is for t in targets if not chain and (as_is := passthrough(data, files, catalog.releases, t))}
+        passing = {t: as_is for t in targets if not chain and (as_is := passthrough(data, files, catalog, t))}
         parts = [as_is.origin.of(_row({t: as_is.findings}, as_is.of_weights, str(t))) for t, as_is in passing.items()]
         if others := [target for target in targets if target not in passing]:
             parts.append(_audit(load(data, files, catalog, claimed), others, files, chain))

@@ -23,7 +23,7 @@ from pirlib.diagnostics.results import OUTPUTS_MAY_DIFFER, Result, is_waived
 from pirlib.ir.locations import Locator
 from pirlib.model.assessment import assess
 from pirlib.model.files import CheckedWeights, ModelFiles, check_weights_file
-from pirlib.model.legacy_files import encode, passthrough, verify_written
+from pirlib.model.legacy_files import encode, name_in_mark, passthrough, verify_written
 from pirlib.model.outcome import (
     Origin,
     Outcome,
@@ -130,9 +130,7 @@ def addressed(outcome: Outcome, target: Target) -> Outcome:
 
 
 def _convert(request: _Request) -> Outcome:
-    as_is = not request.own_patches and passthrough(
-        request.data, request.files, request.catalog.releases, request.target
-    )
+    as_is = not request.own_patches and passthrough(request.data, request.files, request.catalog, request.target)
     if as_is:
         draft = _Draft(as_is.origin, [], request.data)
         status = Status.INVALID if errors(as_is.of_weights) else Status.UNCHANGED
@@ -176,7 +174,7 @@ def _draft(model: Model, request: _Request) -> _Draft:
         mark_translation(program, request.data)
     if adaptation.translation:
         origin = mark_of(request.data).origin if model.legacy else checksum(request.data)
-        translation = marked_protobuf(encode(adaptation.translation), Mark(origin, request.target.name))
+        translation = marked_protobuf(encode(adaptation.translation), Mark(origin, name_in_mark(request.target)))
         draft = draft._replace(translation=translation)
     changes = _changes(model, request.target) + _cures(adaptation, request.target)
     # A translation has no such pointers, and a lowered program may have lost the operation.

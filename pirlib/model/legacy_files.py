@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import structs
 
 from pirlib.diagnostics.codes import Code, Severity
-from pirlib.diagnostics.findings import Finding, FormatError, Problem
+from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, inexact
 from pirlib.model.files import CheckedWeights, ModelFiles, check_parameters
 from pirlib.model.outcome import Origin
-from pirlib.model.reading import Legacy, is_legacy
+from pirlib.model.reading import Legacy, UntranslatableError, is_legacy
+from pirlib.model.stages import Model, adapt, load
+from pirlib.patch.catalog import Catalog
 from pirlib.serde.legacy_program import LegacyProgram
 from pirlib.serde.origin import mark_of
 from pirlib.targets.releases import Releases
-from pirlib.targets.target import Target
+from pirlib.targets.target import Runtime, Target
+from pirlib.verifier.survey import Survey
 
 _FIRST_OF_3X = 3_000_000
 
@@ -27,18 +31,19 @@ class Passthrough(NamedTuple):
     of_weights: list[Finding]
 
 
-def passthrough(data: bytes, files: ModelFiles | None, releases: Releases, target: Target) -> Passthrough | None:
-    """Return None unless the target runs the file as it is. Raise `FormatError` if it is a damaged legacy one."""
+def passthrough(data: bytes, files: ModelFiles | None, catalog: Catalog, target: Target) -> Passthrough | None:
+    """Return None unless the file is best left as it is. Raise `FormatError` if it is a damaged legacy one."""
     if not target.is_legacy or not is_legacy(data, files and files.program_name):
         return None
-    if target.is_consumer and mark_of(data).target != target.name:
+    is_made_for_it = mark_of(data).target in (target.name, name_in_mark(target))
+    if target.is_consumer and not is_made_for_it:
         return None
     from pirlib.legacy import read_export, table_of, undeclared_name  # Most runs need none of that package.
 
     program = read_export(data)
     if name := undeclared_name(program):
         raise FormatError(f"the legacy program is damaged: no block declares {name!r}", Code.LEGACY_DAMAGED)
-    table = table_of(releases.folder)
+    table = table_of(catalog.releases.folder)
     types = {op.type for block in program.blocks for op in block.ops}
     if (program.version or 0) >= _FIRST_OF_3X or types & table.amendments.without_kernel:
         return None
@@ -47,10 +52,35 @@ def passthrough(data: bytes, files: ModelFiles | None, releases: Releases, targe
         structs.replace(unknown.finding(), severity=Severity.WARNING, operator=type)
         for type in sorted(types - table.keys())
     ]
+    if not is_made_for_it and target.runtime is not Runtime.EXECUTOR:
+        with suppress(UntranslatableError):
+            model = load(data, files, catalog, None)
+            if (risks := _risks(model, target)) and _is_cured_exactly(model, target):
+                return None
+            findings += risks
     legacy = Legacy(program.version or 0, [])
     return Passthrough(
         Origin(None, legacy.releases, legacy.version), findings, check_parameters(program.parameters(), files).findings
     )
+
+
+def name_in_mark(target: Target) -> str:
+    """What was written for the default runtime is right in the others, but not the other way round."""
+    return target.name if target.runtime in (None, Runtime.PREDICTOR) else f"{target.name}/{target.runtime}"
+
+
+def _risks(model: Model, target: Target) -> list[Finding]:
+    from pirlib.rules.lowering import predictor_faults
+
+    if errors(Survey(model.editor.program).findings(target.release)):  # Rules rely on a sound program.
+        return []
+    hits = predictor_faults(model.matcher, model.catalog, target)
+    return [model.finding_at(hit, model.editor.locator) for hit in hits]
+
+
+def _is_cured_exactly(model: Model, target: Target) -> bool:
+    findings = adapt(model, target).findings
+    return not errors(findings) and not inexact(findings)
 
 
 def joined_weights(data: bytes, files: ModelFiles) -> list[str]:

@@ -120,13 +120,16 @@ def adapt(model: Model, target: Target, own_patches: PatchChain | None = None) -
     for hit in only_at_source + new_cures:
         # What a rewrite brought in was never served.
         if hit.rule in silent and hit.op and editor.original(hit.op) is hit.op and cure_of(hit) not in model.had_cures:
-            message = f"the predictor of Paddle {source} can get this wrong ({hit.rule.otherwise})"
-            problem = Problem(Code.OUTPUTS_MOVE, message, "will serve the right outputs, which may be other ones")
-            findings.append(editor.locator.at(hit.op, problem))
+            findings.append(editor.locator.at(hit.op, _outputs_move(hit.rule, source.name)))
     widened = {op.name: op for rule, op in reversed(cured) if op and rule.rewrite == in_float64.__name__}
     note = Problem(Code.CURED_IN_FLOAT64, "its cure casts to float64")
     findings += [editor.locator.at(op, note) for op in widened.values()]
     return Adaptation(findings, new_cures, model.had_cures - set(map(cure_of, cured)), list(remaining))
+
+
+def _outputs_move(rule: Rule, release: str) -> Problem:
+    message = f"the predictor of Paddle {release} can get this wrong ({rule.otherwise})"
+    return Problem(Code.OUTPUTS_MOVE, message, "will serve the right outputs, which may be other ones")
 
 
 def _silent_at_source(model: Model, target: Target) -> list[Rule]:
@@ -156,7 +159,7 @@ def cure(model: Model, release: Release, rules: list[Rule]) -> Applied:
 def _adapt_to_less(model: Model, target: Target, own_patches: PatchChain | None) -> Adaptation:
     """The cures are for Paddle 3's predictor, so such a target gets none."""
     from pirlib.legacy.from_pir import translate_back  # Most runs need neither package.
-    from pirlib.rules.lowering import lower
+    from pirlib.rules.lowering import lower, predictor_faults
 
     editor = model.editor
     releases = model.catalog.releases
@@ -167,6 +170,9 @@ def _adapt_to_less(model: Model, target: Target, own_patches: PatchChain | None)
         return Adaptation(findings, [], frozenset(), [])
     rules = rules_for(releases, model.provenance.source, target, model.provenance.earliest)
     hazards = model.matcher.search(rules, target.release)
+    for rule, op in predictor_faults(model.matcher, model.catalog, target) if model.legacy else ():
+        if op and rule.rewrite and known_hazards(releases)[rule.otherwise].silent:
+            findings.append(editor.locator.at(op, _outputs_move(rule, target.release_name)))
     editor.findings = []
     lowered = lower(model.matcher, model.catalog, target)
     translation = translate_back(editor, releases, target) if target.is_legacy and not errors(editor.findings) else None

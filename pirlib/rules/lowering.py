@@ -61,6 +61,11 @@ def lower(matcher: Matcher, catalog: Catalog, target: Target) -> list[Finding]:
     ]
 
 
+def predictor_faults(matcher: Matcher, catalog: Catalog, target: Target) -> list[Hit]:
+    """Return what the target's runtime may get wrong, though its executor does not."""
+    return matcher.search([rule for rule in limits_of(catalog.releases, target).rules if rule.runtimes], target.release)
+
+
 @cache
 def _lacking(operator: str, catalog: Catalog) -> Rule:
     formula = without_overwriting if writes_in_place(operator) else DECOMPOSITIONS.get(operator.removeprefix("pd_op."))

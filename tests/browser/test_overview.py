@@ -151,7 +151,7 @@ def test_the_models_whose_served_outputs_move_are_counted_at_the_top_and_tagged(
     place_model(tmp_path / "in/steady", FINE)
     run_steps(tmp_path)
     page = opened(tmp_path / "report")
-    note = page.locator(".note", has_text="Served outputs will move for 2 models")
+    note = page.locator(".note", has_text="Served outputs may move for 2 models")
     expect(note).to_be_in_viewport(ratio=1)
     expect(page.locator(".tag", has_text="outputs move")).to_have_count(2)
     note.get_by_role("link").click()

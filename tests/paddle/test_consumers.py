@@ -70,6 +70,14 @@ def test_legacy_models_survive_the_trip_to_the_newest_release_and_back(tmp_path)
     assert share >= 0.95
 
 
+def test_what_paddle_2_saved_is_cured_for_its_own_predictor(tmp_path):
+    cured = [case for case in cases() if pirlib.convert(case_file(case), to="2.6.2").status == "converted"]
+    for case in cured:
+        place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
+    assert broken_promises(tmp_path, "2.6.2", "predictor") == ({}, 1)
+    assert set(in_target("2.6.2", tmp_path / "in", "predictor").values()) != {"ok"}
+
+
 def test_old_networks_reach_openvino(tmp_path):
     for case in ("prelu_forms", "model_crnn", "model_table_decoder", "flow_while_swap"):
         place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
@@ -95,7 +103,7 @@ def test_near_misses_of_its_passes_and_real_blocks_run_in_the_predictor_of_paddl
 
 
 def test_the_default_predictor_of_paddle_2_gets_its_workarounds(tmp_path):
-    forms = "pad_all_axes split layer_norm nearest2d avg_pool2d round softplus prelu"
+    forms = "pad_all_axes split layer_norm nearest2d avg_pool2d round softplus prelu index_put"
     subprocess.run(
         [paddle_python("3.3.1"), HERE / "inside/save_forms.py", tmp_path / "in", "0", "3", "float32", *forms.split()],
         check=True,

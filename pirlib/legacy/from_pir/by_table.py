@@ -155,7 +155,7 @@ class Draft:
 
     def _one_by_one(self, operand: str) -> list[int | Variable]:
         vector = self._vector(operand, None)
-        length = vector.type.shape[0]
+        length = len(self.op["axes"]) if "axes" in self.op.op.attributes else vector.type.shape[0]
         require(length != DYNAMIC, f"the length of {operand} is not known")
         like = vector.type.dtype, (1,)
         return [

@@ -138,7 +138,7 @@ def test_another_runtime_has_no_such_risk(home, run):
 def test_served_numbers_that_move_are_counted_and_fail_nothing(home, capsys, run):
     hazard("overwritten-operand/fails-rms-norm")(home / "in")
     assert (run("convert"), summary_in(home / "report")["outputs_move"]) == (0, 1)
-    sentence = "Served outputs will move for 1 model"
+    sentence = "Served outputs may move for 1 model"
     assert sentence in (home / "report/index.html").read_text()
     assert (sentence in capsys.readouterr().out) == (run is by_command)
 

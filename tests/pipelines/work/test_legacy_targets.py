@@ -12,7 +12,7 @@ PIR = {
     "inference.json": saved("3.3.1/model_mlp"),
     "inference.pdiparams": (CORPUS / "3.3.1/model_mlp/inference.pdiparams").read_bytes(),
 }
-OLD, OLD_WEIGHTS = case_file("prelu_forms"), case_file("prelu_forms", "inference.pdiparams")
+OLD, OLD_WEIGHTS = case_file("conv2d"), case_file("conv2d", "inference.pdiparams")
 
 
 def converted(data, target):

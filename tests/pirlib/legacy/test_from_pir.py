@@ -129,6 +129,15 @@ def test_an_attribute_that_loses_digits_on_a_float64_tensor_is_declared():
     assert (outcome.exact, codes(outcome.diagnostics)) == (False, [Code.PRECISION_LOST])
 
 
+def test_bounds_of_an_open_length_are_one_for_each_axis():
+    def formula(x, bounds):
+        steps = x.builder.constant(1, DataType.INT64, (2,))
+        return x.then("set_value_with_tensor", x, bounds, bounds, steps, axes=[0, 1], decrease_axes=[], none_axes=[])
+
+    program = written(program_for(formula, drawn(2, 3), np.array([0, 1]), dynamic=(0,)))
+    assert len(only(program, "set_value").inputs["StartsTensorList"]) == 2
+
+
 def test_a_value_that_is_fetched_twice_and_a_fetched_input_get_their_names():
     program = written(program_for(lambda x: [y := x.then("relu"), y, x], drawn(2)))
     assert [op.inputs["X"] for op in program.blocks[0].ops if op.type == "fetch"] == [["y0"], ["y1"], ["y2"]]

@@ -62,6 +62,7 @@ def test_an_operand_lines_up_at_the_axis(other, expected):
         (ROW, op("strided_slice", "Input=x", "Out=y", axes=[0], starts=[5], ends=[-1], strides=[-1]), [], "strided_slice(x, [5], [-2147483648], [-1])"),
         (ROW, op("strided_slice", "Input=x", "Out=y", axes=[0], starts=[0], ends=[-1], strides=[2]), [], "strided_slice(x, [0], [-1], [2])"),
         (ROW, op("set_value", "Input=x ValueTensor=x", "Out=y", axes=[0], starts=[6], ends=[-1], steps=[-1]), [], "set_value_with_tensor(x, x, [6], [-2147483648], [-1])"),
+        (ROW, op("set_value", "Input=x ValueTensor=x", "Out=y", axes=[], starts=[], ends=[], steps=[]), [], "set_value_with_tensor(x, x, [], [], [])"),
         ([IMAGE, Y], op("einsum", "Operands=x", "Out=y", equation="i...j->...i"), ["equation"], "einsum(combine(x), equation=iabj->abi)"),
     ],
 )  # fmt: skip

@@ -36,7 +36,7 @@ def test_a_translation_declares_what_the_weights_hold(case, name, type):
 
 
 def test_int8_weights_are_sound_for_paddle_2():
-    assert converted(INT8, "2.6").status == "unchanged"
+    assert converted(INT8, "2.6", runtime="executor").status == "unchanged"
 
 
 def test_without_the_weights_the_doubt_is_reported():

@@ -84,3 +84,35 @@ def test_a_translation_that_is_not_exact_is_blocked_like_any_other():
 def test_a_pdmodel_file_is_named_for_what_it_is(data, status, code):
     outcome = pirlib.convert(data, to="3.3.1", files=named("inference.pdmodel"))
     assert (outcome.status, code in codes(outcome.diagnostics)) == (status, True)
+
+
+def verdict_in_paddle_2(data, runtime="predictor"):
+    (cell,) = pirlib.audit(data, to=["2.6"], runtime=runtime).matrix
+    return cell.verdict, cell.at_risk
+
+
+@pytest.mark.parametrize(("case", "runtime"), [("conv2d", "predictor"), ("round_halves", "executor")])
+def test_a_legacy_program_that_paddle_2_gets_right_keeps_its_bytes(case, runtime):
+    outcome = pirlib.convert(case_file(case), to="2.6", runtime=runtime)
+    assert (outcome.status, outcome.data, outcome.diagnostics) == ("unchanged", case_file(case), [])
+
+
+@pytest.mark.parametrize(("case", "found"), [("round_halves", [Code.OUTPUTS_MOVE]), ("pad_all_axes", [])])
+def test_a_legacy_program_is_cured_once_for_the_predictor_of_paddle_2(case, found):
+    outcome = pirlib.convert(case_file(case), to="2.6")
+    assert (outcome.status, outcome.exact, codes(outcome.diagnostics)) == ("converted", True, found)
+    assert verdict_in_paddle_2(case_file(case)) == ("convertible", False)
+    assert verdict_in_paddle_2(outcome.data) == ("as_is", False)
+    assert pirlib.convert(outcome.data, to="2.6").data == outcome.data
+
+
+def test_what_was_written_for_the_executor_of_paddle_2_is_not_ready_for_its_predictor():
+    pir = pirlib.convert(case_file("pad_all_axes"), to="3.0.0", runtime="executor").data
+    data = pirlib.convert(pir, to="2.6", runtime="executor").data
+    assert [verdict_in_paddle_2(data, runtime)[0] for runtime in ("executor", "predictor")] == ["as_is", "convertible"]
+
+
+def test_a_legacy_program_that_has_no_exact_cure_keeps_its_bytes_and_is_at_risk():
+    data = case_file("before_0d_output")
+    outcome = pirlib.convert(data, to="2.6")
+    assert (outcome.data, outcome.at_risk, verdict_in_paddle_2(data)) == (data, True, ("as_is", True))

@@ -69,7 +69,7 @@ def set_value(op: Call) -> None:
 def _bounds(op: Call, x: Tensor, steps_name: str, dropped: list[int]) -> tuple[Tensor, Tensor]:
     """Return the starts and ends for PIR. Going backwards, the legacy end -1 means "through the first element"."""
     starts, ends, steps = (_fixed(op, name) for name in ("starts", "ends", steps_name))
-    is_forwards = steps and min(steps) > 0
+    is_forwards = steps is not None and min(steps, default=1) > 0
     saved_by_paddle_3 = (op.translator.program.version or 0) >= _FIRST_OF_3X
     if saved_by_paddle_3 or (is_forwards and (ends or not dropped)):
         return _operand(op, "starts"), _operand(op, "ends")
