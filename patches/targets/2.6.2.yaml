@@ -100,6 +100,20 @@ limits:
     fault: draws only once in its predictor
     rewrite: tied_to_an_input
     otherwise: predictor-draws-once
+  - operators: [randperm]
+    runtimes: [predictor, predictor-no-onednn]
+    fault: draws only once in its predictor
+    otherwise: predictor-draws-once
+  - operators: [matmul]
+    dtypes: [int32, int64]
+    runtimes: [predictor, predictor-no-onednn]
+    fault: has no kernel for the dtype in its predictor
+    otherwise: predictor-kernel-fails
+  - operators: [prior_box]
+    dtypes: [float64]
+    runtimes: [predictor]
+    fault: has no kernel for the dtype in its predictor
+    otherwise: predictor-kernel-fails
   - operators: [index_put]
     runtimes: [predictor, predictor-no-onednn]
     fault: writes into the result of the last request in its predictor
@@ -145,13 +159,15 @@ limits:
     fault: ignores the threshold in its predictor
     rewrite: mish
     otherwise: predictor-kernel-differs
-  - operators: [add, subtract, multiply, divide, pow, scale, sqrt, abs, exp, relu, tanh, sigmoid, clip]
+  - &scalar
+    operators: [add, subtract, multiply, divide, pow, sqrt, abs, exp, relu, tanh, sigmoid, clip]
     dtypes: [float32]
     when: gives_a_scalar
     runtimes: [predictor]
     fault: can fail on 0-D tensors in its predictor
     rewrite: on_a_vector
     otherwise: predictor-kernel-fails
+  - {<<: *scalar, operators: [scale], when: scales_a_scalar}
   - operators: [conv2d_transpose]
     computed: [output_size]
     runtimes: [predictor]
@@ -267,6 +283,8 @@ limits:
     otherwise: predictor-fusion-differs
   - {<<: *fused, operators: *activations, when: activates_a_linear_layer_again}
   - {<<: *fused, operators: *activations, when: activates_a_convolution_again}
+  - {<<: *fused, dtypes: [float64, int32, int64], when: may_be_fused_whatever_its_dtype}
+  - {<<: *fused, operators: [add], dtypes: [float64], when: adds_to_a_product, runtimes: [predictor, predictor-no-onednn]}
   - {<<: *fused, operators: [clip], when: null, computed: [min, max]}
   - {<<: *fused, operators: [relu], when: rectifies_a_shared_norm}
   - {<<: *fused, operators: [scale], when: scales_a_linear_layer}

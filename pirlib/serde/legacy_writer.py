@@ -38,14 +38,9 @@ def _block(block: LegacyBlock, parent: int) -> bytes:
 
 
 def _variable(variable: Variable, *, is_fed: bool) -> bytes:
-    return _encoded(
-        "Variable",
-        name=variable.name,
-        type=_variable_type(variable.type),
-        persistable=variable.persistable,
-        is_fed=is_fed,
-        is_parameter=variable.persistable and variable.type.is_tensor,
-    )
+    """As in 1.x, none `is_parameter`: Paddle would then refuse weights that hold a scale in another shape."""
+    type = _variable_type(variable.type)
+    return _encoded("Variable", name=variable.name, type=type, persistable=variable.persistable, is_fed=is_fed)
 
 
 def _variable_type(type: VariableType) -> bytes:

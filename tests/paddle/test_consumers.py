@@ -9,7 +9,7 @@ import pirlib
 from tests.jobs import run_steps, write_files
 from tests.paddle.harness import HERE, in_target, paddle_python
 from tests.pirlib.legacy.samples import case_file, cases
-from tests.support import CORPUS, codes
+from tests.support import CORPUS, ODD_FILES, codes
 
 ONNX = "paddle2onnx-2.1"
 # The operators with the most forms are drawn several times.
@@ -76,6 +76,15 @@ def test_what_paddle_2_saved_is_cured_for_its_own_predictor(tmp_path):
         place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
     assert broken_promises(tmp_path, "2.6.2", "predictor") == ({}, 1)
     assert set(in_target("2.6.2", tmp_path / "in", "predictor").values()) != {"ok"}
+
+
+def test_cured_weights_load_though_they_hold_another_shape_than_is_declared(tmp_path):
+    shutil.copytree(ODD_FILES / "int8-weights-declared-float", tmp_path / "in/int8")
+    weights = tmp_path / "in/int8/inference.pdiparams"
+    one_float, scalar = b"\4\0\0\0\x08\5\x10\1", b"\2\0\0\0\x08\5"
+    weights.write_bytes(weights.read_bytes().replace(one_float, scalar))
+    assert run_steps(tmp_path, target="2.6.2", runtime="predictor").statuses == {"int8/inference.pdmodel": "converted"}
+    assert [in_target("2.6.2", tmp_path / "out", way) for way in ("executor", "predictor")] == [{"int8": "ok"}] * 2
 
 
 def test_old_networks_reach_openvino(tmp_path):

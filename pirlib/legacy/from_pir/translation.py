@@ -75,7 +75,7 @@ def _declare_and_feed(holders: list[Operation], context: Context) -> None:
     """Weights that nothing reads are declared too: Paddle matches the records to them by position."""
     emitter = context.emitter
     feeds = emitter.declare(VariableType(VariableKind.FEEDS), _FEEDS, persistable=True)
-    fed: list[str] = []
+    fed: dict[str, Variable] = {}
     for holder in holders:
         with _attempt(holder, context) as op:
             name = _name_of(holder)
@@ -83,9 +83,12 @@ def _declare_and_feed(holders: list[Operation], context: Context) -> None:
             is_stored = weights.stored_name(holder) is not None
             variable = emitter.declare(variable_type(holder.results[0].type), name, persistable=is_stored)
             op.bind(holder.results[0], [variable])
-            if not is_stored and holder.name != dialects.PARAMETER and name not in fed:
-                emitter.emit("feed", {"X": feeds}, {"Out": variable}, col=len(fed))
-                fed.append(name)
+            if not is_stored and holder.name != dialects.PARAMETER:
+                fed.setdefault(name, variable)
+    columns = list(enumerate(fed.values()))
+    # Neither goes by the column: OpenVINO takes the first feed for the first input, and `jit.load` the last.
+    for column, variable in columns if emitter.for_openvino else reversed(columns):
+        emitter.emit("feed", {"X": feeds}, {"Out": variable}, col=column)
 
 
 def _fetch(outputs: dict[Operation, str], context: Context) -> None:

@@ -103,9 +103,32 @@ def scales_a_shared_product(scale: Match) -> bool:
 
 
 @condition
+def may_be_fused_whatever_its_dtype(activation: Match) -> bool:
+    """Where oneDNN has no kernel, the pass then fails, or the activation is dropped."""
+    others = "pd_op.subtract", "pd_op.multiply", "pd_op.matmul", "pd_op.softplus"
+    return activation.fusable(0, *_IN_A_CONVOLUTION, *others) is not None
+
+
+@condition
+def adds_to_a_product(add: Match) -> bool:
+    return add.fusable(0, "pd_op.matmul") is not None
+
+
+@condition
 def scales_a_linear_layer(scale: Match) -> bool:
     """The factor misses the bias."""
-    return is_linear_layer(scale.fusable(0, *ACTIVATIONS) or scale, 0)
+    return is_linear_layer(scale.fusable(0, *ACTIVATIONS) or scale, 0) and not _only_names_an_output(scale)
+
+
+@condition
+def scales_a_scalar(scale: Match) -> bool:
+    is_fused = scale.fusable(0, "pd_op.legacy_matmul") is not None
+    return scale.input_shape(0) == () and (is_fused or not _only_names_an_output(scale))
+
+
+def _only_names_an_output(scale: Match) -> bool:
+    """An export ends each output so. It must stay, since `jit.load` finds the output by it."""
+    return scale.numbers("scale") == [1] and scale["bias"] == 0 and bool(scale.only_user("pd_op.fetch"))
 
 
 @condition

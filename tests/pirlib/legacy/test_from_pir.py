@@ -266,3 +266,17 @@ def test_counts_are_cast_to_int32_and_no_variable_is_written_twice():
     names = [name for op in block.ops for name in op.names_written]
     (count,) = only(program, "linspace").inputs["Num"]
     assert (block.variables[count].type.dtype, len(set(names))) == (DataType.INT32, len(names))
+
+
+@pytest.mark.parametrize(("target", "order"), [("2.6.2", [1, 0]), ("openvino", [0, 1])])
+def test_feeds_stand_in_the_order_that_gives_the_reader_its_inputs_by_column(target, order):
+    program = read_export(pirlib.convert(program_for(lambda x, y: x - y, drawn(2), drawn(2)), to=target).data)
+    feeds = [(op.attributes["col"], op.outputs["Out"]) for op in program.blocks[0].ops if op.type == "feed"]
+    assert feeds == [(column, [f"x{column}"]) for column in order]
+
+
+@pytest.mark.parametrize("case", ["reduce_to_scalar", "old_mean", "norms"])
+def test_a_cure_keeps_the_scales_by_which_jit_load_finds_the_outputs(case):
+    (block,) = read_export(pirlib.convert(case_file(case), to="2.6.2").data).blocks
+    outputs = {op.inputs["X"][0] for op in block.ops if op.type == "fetch"}
+    assert {op.type for op in block.ops if outputs & set(op.outputs.get("Out", ()))} == {"scale"}

@@ -277,3 +277,25 @@ def test_the_indices_of_topk_may_order_ties_differently_in_paddle2onnx(used, fou
 def test_a_consumer_gets_the_notes_on_edge_values_of_the_release_that_it_reads(source, found):
     data = stamped(program_for(lambda x: x.then("maximum", x), drawn(2)), 1 if source == "3.0.0" else 2)
     assert codes(pirlib.convert(data, to=ONNX).diagnostics) == found
+
+
+def operators_for_paddle_2(formula, *arrays):
+    return [op.name.removeprefix("pd_op.") for op in lowered(program_for(formula, *arrays), "2.6.2")[0].walk()]
+
+
+@pytest.mark.parametrize(("dtype", "copies"), [("float32", 0), ("float64", 1), ("int64", 1)])
+def test_paddle_2_is_kept_from_fusing_an_activation_that_onednn_has_no_kernel_for(dtype, copies):
+    assert operators_for_paddle_2(lambda x: (x - x).then("abs"), drawn(2, dtype=dtype)).count("assign") == copies
+
+
+@pytest.mark.parametrize(("factor", "gets_an_axis"), [(1, False), (2, True)])
+def test_the_scale_that_only_names_a_scalar_output_stays_for_paddle_2(factor, gets_an_axis):
+    def formula(x):
+        return x.then("scale", x.builder.constant(factor, x.dtype, (1,)), bias=0.0, bias_after_scale=True)
+
+    assert ("squeeze" in operators_for_paddle_2(formula, np.array(1, "float32"))) is gets_an_axis
+
+
+def test_a_product_of_integers_is_at_risk_only_in_the_predictor_of_paddle_2():
+    data = program_for(lambda x: x.then("matmul", x), np.ones((2, 2), "int64"))
+    assert [pirlib.convert(data, to="2.6.2", runtime=way).at_risk for way in ("predictor", "executor")] == [True, False]
