@@ -353,6 +353,13 @@
   rules:
     - {operators: [data], dtypes: [complex64, complex128]}
 
+- code: predictor-lacks-dtype
+  severity: warning
+  runtimes: *predictors
+  cause: The predictor of Paddle 2.6 raises an error on this dtype, with or without oneDNN; the executor runs it.
+  remedy: Export the model with float32 in that place, or run it with the executor.
+  rules: []  # They are in targets/2.6.2.yaml.
+
 - code: predictor-training-program
   severity: warning
   runtimes: *predictors

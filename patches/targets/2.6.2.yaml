@@ -108,12 +108,17 @@ limits:
     dtypes: [int32, int64]
     runtimes: [predictor, predictor-no-onednn]
     fault: has no kernel for the dtype in its predictor
-    otherwise: predictor-kernel-fails
+    otherwise: predictor-lacks-dtype
   - operators: [prior_box]
     dtypes: [float64]
     runtimes: [predictor]
     fault: has no kernel for the dtype in its predictor
     otherwise: predictor-kernel-fails
+  - dtypes: [bfloat16]
+    when: mixes_the_half_precisions
+    runtimes: [predictor, predictor-no-onednn]
+    fault: loads no weights of both float16 and bfloat16 in its predictor
+    otherwise: predictor-lacks-dtype
   - operators: [index_put]
     runtimes: [predictor, predictor-no-onednn]
     fault: writes into the result of the last request in its predictor

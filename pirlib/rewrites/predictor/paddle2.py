@@ -110,6 +110,12 @@ def may_be_fused_whatever_its_dtype(activation: Match) -> bool:
 
 
 @condition
+def mixes_the_half_precisions(match: Match) -> bool:
+    stored = {match.dtype(op.results[0]) for op in match.editor.find("builtin.parameter")}
+    return {DataType.FLOAT16, DataType.BFLOAT16} <= stored
+
+
+@condition
 def adds_to_a_product(add: Match) -> bool:
     return add.fusable(0, "pd_op.matmul") is not None
 

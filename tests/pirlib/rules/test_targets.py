@@ -35,7 +35,9 @@ def test_what_is_written_holds_only_what_the_target_has_and_the_audit_agrees(tar
         outcome = pirlib.convert(saved(case), to=target)
         (cell,) = pirlib.audit(saved(case), to=[target]).matrix
         assert outcome.result == ("ready" if cell.result == "needs_conversion" else cell.result), case
-        assert not any(code.startswith("predictor-") for code in (*codes(outcome.diagnostics), *cell.codes)), case
+        risks = {code for code in (*codes(outcome.diagnostics), *cell.codes) if code.startswith("predictor-")}
+        mixes_halves = target == "2.6.2" and case.endswith("weights_of_many_types")
+        assert risks == ({"predictor-lacks-dtype"} if mixes_halves else set()), case
         if outcome.data:
             written += 1
             assert cell.exact == outcome.exact, case
@@ -299,3 +301,12 @@ def test_the_scale_that_only_names_a_scalar_output_stays_for_paddle_2(factor, ge
 def test_a_product_of_integers_is_at_risk_only_in_the_predictor_of_paddle_2():
     data = program_for(lambda x: x.then("matmul", x), np.ones((2, 2), "int64"))
     assert [pirlib.convert(data, to="2.6.2", runtime=way).at_risk for way in ("predictor", "executor")] == [True, False]
+
+
+@pytest.mark.parametrize(("dtypes", "at_risk"), [(["bfloat16"], False), (["bfloat16", "float16"], True)])
+def test_the_predictor_of_paddle_2_takes_weights_of_one_half_precision(dtypes, at_risk):
+    def formula(x):
+        weights = [x.builder.parameter(dtype, TensorType.of(DataType(dtype), (2,))) for dtype in dtypes]
+        return [x + weight.cast(x.dtype) for weight in weights]
+
+    assert pirlib.convert(program_for(formula, drawn(2)), to="2.6.2").at_risk is at_risk
