@@ -170,7 +170,7 @@ class Summary(Struct, kw_only=True):
 def outputs_move_note(models: int) -> str:
     return (
         f"Served outputs may move for {counted(models, 'model')}, which the old predictor can get wrong. "
-        "Renew any threshold or reference that was tuned to them."
+        f"Renew any threshold or reference that was tuned to them. Their records have {Code.OUTPUTS_MOVE}."
     )
 
 

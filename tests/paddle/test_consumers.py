@@ -71,9 +71,10 @@ def test_legacy_models_survive_the_trip_to_the_newest_release_and_back(tmp_path)
 
 
 def test_what_paddle_2_saved_is_cured_for_its_own_predictor(tmp_path):
-    cured = [case for case in cases() if pirlib.convert(case_file(case), to="2.6.2").status == "converted"]
-    for case in cured:
-        place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
+    for case in cases():
+        outcome = pirlib.convert(case_file(case), to="2.6.2")
+        if outcome.status == "converted" and not outcome.at_risk:
+            place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
     assert broken_promises(tmp_path, "2.6.2", "predictor") == ({}, 1)
     assert set(in_target("2.6.2", tmp_path / "in", "predictor").values()) != {"ok"}
 

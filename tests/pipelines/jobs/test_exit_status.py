@@ -140,7 +140,8 @@ def test_served_numbers_that_move_are_counted_and_fail_nothing(home, capsys, run
     assert (run("convert"), summary_in(home / "report")["outputs_move"]) == (0, 1)
     sentence = "Served outputs may move for 1 model"
     assert sentence in (home / "report/index.html").read_text()
-    assert (sentence in capsys.readouterr().out) == (run is by_command)
+    printed = capsys.readouterr().out
+    assert (sentence in printed) == ("predictor-outputs-move" in printed) == (run is by_command)
 
 
 def test_an_audit_that_names_its_target_fails_until_the_model_runs_there_as_it_is(home, run):
