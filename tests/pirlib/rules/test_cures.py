@@ -55,8 +55,9 @@ def test_what_fails_is_cured_or_reported_and_its_near_misses_are_left_alone(fold
 
 
 def test_every_hazard_of_a_predictor_and_every_cure_has_a_case():
-    tested = {code for code, _ in HAZARD_CASES.values()} | {"dequantiser-quantises", "predictor-open-parameter"}
-    assert tested >= {code for code, hazard in HAZARDS.items() if hazard.runtimes and hazard.rules}
+    elsewhere = {"dequantiser-quantises", "predictor-open-parameter", "predictor-lacks-dtype"}
+    tested = {code for code, _ in HAZARD_CASES.values()} | elsewhere
+    assert tested >= {code for code, hazard in HAZARDS.items() if hazard.runtimes}
     written = b"".join(
         pirlib.convert(path.read_bytes(), to=release).data
         for folder, (_, release) in HAZARD_CASES.items()
