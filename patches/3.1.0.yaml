@@ -89,6 +89,11 @@ op_patches:
     actions:
       - {action: modify_meaning, rewrite: nextafter_broadcast}
 
+  # Two tags are enough.
+  - op_name: pd_op.viterbi_decode
+    actions:
+      - {action: modify_meaning, rewrite: two_tags}
+
   # With axis1 after axis2, 3.0.0 sums the mirrored diagonal.
   - op_name: [pd_op.trace, pd_op.trace_grad]
     actions:

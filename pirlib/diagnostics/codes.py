@@ -318,7 +318,7 @@ class Code(StrEnum):
     )  # fmt: skip
     OUTPUTS_MOVE = (
         "predictor-outputs-move", _INFO,
-        "The source release's predictor gets the model wrong. The target's gets it right, so served outputs change.",
+        "The source's predictor or `jit.load` gets the model wrong, and the target does not. Served outputs change.",
         "Expect the outputs that the model was trained to give, and renew thresholds or references tuned to the old.",
     )  # fmt: skip
     CURED_IN_FLOAT64 = (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import structs
@@ -38,7 +37,7 @@ def passthrough(data: bytes, files: ModelFiles | None, catalog: Catalog, target:
     is_made_for_it = mark_of(data).target in (target.name, name_in_mark(target))
     if target.is_consumer and not is_made_for_it:
         return None
-    from pirlib.legacy import read_export, table_of, undeclared_name  # Most runs need none of that package.
+    from pirlib.legacy import read_export, table_of, trips_jit_load, undeclared_name  # Few runs need that package.
 
     program = read_export(data)
     if name := undeclared_name(program):
@@ -52,12 +51,13 @@ def passthrough(data: bytes, files: ModelFiles | None, catalog: Catalog, target:
         structs.replace(unknown.finding(), severity=Severity.WARNING, operator=type)
         for type in sorted(types - table.keys())
     ]
-    if not is_made_for_it and target.runtime is not Runtime.EXECUTOR:
-        with suppress(UntranslatableError):
-            model = load(data, files, catalog, None)
-            if (risks := _risks(model, target)) and _is_cured_exactly(model, target):
-                return None
-            findings += risks
+    is_tripping = trips_jit_load(program)
+    is_in_doubt = not is_made_for_it and (is_tripping or target.runtime is not Runtime.EXECUTOR)
+    if is_in_doubt and (model := _translated(data, files, catalog, target)):
+        risks = _risks(model, target)
+        if (risks or is_tripping) and not _would_lose_its_scales(program, target) and _is_cured_exactly(model, target):
+            return None
+        findings += risks
     legacy = Legacy(program.version or 0, [])
     return Passthrough(
         Origin(None, legacy.releases, legacy.version), findings, check_parameters(program.parameters(), files).findings
@@ -69,13 +69,26 @@ def name_in_mark(target: Target) -> str:
     return target.name if target.runtime in (None, Runtime.PREDICTOR) else f"{target.name}/{target.runtime}"
 
 
+def _translated(data: bytes, files: ModelFiles | None, catalog: Catalog, target: Target) -> Model | None:
+    """Return None unless the translation is sound, which the rules rely on."""
+    try:
+        model = load(data, files, catalog, None)
+    except UntranslatableError:
+        return None
+    return None if errors(Survey(model.editor.program).findings(target.release)) else model
+
+
 def _risks(model: Model, target: Target) -> list[Finding]:
     from pirlib.rules.lowering import predictor_faults
 
-    if errors(Survey(model.editor.program).findings(target.release)):  # Rules rely on a sound program.
-        return []
     hits = predictor_faults(model.matcher, model.catalog, target)
     return [model.finding_at(hit, model.editor.locator) for hit in hits]
+
+
+def _would_lose_its_scales(program: LegacyProgram, target: Target) -> bool:
+    """PaddleSlim notes them on the operators for int8 engines, and a translation has no place for them."""
+    ops = (op for block in program.blocks for op in block.ops)
+    return target.runtime is not Runtime.EXECUTOR and any("out_threshold" in op.attributes for op in ops)
 
 
 def _is_cured_exactly(model: Model, target: Target) -> bool:
@@ -91,9 +104,10 @@ def joined_weights(data: bytes, files: ModelFiles) -> list[str]:
 
 
 def encode(program: LegacyProgram) -> bytes:
+    from pirlib.legacy import has_no_gradients
     from pirlib.serde.legacy_writer import write_legacy  # Importing protobuf takes longer than most conversions.
 
-    return write_legacy(program)
+    return write_legacy(program, frozen=has_no_gradients(program))
 
 
 def verify_written(data: bytes, files: ModelFiles | None, releases: Releases) -> CheckedWeights:

@@ -1,4 +1,4 @@
-"""Recurrent layers, as a loop over time for each layer and direction."""
+"""Layers that step through a sequence. A recurrent one becomes a loop over time for each layer and direction."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pirlib.ir.dtypes import DataType
 from pirlib.rewrites.functions import real
+from pirlib.rewrites.movement import padded
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.formulas import (
     concatenated,
@@ -23,8 +24,23 @@ from pirlib.rewriting.formulas import (
     zeros,
 )
 from pirlib.rewriting.matching import require
-from pirlib.rewriting.registry import decomposes
+from pirlib.rewriting.registry import decomposes, meaning
 from pirlib.rewriting.site import Site
+
+_HOPELESS = -1e30
+"""A score that never wins. The kernel multiplies by masks, which would make NaN of an infinity."""
+
+
+@meaning
+def two_tags(site: Site) -> bool:
+    """3.0.0 cuts the transitions into the last two rows and the others, and fails if there are no others."""
+    potentials, transitions, lengths = site.inputs()
+    if site.upgrading or 2 not in (potentials.shape[-1], *transitions.shape):
+        return False
+    require(not site["include_bos_eos_tag"], "its only tags are those for the beginning and the end")
+    operands = [padded(potentials, 2, 0, 1, _HOPELESS), padded(padded(transitions, 0, 0, 1, 0), 1, 0, 1, 0), lengths]
+    site.replace(site.emit_again(operands, [result.type for result in site.op.results]))
+    return True
 
 
 @decomposes("rnn")

@@ -7,6 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from pirlib.diagnostics.codes import Code
+from pirlib.diagnostics.findings import FormatError
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import Shape, TensorType
 from pirlib.serde.weights import Parameter
@@ -118,6 +120,14 @@ class LegacyBlock(Struct, frozen=True, gc=False):
     index: int
     variables: dict[str, Variable]
     ops: list[LegacyOp]
+
+    def in_column_order(self, type: str) -> list[int]:
+        """Return the places of the feeds, or of the fetches."""
+        columns = {index: op.attributes.get("col") for index, op in enumerate(self.ops) if op.type == type}
+        numbered = [(column, index) for index, column in columns.items() if isinstance(column, int)]
+        if len(numbered) != len(columns):
+            raise FormatError(f"the legacy program is damaged: a {type} has no column", Code.LEGACY_DAMAGED)
+        return [index for _, index in sorted(numbered)]
 
 
 class LegacyProgram(Struct, frozen=True, gc=False):

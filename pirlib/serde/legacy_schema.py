@@ -14,7 +14,7 @@ _SCHEMA = {
     "Version": {1: "int64 number"},
     "Block": {1: "int32 index", 2: "int32 parent", 3: "bytes[] variables", 4: "bytes[] ops"},
     "ParsedBlock": {3: "Variable[] variables", 4: "Op[] ops"},
-    "Variable": {1: "string name", 2: "bytes type", 3: "bool persistable", 4: "bool is_fed"},
+    "Variable": {1: "string name", 2: "bytes type", 3: "bool persistable", 4: "bool is_fed", 6: "bool frozen"},
     "VariableType": {1: "int32 kind", 3: "LodTensor tensor", 4: "LodTensor tensor_array"},
     "LodTensor": {1: "Tensor tensor", 2: "int32 lod_level"},
     "Tensor": {1: "int32 dtype", 2: "int64[] shape"},

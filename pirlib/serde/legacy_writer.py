@@ -21,9 +21,10 @@ _TYPE_CODES = {type: code for code, type in enumerate(AttributeType)}
 _NO_PARENT = -1
 
 
-def write_legacy(program: LegacyProgram) -> bytes:
+def write_legacy(program: LegacyProgram, *, frozen: bool = False) -> bytes:
+    """With `frozen`, every variable stops gradients."""
     parents = {op.body: block.index for block in program.blocks for op in block.ops}
-    blocks = [_block(block, parents.get(block.index, _NO_PARENT)) for block in program.blocks]
+    blocks = [_block(block, parents.get(block.index, _NO_PARENT), frozen=frozen) for block in program.blocks]
     return _encoded("Program", blocks=blocks, version={"number": program.version})
 
 
@@ -31,16 +32,17 @@ def _encoded(message: str, /, **fields: Any) -> bytes:
     return bytes(_MESSAGES[message](**fields).SerializeToString())
 
 
-def _block(block: LegacyBlock, parent: int) -> bytes:
+def _block(block: LegacyBlock, parent: int, *, frozen: bool) -> bytes:
     fed = {name for op in block.ops if op.type == "feed" for name in op.outputs["Out"]}
-    variables = [_variable(variable, is_fed=name in fed) for name, variable in block.variables.items()]
+    variables = [_variable(variable, is_fed=name in fed, frozen=frozen) for name, variable in block.variables.items()]
     return _encoded("Block", index=block.index, parent=parent, variables=variables, ops=map(_op, block.ops))
 
 
-def _variable(variable: Variable, *, is_fed: bool) -> bytes:
+def _variable(variable: Variable, *, is_fed: bool, frozen: bool) -> bytes:
     """As in 1.x, none `is_parameter`: Paddle would then refuse weights that hold a scale in another shape."""
     type = _variable_type(variable.type)
-    return _encoded("Variable", name=variable.name, type=type, persistable=variable.persistable, is_fed=is_fed)
+    flags = {"persistable": variable.persistable, "is_fed": is_fed, "frozen": frozen or None}
+    return _encoded("Variable", name=variable.name, type=type, **flags)
 
 
 def _variable_type(type: VariableType) -> bytes:

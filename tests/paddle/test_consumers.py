@@ -15,7 +15,7 @@ ONNX = "paddle2onnx-2.1"
 # The operators with the most forms are drawn several times.
 MANY_SIDED = "conv2d_transpose avg_pool2d adaptive_max2d nearest2d bilinear2d pad slice set_value gather branch loop"
 MANY_SIDED += (
-    " cuts_of_one_batch split_batch unrolled_cells lu einsum index_put on_a_graph multiclass_nms roi_align gru"
+    " cuts_of_one_batch split_batch unrolled_cells lu einsum index_put on_a_graph multiclass_nms roi_align gru viterbi"
 )
 
 
@@ -77,6 +77,23 @@ def test_what_paddle_2_saved_is_cured_for_its_own_predictor(tmp_path):
             place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
     assert broken_promises(tmp_path, "2.6.2", "predictor") == ({}, 1)
     assert set(in_target("2.6.2", tmp_path / "in", "predictor").values()) != {"ok"}
+
+
+def failing_in_jit_load(folder):
+    command = [paddle_python("2.6.2"), HERE / "inside/run_with_jit.py", *sorted(folder.glob("[!.]*/"))]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
+
+
+@pytest.mark.parametrize("runtime", ["executor", "predictor"])
+def test_jit_load_opens_what_it_tripped_over(runtime, tmp_path):
+    tripping = ["cast", "full", "old_missing_attributes"]
+    for case in tripping:
+        place_legacy_case(tmp_path / "in", case, {"inference.pdmodel": case_file(case)})
+    assert failing_in_jit_load(tmp_path / "in") == tripping
+    shutil.copytree(ODD_FILES / "int8-weights-declared-float", tmp_path / "in/int8")
+    subprocess.run([paddle_python("3.3.1"), HERE / "inside/save_forms.py", tmp_path / "in", "0", "6", "float32", "part_of_a_list"], check=True)  # fmt: skip
+    assert broken_promises(tmp_path, "2.6.2", runtime) == ({}, 1)
+    assert failing_in_jit_load(tmp_path / "out") == []
 
 
 def test_cured_weights_load_though_they_hold_another_shape_than_is_declared(tmp_path):

@@ -42,7 +42,7 @@ _VALUE_LISTS = {
 }
 _CONTROL_SLOTS = {"while": ("Condition", "X", "StepScopes"), "conditional_block": ("Cond", "Input", "Scope")}
 # They are written before it is known whether an attribute will take their place.
-_DROPPED_IF_UNREAD = ("fill_constant", "assign_value", "stack", "cast", "reshape2")
+_DROPPED_IF_UNREAD = ("fill_constant", "assign_value", "stack", "cast", "reshape2", "scale")
 
 
 class Emitter:

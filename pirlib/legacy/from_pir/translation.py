@@ -15,8 +15,10 @@ from pirlib.legacy.from_pir import formulas  # noqa: F401 - It fills the registr
 from pirlib.legacy.from_pir.by_table import by_table, legacy_type
 from pirlib.legacy.from_pir.emitter import Emitter
 from pirlib.legacy.from_pir.source import TRANSLATIONS, Context, Formula, PirCall, variable_type
+from pirlib.legacy.jit_load import CLOSING_COPY
 from pirlib.legacy.table import Table, table_of
 from pirlib.rewrites.in_place import outlives_the_block
+from pirlib.rewrites.predictor.paddle2 import only_names_an_output
 from pirlib.rewriting.editor import Editor, Refusal
 from pirlib.rewriting.effects import out_of_place_name, overwritten
 from pirlib.rewriting.matching import MISFITS, require
@@ -28,6 +30,7 @@ from pirlib.targets.target import LEGACY_RELEASE, Target
 _STAMP = 2_006_002
 _FEEDS = "feed"
 _FETCHES = "fetch"
+_SCALED = (DataType.FLOAT32, DataType.FLOAT64, DataType.INT32, DataType.INT64)
 _INTERFACE = (*weights.HOLDERS, "pd_op.fetch", "cf.yield")
 """The operators that are not translated where they stand."""
 
@@ -44,14 +47,15 @@ def translate_back(editor: Editor, releases: Releases, target: Target) -> Legacy
     holders = [op for op in editor.program.walk() if op.name in weights.HOLDERS]
     outputs = _output_names(editor, holders)
     reserved = {*map(_name_of, holders), *outputs.values()}
+    copied = {name for name in outputs.values() if name.startswith(CLOSING_COPY) and not target.is_consumer}
     # A value that is fetched twice is computed under the first of its names.
-    names = {fetch.operands[0].id: name for fetch, name in reversed(outputs.items())}
+    names = {fetch.operands[0].id: name for fetch, name in reversed(outputs.items()) if name not in copied}
     emitter = Emitter(table_of(releases.folder), reserved, for_openvino=target.is_consumer)
     context = Context(editor, releases.oldest, emitter, {}, names, _translate_block)
 
     _declare_and_feed(holders, context)
     _translate_block(context, editor.program.block)
-    _fetch(outputs, context)
+    _fetch(outputs, copied, context)
     return LegacyProgram(emitter.finish(), _STAMP)
 
 
@@ -91,18 +95,29 @@ def _declare_and_feed(holders: list[Operation], context: Context) -> None:
         emitter.emit("feed", {"X": feeds}, {"Out": variable}, col=column)
 
 
-def _fetch(outputs: dict[Operation, str], context: Context) -> None:
+def _fetch(outputs: dict[Operation, str], copied: set[str], context: Context) -> None:
     emitter = context.emitter
     fetches = emitter.declare(VariableType(VariableKind.FETCHES), _FETCHES, persistable=True)
-    variables = []
-    for fetch, name in outputs.items():
+    for column, (fetch, name) in enumerate(outputs.items()):
         (variable,) = context.variables[fetch.operands[0].id]
         if variable.name != name:
             value, variable = variable, emitter.declare(variable.type, name)
-            emitter.assign(value, variable)
-        variables.append(variable)
-    for column, variable in enumerate(variables):
+            if name in copied:
+                _copy_for_jit_load(PirCall(fetch, context), value, variable)
+            else:
+                emitter.assign(value, variable)
         emitter.emit("fetch", {"X": variable}, {"Out": fetches}, col=column)
+
+
+def _copy_for_jit_load(fetch: PirCall, value: Variable, output: Variable) -> None:
+    """Made just before its fetch, the copy gives the output its place in the order."""
+    emitter = fetch.emitter
+    if (scale := fetch.made_by(0, "pd_op.scale")) and only_names_an_output(scale):
+        emitter.emit("scale", {"X": fetch.held_in(scale.op.operands[0])}, {"Out": output})
+    elif value.type.dtype in _SCALED:  # The predictor would fuse it with what no rule has looked at.
+        emitter.emit("scale", {"X": emitter.copy(value)}, {"Out": output})
+    else:
+        emitter.assign(value, output)
 
 
 def _translate_block(context: Context, block: Block) -> list[Variable]:

@@ -10,13 +10,14 @@ from pirlib.diagnostics.codes import Code
 from pirlib.diagnostics.findings import Finding, FormatError, Problem, errors, folded
 from pirlib.ir.nodes import Program
 from pirlib.ir.types import DYNAMIC, TensorType
+from pirlib.legacy.jit_load import reorders_outputs
 from pirlib.legacy.table import table_of
 from pirlib.legacy.to_pir.scope import declared_type
 from pirlib.legacy.to_pir.translator import Translator, blocker_of
 from pirlib.rewriting.builder import Builder
 from pirlib.rewriting.editor import Refusal
 from pirlib.rewriting.matching import require
-from pirlib.serde.legacy_program import LegacyBlock, LegacyOp, LegacyProgram
+from pirlib.serde.legacy_program import LegacyOp, LegacyProgram
 from pirlib.serde.weights import Parameter
 from pirlib.targets.releases import Releases
 from pirlib.targets.target import LEGACY_RELEASE
@@ -46,12 +47,15 @@ def translate(data: bytes, releases: Releases, stored_types: StoredTypes = lambd
         message = f"Paddle 3.1 or later saved it with PIR off, but its operators are read as in {releases.oldest}"
         translator.report(Problem(Code.RESULTS_DIFFER, message).finding())
     _declare_weights(translator, _actual_types(translator, stored_types))
-    for index in _in_column_order(top, "feed"):
+    for index in top.in_column_order("feed"):
         translator.attempt(top, index, partial(_feed, translator))
     translator.translate_block(top)
     fetched: set[str] = set()
-    for column, index in enumerate(_in_column_order(top, "fetch")):
+    for column, index in enumerate(top.in_column_order("fetch")):
         translator.attempt(top, index, partial(_fetch, translator, column=column, fetched=fetched))
+    if reorders_outputs(legacy):
+        message = "in Paddle 2, `jit.load` returns its outputs in another order than the predictor does"
+        translator.report(Problem(Code.OUTPUTS_MOVE, message, "will return them in the predictor's order").finding())
 
     findings = folded(translator.findings)
     if blockers := errors(findings):
@@ -93,14 +97,6 @@ def _declare_weights(translator: Translator, actual: Mapping[str, TensorType]) -
             translator.scope.values[variable] = translator.builder.parameter(variable.name, type)
         except Refusal as refusal:
             translator.report(blocker_of(refusal))
-
-
-def _in_column_order(block: LegacyBlock, type: str) -> list[int]:
-    columns = {index: op.attributes.get("col") for index, op in enumerate(block.ops) if op.type == type}
-    numbered = [(column, index) for index, column in columns.items() if isinstance(column, int)]
-    if len(numbered) != len(columns):
-        raise FormatError(f"the legacy program is damaged: a {type} has no column", Code.LEGACY_DAMAGED)
-    return [index for _, index in sorted(numbered)]
 
 
 def _only_name(slots: dict[str, list[str]], slot: str) -> str:

@@ -123,17 +123,17 @@ def adds_to_a_product(add: Match) -> bool:
 @condition
 def scales_a_linear_layer(scale: Match) -> bool:
     """The factor misses the bias."""
-    return is_linear_layer(scale.fusable(0, *ACTIVATIONS) or scale, 0) and not _only_names_an_output(scale)
+    return is_linear_layer(scale.fusable(0, *ACTIVATIONS) or scale, 0) and not only_names_an_output(scale)
 
 
 @condition
 def scales_a_scalar(scale: Match) -> bool:
     is_fused = scale.fusable(0, "pd_op.legacy_matmul") is not None
-    return scale.input_shape(0) == () and (is_fused or not _only_names_an_output(scale))
+    return scale.input_shape(0) == () and (is_fused or not only_names_an_output(scale))
 
 
-def _only_names_an_output(scale: Match) -> bool:
-    """An export ends each output so. It must stay, since `jit.load` finds the output by it."""
+def only_names_an_output(scale: Match) -> bool:
+    """An export ends each output so."""
     return scale.numbers("scale") == [1] and scale["bias"] == 0 and bool(scale.only_user("pd_op.fetch"))
 
 

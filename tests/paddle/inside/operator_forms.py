@@ -222,6 +222,12 @@ def branch():
     return P.static.nn.cond(t.sum() > 0, pick(bodies), pick(bodies))
 
 
+def part_of_a_list():
+    t = x(2, 4) @ weight(4, 4)
+    part = pick([lambda: P.split(t, 2, 1)[0], lambda: P.unbind(t, 1)[1], lambda: P.meshgrid(t[0], t[1])[0]])
+    return P.static.nn.cond(t.sum() > 0, lambda: part().sum(), t.mean)
+
+
 def loop():
     t, w, counter = x(2, 4), weight(4, 4), pick([[], [1]])
     step = pick(
@@ -400,7 +406,7 @@ def residual_across_a_branch():
 
 POOLS = ("sum", "mean", "max", "min")
 FORMS = {
-    **{form.__name__: form for form in (einsum, index_put, on_a_graph, quantiser, by_distinct_ids, counted_by_a_size)},
+    **{form.__name__: form for form in (einsum, index_put, part_of_a_list, on_a_graph, quantiser, by_distinct_ids, counted_by_a_size)},
     **{f"integer_{name}": partial(lambda name: getattr(P, name)(x(2, 3, dtype="int64") * pick([1, 1000]), indices(pick([2, 999]), 3, dtype="int64") - pick([0, 0, 9])), name) for name in ("bitwise_and", "bitwise_or", "bitwise_xor")},
     "after_output_padding": lambda: F.conv2d(F.conv2d_transpose(image(), weight(4, 2, 3, 3), stride=3, output_padding=pick([1, 2])), weight(2, 2, 3, 3)).flatten(2),
     "broadcast_tensors": lambda: P.broadcast_tensors([x(2, 1, 4), x(3, 1), x(4)]),
@@ -510,6 +516,7 @@ FORMS = {
     "fold": lambda: F.fold(x(2, 12, 9), pick([[6, 7], [7, 8]]), [2, 3], 2),
     "unique": lambda: P.unique(P.cast(indices(3, 6, 2), case["dtype"]), maybe(), maybe(), maybe(), pick([None, 0])),
     "unsqueeze": lambda: P.unsqueeze(tensor(1), pick([lambda: 0, lambda: -1, lambda: [0, 2], lambda: [-1, -1], lambda: [1, 0]])()),
+    "viterbi": lambda: P.text.viterbi_decode(x(2, 5, tags := pick([2, 3]), free=(0, 1)), weight(tags, tags), fed(np.array([5, 3])), False),
     "where": lambda: P.where(x(2, 3, dtype="bool"), x(2, 3), x(*pick([(2, 3), (3,)]))),
     "yolo_box": lambda: list(P.vision.ops.yolo_box(x(2, 14, 3, 3), fed(np.full((2, 2), 96, "int32")), [10, 13, 16, 30], 2, 0.3, 32, maybe(), scale_x_y=pick([1.0, 1.05]))),
 }  # fmt: skip

@@ -273,10 +273,3 @@ def test_feeds_stand_in_the_order_that_gives_the_reader_its_inputs_by_column(tar
     program = read_export(pirlib.convert(program_for(lambda x, y: x - y, drawn(2), drawn(2)), to=target).data)
     feeds = [(op.attributes["col"], op.outputs["Out"]) for op in program.blocks[0].ops if op.type == "feed"]
     assert feeds == [(column, [f"x{column}"]) for column in order]
-
-
-@pytest.mark.parametrize("case", ["reduce_to_scalar", "old_mean", "norms"])
-def test_a_cure_keeps_the_scales_by_which_jit_load_finds_the_outputs(case):
-    (block,) = read_export(pirlib.convert(case_file(case), to="2.6.2").data).blocks
-    outputs = {op.inputs["X"][0] for op in block.ops if op.type == "fetch"}
-    assert {op.type for op in block.ops if outputs & set(op.outputs.get("Out", ()))} == {"scale"}

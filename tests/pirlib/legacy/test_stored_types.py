@@ -36,7 +36,8 @@ def test_a_translation_declares_what_the_weights_hold(case, name, type):
 
 
 def test_int8_weights_are_sound_for_paddle_2():
-    assert converted(INT8, "2.6", runtime="executor").status == "unchanged"
+    outcome = converted(INT8, "2.6", runtime="executor")
+    assert (outcome.result, outcome.diagnostics) == ("ready", [])
 
 
 def test_without_the_weights_the_doubt_is_reported():

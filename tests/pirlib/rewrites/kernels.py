@@ -5,6 +5,7 @@ or promote and Paddle would not, it fails.
 """
 
 import functools
+import itertools
 import math
 
 import numpy as np
@@ -30,6 +31,7 @@ def kernels_of(release):
         older["lstsq"] = functools.partial(lstsq, drivers_with_residuals=("gels", "gelsd", "gelsy"))
     if release < "3.1.0":
         older["heaviside"] = lambda x, y, **_: np.heaviside(y, x) if x.ndim < y.ndim else np.heaviside(x, y)
+        older["viterbi_decode"] = functools.partial(viterbi_decode, fewest_tags=3)
         older["trace"] = with_sorted_axes(trace)
         older["trace_grad"] = with_sorted_axes(trace_grad)
         older["sum"] = total
@@ -345,6 +347,15 @@ def cross_entropy(x, labels, **_):
     return np.exp(logarithms), -np.take_along_axis(logarithms, labels, -1)
 
 
+def viterbi_decode(potentials, transitions, _lengths, *, fewest_tags=2, **_):
+    """Of one sequence, by trying every path."""
+    (steps,) = potentials
+    assert len(transitions) >= fewest_tags
+    paths = list(itertools.product(range(len(transitions)), repeat=len(steps)))
+    scores = [steps[range(len(steps)), path].sum() + transitions[path[:-1], path[1:]].sum() for path in paths]
+    return np.array([max(scores)]), np.array([paths[np.argmax(scores)]])
+
+
 KERNELS = {
     "bilinear_interp": bilinear_interp,
     "cross_entropy_with_softmax": cross_entropy,
@@ -451,4 +462,5 @@ KERNELS = {
     "nonzero": unary(np.argwhere),
     "pool2d": pool2d,
     "topk": topk,
+    "viterbi_decode": viterbi_decode,
 }

@@ -153,6 +153,19 @@ def steps():
     yield call("heaviside", [rows, row], [np.heaviside(rows, row)]).left_alone()
 
 
+def best_paths():
+    def decoded(tags, *, has_ends=False):
+        potentials, transitions = np.zeros((1, 3, tags), "float32"), np.full((tags, tags), -9, "float32")
+        potentials[0, [0, 1, 2], [1, 0, 1]] = 2
+        operands = [Dynamic(potentials, (0, 1)), transitions, np.array([3])]
+        results = [np.float32([-12]), np.array([[1, 0, 1]])]
+        return call("viterbi_decode", operands, results, include_bos_eos_tag=has_ends)
+
+    yield decoded(2)
+    yield decoded(3).left_alone()
+    yield decoded(2, has_ends=True).reports(Code.NO_REWRITE)
+
+
 def exclusive_sums():
     x = np.int8([1, 2, 3])
     exclusive = call("cumsum", [x, Constant(0)], [x], flatten=False, exclusive=True, reverse=False)
@@ -161,5 +174,5 @@ def exclusive_sums():
 
 FAMILIES = (
     traces, hardshrinks, least_squares, integer_means, median_indices, corrected_kernels, sums_of_halves,
-    float16_constants, next_floats, steps, exclusive_sums,
+    float16_constants, next_floats, steps, best_paths, exclusive_sums,
 )  # fmt: skip
