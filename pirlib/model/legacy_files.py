@@ -104,10 +104,9 @@ def joined_weights(data: bytes, files: ModelFiles) -> list[str]:
 
 
 def encode(program: LegacyProgram) -> bytes:
-    from pirlib.legacy import has_no_gradients
     from pirlib.serde.legacy_writer import write_legacy  # Importing protobuf takes longer than most conversions.
 
-    return write_legacy(program, frozen=has_no_gradients(program))
+    return write_legacy(program)
 
 
 def verify_written(data: bytes, files: ModelFiles | None, releases: Releases) -> CheckedWeights:

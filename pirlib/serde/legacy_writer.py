@@ -21,8 +21,8 @@ _TYPE_CODES = {type: code for code, type in enumerate(AttributeType)}
 _NO_PARENT = -1
 
 
-def write_legacy(program: LegacyProgram, *, frozen: bool = False) -> bytes:
-    """With `frozen`, every variable stops gradients."""
+def write_legacy(program: LegacyProgram) -> bytes:
+    frozen = len(program.blocks) > 1  # `jit.load` builds the gradients, and can crash on those of a branch or a loop.
     parents = {op.body: block.index for block in program.blocks for op in block.ops}
     blocks = [_block(block, parents.get(block.index, _NO_PARENT), frozen=frozen) for block in program.blocks]
     return _encoded("Program", blocks=blocks, version={"number": program.version})

@@ -53,7 +53,7 @@ def translate(data: bytes, releases: Releases, stored_types: StoredTypes = lambd
     fetched: set[str] = set()
     for column, index in enumerate(top.in_column_order("fetch")):
         translator.attempt(top, index, partial(_fetch, translator, column=column, fetched=fetched))
-    if reorders_outputs(legacy):
+    if reorders_outputs(top):
         message = "in Paddle 2, `jit.load` returns its outputs in another order than the predictor does"
         translator.report(Problem(Code.OUTPUTS_MOVE, message, "will return them in the predictor's order").finding())
 

@@ -5,7 +5,7 @@ from msgspec import structs
 
 import pirlib
 from pirlib import Code
-from pirlib.legacy import has_no_gradients, read_export, trips_jit_load
+from pirlib.legacy import read_export, trips_jit_load
 from pirlib.serde.legacy_program import AttributeType, LegacyAttributes
 from pirlib.serde.legacy_schema import MESSAGES
 from pirlib.serde.legacy_writer import write_legacy
@@ -69,17 +69,20 @@ def test_what_a_gradient_needs_is_written_out(case):
     assert (outcome.status, trips_jit_load(read_export(outcome.data))) == ("converted", False)
 
 
-def test_gradients_are_stopped_only_where_building_them_would_crash():
+def test_only_a_translation_with_a_branch_or_a_loop_stops_gradients():
+    assert [frozen(there_and_back(case_file(case))) for case in ("conv2d", "flow_jit_cell_loop")] == [{False}, {True}]
+
+
+def test_a_loop_is_written_anew_only_if_it_uses_part_of_a_split():
     def with_a_part_unread(op):
-        parts = next((each.outputs["Out"] for each in splits), [])
-        inputs = {slot: [parts[0] if name == parts[1] else name for name in names] for slot, names in op.inputs.items()}
+        inputs = {slot: [first if name == second else name for name in names] for slot, names in op.inputs.items()}
         return [structs.replace(op, inputs=inputs)]
 
     whole = case_file("flow_jit_cell_loop")
-    splits = [op for block in read_export(whole).blocks[1:] for op in block.ops if op.type == "split"]
-    partly = edited("flow_jit_cell_loop", with_a_part_unread)
-    assert [has_no_gradients(read_export(data)) for data in (whole, partly)] == [False, True]
-    assert [frozen(there_and_back(data)) for data in (whole, partly)] == [{False}, {True}]
+    ops = [op for block in read_export(whole).blocks[1:] for op in block.ops]
+    first, second, *_ = next(op.outputs["Out"] for op in ops if op.type == "split")
+    programs = whole, edited("flow_jit_cell_loop", with_a_part_unread)
+    assert [pirlib.convert(data, to="2.6", runtime="executor").data == data for data in programs] == [True, False]
 
 
 @pytest.mark.parametrize(("case", "is_at_risk"), [("cast", False), ("pad_all_axes", True)])
