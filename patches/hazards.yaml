@@ -142,11 +142,27 @@
   severity: warning
   runtimes: *onednn
   silent: true
-  cause: The default CPU predictor reads the result of a convolution in the wrong order in a product or a sum.
+  cause: The default CPU predictor reads the result of a convolution in the wrong order in a product, a sum or a cast.
   remedy: *no-onednn
   rules:
     - {among: products_beside_convolutions, dtypes: *f32, when: multiplies_a_blocked_tensor, rewrite: with_plain_factors}
     - {among: sums_of_volumes, dtypes: *f32, when: may_spread_more_than_a_bias, rewrite: with_plain_factors}
+    - {operators: [cast], dtypes: *f32, when: may_cast_blocks_in_onednn, rewrite: on_a_plain_copy}
+
+- code: predictor-fails-on-blocks
+  severity: warning
+  runtimes: *onednn
+  cause: >-
+    The default CPU predictor fails here if a convolution laid its result out in blocks of channels. On most CPUs a
+    grouped or transposed one can, and without AVX2 any.
+  remedy: *no-onednn
+  symptoms: [could not reshape a memory descriptor, could not construct a memory descriptor using strides]
+  rules:
+    - {operators: &splits [split, split_with_num], dtypes: *f32, when: may_split_blocks, rewrite: by_slicing}
+    - {operators: *splits, dtypes: *f32, when: may_split_blocks, rewrite: on_a_plain_copy}
+    - {operators: [slice], dtypes: *f32, when: may_slice_through_a_block, rewrite: on_a_plain_copy}
+    - {operators: [stack], dtypes: *f32, when: may_stack_before_blocked_channels, rewrite: in_float64}
+    - {among: arithmetic_on_rows, dtypes: *f32, when: may_spread_a_row_over_blocked_images, rewrite: with_plain_factors}
 
 - code: predictor-loses-layout
   severity: warning

@@ -17,6 +17,7 @@ HAZARD_CASES = {
     "dropped-nan": ("predictor-drops-nan", "3.3.1"),
     "channels-last": ("predictor-channels-last", "3.3.1"),
     "misread-layout": ("predictor-misreads-layout", "3.3.1"),
+    "blocks": ("predictor-fails-on-blocks", "3.3.1"),
     "lost-layout": ("predictor-loses-layout", "3.3.1"),
     "fusion-fails": ("predictor-fusion-fails", "3.3.1"),
     "fusion-differs": ("predictor-fusion-differs", "3.3.1"),

@@ -50,6 +50,13 @@ limits:
     when: is_declared_empty
     fault: fails if the end lies before the start
     otherwise: empty-input-fails
+  - operators: [squeeze, unsqueeze]
+    when: has_more_than_six_axes
+    fault: takes six axes at most
+    rewrite: as_a_reshape
+  - operators: [expand, expand_as, tile]
+    when: has_more_than_six_axes
+    fault: takes six axes at most
   - operators: [max, min]
     dtypes: [float32, float64]
     fault: passes over a NaN
@@ -261,6 +268,16 @@ limits:
     otherwise: predictor-kernel-fails
   - {<<: *beyond, when: may_start_a_window_outside}
   - {<<: *beyond, when: pads_a_whole_window}
+  - &blocks
+    among: arithmetic_on_rows
+    dtypes: [float32]
+    when: may_spread_a_row_over_blocked_images
+    runtimes: [predictor]
+    fault: fails on channels that lie in blocks in its predictor
+    rewrite: behind_copies
+    otherwise: predictor-fails-on-blocks
+  - {<<: *blocks, among: null, operators: [stack], when: may_stack_before_blocked_channels}
+  - {<<: *blocks, among: null, operators: [cast], attributes: {dtype: bfloat16}, when: may_cast_blocks_in_onednn}
   - operators: [fetch]
     dtypes: [complex64, complex128]
     runtimes: [predictor, predictor-no-onednn]
@@ -286,7 +303,7 @@ limits:
     fault: fuses it wrongly in its predictor
     rewrite: behind_copies
     otherwise: predictor-fusion-differs
-  - {<<: *fused, operators: *activations, when: activates_a_linear_layer_again}
+  - {<<: *fused, operators: *activations, when: activates_a_product_again}
   - {<<: *fused, operators: *activations, when: activates_a_convolution_again}
   - {<<: *fused, dtypes: [float64, int32, int64], when: may_be_fused_whatever_its_dtype}
   - {<<: *fused, operators: [add], dtypes: [float64], when: adds_to_a_product, runtimes: [predictor, predictor-no-onednn]}
@@ -302,6 +319,7 @@ limits:
   - {<<: *fused, operators: [batch_norm, batch_norm_], when: follows_a_grouped_deconvolution}
   - {<<: *fused, operators: [add], when: adds_a_false_bias_to_a_convolution}
   - {<<: *fused, operators: [add], when: may_broadcast_a_residual}
+  - {<<: *fused, operators: [add], when: may_broadcast_between_convolutions}
   - {<<: *fused, operators: [softmax], when: attends_to_parts_of_one_tensor}
   - {<<: *fused, operators: [transpose], when: rearranges_an_image_for_a_product}
   - {<<: *fused, operators: [transpose], when: misdeclares_a_squeezed_tensor}

@@ -7,7 +7,7 @@ from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.rewrites.predictor.sizes import shapes_an_output
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
-from pirlib.rewriting.formulas import concatenated, copied, reshaped, squeezed, unsqueezed
+from pirlib.rewriting.formulas import concatenated, copied, extents, reshaped, squeezed, unsqueezed
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
@@ -94,6 +94,24 @@ def only_where_it_is_one(site: Site) -> Tensor:
     is_known = not site.is_computed("axis") and x.rank - len(axes) == len(site.output_type().shape)
     require(is_known, "its axes are not known")
     return squeezed(x, axes) if axes else x
+
+
+@condition
+def has_more_than_six_axes(match: Match) -> bool:
+    return max(len(match.input_shape(0)), len(match.shape(match.op.results[0]))) > 6
+
+
+@rewrite
+def as_a_reshape(site: Site) -> Tensor:
+    x = site.input(0)
+    sizes = extents(x)
+    if site.op.name == "pd_op.squeeze":
+        sizes = [size for axis, size in enumerate(sizes) if axis not in _squeezed_axes(site)]
+    else:
+        for axis in _axes(site):
+            sizes.insert(axis % (len(sizes) + 1), 1)
+    require(not site.is_computed("axis") and len(sizes) == len(site.output_type().shape), "its axes are not known")
+    return reshaped(x, sizes)
 
 
 @condition

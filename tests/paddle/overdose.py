@@ -67,7 +67,7 @@ PLACES = {
     "with_channels_first": lambda match: _named_by_a_rule("with_channels_first")(match) and match["data_format"].endswith("HWC"),
     "spelled_out_sections": lambda match: match.op.name == "pd_op.split" and match.numbers(1) and match.number(2) is not None,
     "by_gathering": lambda match: _named_by_a_rule("by_gathering")(match) and _is_float32(match),
-    **{cure: _named_by_a_rule(cure) for cure in ("with_axes_from_the_front", "with_clamped_logits", "with_a_spread_dividend", "as_a_value_of_its_own")},
+    **{cure: _named_by_a_rule(cure) for cure in ("by_slicing", "with_axes_from_the_front", "with_clamped_logits", "with_a_spread_dividend", "as_a_value_of_its_own")},
     "with_factors_of_full_size": lambda match: match.op.name == "pd_op.matmul",  # It refuses one without a mask.
     "with_plain_factors": lambda match: match.op.name == "pd_op.matmul",
     **dict.fromkeys(("in_plain_layout", "with_memory"), lambda match: match.op.name == "cf.yield"),

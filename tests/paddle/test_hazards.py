@@ -25,7 +25,7 @@ INCURABLE = {
 # They depend on the CPU's layouts, or on memory that was never written, so one machine may get them right.
 CAN_PASS_BY_LUCK = {
     "fails-pad", "fails-prelu-after-squeeze", "fails-one-pixel", "fails-conv-relu", "fails-reshape-transpose",
-    "fails-frame-over-volume",
+    "fails-frame-over-volume", "fails-cast", "fails-row", "fails-slice", "fails-split-between-blocks", "fails-split-inside-a-block", "fails-stack",
     "fails-attention-keys-first", "fails-factor-of-one-column", "fails-reordered-batch", "fails-prelu-after-vector-product",
 }  # fmt: skip
 RELEASES = sorted({release for _, release in HAZARD_CASES.values()})

@@ -8,6 +8,7 @@ from pirlib.rewrites.dtypes import through
 from pirlib.rewrites.predictor.dependence import come_from_the_same_inputs, folded_ids
 from pirlib.rewrites.predictor.onednn import (
     ACTIVATIONS,
+    ARITHMETIC,
     CONVOLUTIONS,
     is_convolved,
     is_linear_layer,
@@ -28,8 +29,12 @@ _IN_A_CONVOLUTION = (*CONVOLUTIONS, *ACTIVATIONS, "pd_op.batch_norm", "pd_op.bat
 @wrapper
 def behind_copies(site: Site) -> list[Tensor]:
     """No fusion reaches across an `assign`, and its result has the plain layout."""
-    count = 2 if site.op.name in ("pd_op.add", "pd_op.matmul") else 1
-    operands: list[Input] = [*(site.input(index).then("assign") for index in range(count)), *site.op.operands[count:]]
+    if site.op.name == "pd_op.stack":
+        copies = [site.combine([member.then("assign") for member in site.members(0)])]
+    else:
+        count = 2 if site.op.name in (*ARITHMETIC, "pd_op.matmul") else 1
+        copies = [site.input(index).then("assign") for index in range(count)]
+    operands: list[Input] = [*copies, *site.op.operands[len(copies) :]]
     return site.emit_again(operands, [result.type for result in site.op.results])
 
 
@@ -219,6 +224,20 @@ def activates_a_convolution_again(activation: Match) -> bool:
     """Both are fused into the convolution, where the second replaces the first."""
     first = activation.fusable(0, *ACTIVATIONS)
     return first is not None and (is_convolved(first, 0) or is_residual_convolution(first, 0))
+
+
+@condition
+def activates_a_product_again(activation: Match) -> bool:
+    """So it is with a product and what is added to it, whether or not they make a linear layer."""
+    first = activation.fusable(0, *ACTIVATIONS)
+    add = first and first.fusable(0, "pd_op.add")
+    return bool(add and adds_to_a_product(add))
+
+
+@condition
+def may_broadcast_between_convolutions(add: Match) -> bool:
+    """One writes over the result of the other, whatever their shapes."""
+    return all(is_convolved(add, index) for index in (0, 1)) and any(may_be_broadcast(add, index) for index in (0, 1))
 
 
 @condition

@@ -49,7 +49,8 @@ def from_onednn(t):
     if t.shape[-1] > 0:
         ways += [lambda: t @ identity(t.shape[-1]) + fixed(np.zeros(t.shape[-1], "float32"))]
     if 3 <= t.ndim <= 5 and t.shape[1] > 0:
-        convolve = getattr(P.nn.functional, f"conv{t.ndim - 2}d")
+        # On some CPUs, only a transposed one lays its result out in blocks.
+        convolve = getattr(P.nn.functional, f"conv{t.ndim - 2}d{pick(['', '_transpose'])}")
         ways += [lambda: convolve(t, identity(t.shape[1], *[1] * (t.ndim - 2)))] * 2
     return pick(ways)()
 

@@ -309,7 +309,24 @@ class Vocoder(Block):
         return self.layers(x)
 
 
-BLOCKS = [MaskedAttention, CachedRotaryDecoder, Experts, Windows, VideoPatches, DeformableAttention, DetectionHead, Quantised, StyleLayer, Scalars, StoredTables, Context, Vocoder]  # fmt: skip
+class Strips(Block):
+    """A decoder's image, gated by its rows and its columns as in coordinate attention, and then given a global context."""
+
+    def __init__(self):
+        super().__init__()
+        self.up = nn.Conv2DTranspose(4, 4, 3, padding=1)
+        self.gate, self.near, self.whole = (nn.Conv2D(4, 4, 1) for _ in range(3))
+
+    def inputs(self):
+        return [(noise(2, 4, 5, 6), pick([(), (0, 2, 3)]))]
+
+    def forward(self, x):
+        x = self.up(x)
+        x = x * F.sigmoid(self.gate(x.mean(2, keepdim=True))) * F.sigmoid(self.gate(x.mean(3, keepdim=True)))
+        return self.near(x) + self.whole(F.adaptive_avg_pool2d(x, 1))
+
+
+BLOCKS = [MaskedAttention, CachedRotaryDecoder, Experts, Windows, VideoPatches, DeformableAttention, DetectionHead, Quantised, StyleLayer, Scalars, StoredTables, Context, Vocoder, Strips]  # fmt: skip
 
 
 def save(seed, root):

@@ -10,14 +10,14 @@ import pirlib
 from pirlib import Code, DataType, ModelFiles, TensorType
 from pirlib.legacy import faults_of, read_export, table_of
 from pirlib.legacy.from_pir.emitter import Emitter
-from pirlib.rewriting.formulas import reduced
+from pirlib.rewriting.formulas import reduced, reshaped
 from pirlib.serde.legacy_program import AttributeType, LegacyAttributes, Reference, VariableKind, VariableType
 from pirlib.serde.legacy_writer import write_legacy
 from pirlib.serde.weights import stored_parameters
 from pirlib.targets.releases import SHIPPED
 from tests.pirlib.legacy.samples import REFUSED, case_file, cases
 from tests.pirlib.rewrites.evaluator import evaluate
-from tests.pirlib.rules.cases_of_architectures import asserting
+from tests.pirlib.rules.cases_of_architectures import asserting, convolved, weight
 from tests.pirlib.rules.programs import drawn, program_for
 from tests.support import CASES, CORPUS, codes, saved
 
@@ -273,3 +273,13 @@ def test_feeds_stand_in_the_order_that_gives_the_reader_its_inputs_by_column(tar
     program = read_export(pirlib.convert(program_for(lambda x, y: x - y, drawn(2), drawn(2)), to=target).data)
     feeds = [(op.attributes["col"], op.outputs["Out"]) for op in program.blocks[0].ops if op.type == "feed"]
     assert feeds == [(column, [f"x{column}"]) for column in order]
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((1, 4, 1, 1), 1), ((1, 1, 1, 4), -1)])
+def test_a_bias_is_added_along_the_channels_so_that_the_predictor_fuses_it(shape, axis):
+    def formula(x):
+        return convolved(x, "w") + reshaped(weight(x, "b", drawn(4)), shape)
+
+    program = written(program_for(formula, drawn(2, 4, 4, 4)))
+    add = only(program, "elementwise_add")
+    assert (add.attributes["axis"], add.inputs["Y"] == ["b"]) == (axis, axis == 1)

@@ -113,9 +113,13 @@ def shared_norm(x, *statistics):
     return norm.then("relu") + norm
 
 
+def convolved(x, name):
+    return x.then("conv2d", weight(x, name, IDENTITY), **CONVOLUTION)
+
+
 def branches_on_each_other(x):
-    near = x.then("conv2d", weight(x, "w", IDENTITY), **CONVOLUTION)
-    return concatenated([near, near.then("conv2d", weight(x, "v", IDENTITY), **CONVOLUTION)], 1).then("relu")
+    near = convolved(x, "w")
+    return concatenated([near, convolved(near, "v")], 1).then("relu")
 
 
 def by_the_batch(target, *, is_test):
@@ -235,9 +239,14 @@ CASES = {
     "behind_copies of a shared product": built(PADDLE_2, lambda x: scaled(y := product(x, x, transposed=True)) + y, [X], X @ X.T * 3),
     "behind_copies of a linear layer": built(PADDLE_2, lambda x: scaled(product(x, weight(x, "w", Y.T)) + weight(x, "b", BIAS[:3])), [X], (X @ Y.T + BIAS[:3]) * 2, w=Y.T, b=BIAS[:3]),
     "behind_copies of a smaller product": built(PADDLE_2, lambda x, y: product(x, x, transposed=True) + y, [X[:1], X], X[:1] @ X[:1].T + X),
-    "behind_copies of an activation": built(PADDLE_2, lambda x: abs(x.then("conv2d", weight(x, "w", IDENTITY), **CONVOLUTION)).then("tanh"), [IMAGE], np.tanh(abs(IMAGE)), w=IDENTITY),
+    "behind_copies of an activation": built(PADDLE_2, lambda x: abs(convolved(x, "w")).then("tanh"), [IMAGE], np.tanh(abs(IMAGE)), w=IDENTITY),
     "behind_copies of branches on each other": built(PADDLE_2, branches_on_each_other, [IMAGE], np.maximum(np.tile(IMAGE, (1, 2, 1, 1)), 0), w=IDENTITY, v=IDENTITY),
     "behind_copies of learnt queries": built(PADDLE_2, lambda x: product(weight(x, "w", Y), x, transposed=True) + weight(x, "b", BIAS[:3]), [X], Y @ X.T + BIAS[:3], w=Y, b=BIAS[:3]),
+    "behind_copies of a transposed linear layer": built(PADDLE_2, lambda x: abs(product(x, weight(x, "w", Y), transposed=True) + weight(x, "b", BIAS[:3])).then("tanh"), [X], np.tanh(abs(X @ Y.T + BIAS[:3])), w=Y, b=BIAS[:3]),
+    "behind_copies of a smaller convolution": built(PADDLE_2, lambda x: convolved(x, "w") + convolved(sliced(x, 3, 0, 1), "v"), [IMAGE], IMAGE + IMAGE[..., :1], w=IDENTITY, v=IDENTITY),
+    "behind_copies of a row": built(PADDLE_2, lambda x: convolved(x, "w") * sliced(x, 2, 0, 1), [IMAGE], IMAGE * IMAGE[:, :, :1], w=IDENTITY),
+    "as_a_reshape with an axis more": case(PADDLE_2, "unsqueeze", [Open(INTEGERS.reshape(-1, 1, 1, 1, 1, 1)), [-1, 0]], INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1, 1)),
+    "as_a_reshape with an axis less": case(PADDLE_2, "squeeze", [INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1), [0, 1]], INTEGERS.reshape(-1, 1, 1, 1, 1, 1)),
     "behind_copies with computed bounds": case(PADDLE_2, "clip", [X, -START, START], np.clip(X, -1, 1)),
     "behind_copies of a shared norm": built(PADDLE_2, shared_norm, [IMAGE, HALVES * 0, HALVES, HALVES * 2, HALVES * 0], IMAGE + np.maximum(IMAGE, 0)),
 }  # fmt: skip

@@ -3,9 +3,23 @@
 from __future__ import annotations
 
 from pirlib.ir.dtypes import DataType
-from pirlib.legacy.from_pir.by_table import Draft
+from pirlib.legacy.from_pir.by_table import Draft, by_table
 from pirlib.legacy.from_pir.source import PirCall, translates
+from pirlib.rewrites.predictor.onednn import CONVOLUTIONS
 from pirlib.rewriting.matching import require
+
+
+@translates("add")
+def add(op: PirCall) -> None:
+    """A predictor fuses a bias into its convolution only if the weight is added as it is, along the channels."""
+    reshape = op.made_by(1, "pd_op.reshape") if op.made_by(0, *CONVOLUTIONS) else None
+    if not (reshape and reshape.made_by(0, "builtin.parameter")) or op.op.name != "pd_op.add":
+        return by_table(op)
+    channels = op.input_shape(0)[1]
+    if (reshape.input_shape(0), op.input_shape(1)) != ((channels,), (1, channels, 1, 1)):
+        return by_table(op)
+    bias = op.held_in(reshape.op.operands[0])
+    return op.emitter.emit("elementwise_add", {"X": op.input("x"), "Y": bias}, {"Out": op.output()}, axis=1)
 
 
 @translates("batch_norm", "batch_norm_")
