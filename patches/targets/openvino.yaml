@@ -18,6 +18,10 @@ operators: [
 
 limits:
   # Convolutions and pooling.
+  - operators: [add]
+    when: spreads_one_image_beside_a_convolution
+    fault: fuses it into the convolution, which then fails on a batch
+    rewrite: with_an_image_for_each
   - operators: [pool2d, pool3d]
     when: adapts_to_one_line
     fault: takes an adaptive pool to one row or column for a global one

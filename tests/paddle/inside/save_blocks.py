@@ -323,7 +323,7 @@ class Strips(Block):
     def forward(self, x):
         x = self.up(x)
         x = x * F.sigmoid(self.gate(x.mean(2, keepdim=True))) * F.sigmoid(self.gate(x.mean(3, keepdim=True)))
-        return self.near(x) + self.whole(F.adaptive_avg_pool2d(x, 1))
+        return self.near(x) + self.whole(F.adaptive_avg_pool2d(x, 1)), self.near(x.mean(0, keepdim=True)) + x
 
 
 BLOCKS = [MaskedAttention, CachedRotaryDecoder, Experts, Windows, VideoPatches, DeformableAttention, DetectionHead, Quantised, StyleLayer, Scalars, StoredTables, Context, Vocoder, Strips]  # fmt: skip

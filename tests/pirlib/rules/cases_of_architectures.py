@@ -245,6 +245,7 @@ CASES = {
     "behind_copies of a transposed linear layer": built(PADDLE_2, lambda x: abs(product(x, weight(x, "w", Y), transposed=True) + weight(x, "b", BIAS[:3])).then("tanh"), [X], np.tanh(abs(X @ Y.T + BIAS[:3])), w=Y, b=BIAS[:3]),
     "behind_copies of a smaller convolution": built(PADDLE_2, lambda x: convolved(x, "w") + convolved(sliced(x, 3, 0, 1), "v"), [IMAGE], IMAGE + IMAGE[..., :1], w=IDENTITY, v=IDENTITY),
     "behind_copies of a row": built(PADDLE_2, lambda x: convolved(x, "w") * sliced(x, 2, 0, 1), [IMAGE], IMAGE * IMAGE[:, :, :1], w=IDENTITY),
+    "with_an_image_for_each": built(OPENVINO, lambda x: convolved(weight(x, "p", IMAGE[:1]), "w") + x, [IMAGE], IMAGE[:1] + IMAGE, dynamic=[0], w=IDENTITY, p=IMAGE[:1]),
     "as_a_reshape with an axis more": case(PADDLE_2, "unsqueeze", [Open(INTEGERS.reshape(-1, 1, 1, 1, 1, 1)), [-1, 0]], INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1, 1)),
     "as_a_reshape with an axis less": case(PADDLE_2, "squeeze", [INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1), [0, 1]], INTEGERS.reshape(-1, 1, 1, 1, 1, 1)),
     "behind_copies with computed bounds": case(PADDLE_2, "clip", [X, -START, START], np.clip(X, -1, 1)),
