@@ -17,11 +17,25 @@ operators: [
 ]
 
 limits:
-  # Convolutions and pooling.
+  # What its optimiser makes of an operator and its neighbours.
+  - operators: [transpose]
+    when: swaps_as_many_heads_as_tokens
+    fault: mixes up the result of an attention that has as many heads as tokens
+    rewrite: swapped_by_gathering
+  - operators: [softplus]
+    when: may_become_a_mish_beside_a_product
+    fault: fuses it into a mish, for which it may then have no kernel
+    rewrite: with_its_threshold_spelled_out
+  - operators: [matmul]
+    when: takes_a_vector
+    fault: fails to fuse a factor into the product with a vector
+    rewrite: as_matrices_of_one_rank
   - operators: [add]
     when: spreads_one_image_beside_a_convolution
     fault: fuses it into the convolution, which then fails on a batch
     rewrite: with_an_image_for_each
+
+  # Convolutions and pooling.
   - operators: [pool2d, pool3d]
     when: adapts_to_one_line
     fault: takes an adaptive pool to one row or column for a global one
@@ -160,6 +174,9 @@ limits:
     rewrite: inside_a_loop
 
   # Recurrent layers and detection.
+  - operators: [matrix_nms, multiclass_nms3]
+    when: leaves_the_coordinates_open
+    fault: needs boxes that are declared with their coordinates
   - operators: [matrix_nms]
     when: suppresses_polygons
     fault: takes only boxes of four coordinates

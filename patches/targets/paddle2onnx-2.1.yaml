@@ -67,6 +67,10 @@ limits:
     attributes: {mode: element}
     fault: takes one slope for each channel at most
     rewrite: prelu
+  - operators: [mish]
+    unless: {lambda: 20}
+    fault: has only the usual threshold
+    rewrite: mish
   - operators: [gelu]
     unless: {approximate: false}
     fault: ignores `approximate`

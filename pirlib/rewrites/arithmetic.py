@@ -9,7 +9,7 @@ from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.activations import softplus_up_to
 from pirlib.rewrites.functions import real
 from pirlib.rewrites.predictor.dependence import varies
-from pirlib.rewrites.predictor.onednn import is_convolved
+from pirlib.rewrites.predictor.onednn import is_convolved, may_be_blocked
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import as_element
 from pirlib.rewriting.formulas import copied, filled_like, gathered, reshaped, size_of, total, truncated, where, zeros
@@ -21,6 +21,20 @@ from pirlib.rewriting.site import Site
 @rewrite
 def usual_softplus(site: Site) -> Tensor:
     return softplus_up_to(float(site["threshold"]), real(site) * float(site["beta"])) / float(site["beta"])
+
+
+@condition
+def may_become_a_mish_beside_a_product(softplus: Match) -> bool:
+    """After a convolution, it is fused into that."""
+    return bool(softplus.only_user("pd_op.tanh") and softplus.editor.find("pd_op.matmul")) and not may_be_blocked(
+        softplus, 0
+    )
+
+
+@wrapper
+def with_its_threshold_spelled_out(site: Site) -> Tensor:
+    x = site.input(0)
+    return where(x * site["beta"] > site["threshold"], x, site.again(x))
 
 
 @rewrite

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.rewrites.predictor.sizes import shapes_an_output
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
-from pirlib.rewriting.formulas import concatenated, copied, extents, reshaped, squeezed, unsqueezed
+from pirlib.rewriting.formulas import (
+    concatenated,
+    copied,
+    extents,
+    flattened,
+    gathered,
+    is_static,
+    listed,
+    reshaped,
+    squeezed,
+    unsqueezed,
+)
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
@@ -93,6 +105,8 @@ def only_where_it_is_one(site: Site) -> Tensor:
     axes = _squeezed_axes(site)
     is_known = not site.is_computed("axis") and x.rank - len(axes) == len(site.output_type().shape)
     require(is_known, "its axes are not known")
+    if not _axes(site) and not is_static(x.shape) and shapes_an_output(site):
+        site.warn(Code.RESULTS_DIFFER, "it keeps a dynamic axis of an output, which Paddle squeezes too if it is 1")
     return squeezed(x, axes) if axes else x
 
 
@@ -210,3 +224,22 @@ def with_a_scalar_status(site: Site) -> list[Tensor]:
     types = [site.output_type(0), site.output_type(1), TensorType.of(DataType.INT32, (1,))]
     *factors, status = site.emit_again(site.op.operands, types)
     return [*factors, reshaped(status, ())]
+
+
+@condition
+def swaps_as_many_heads_as_tokens(transpose: Match) -> bool:
+    shape = transpose.input_shape(0)
+    is_square = len(shape) == 4 and is_static(shape) and shape[1] == shape[2] > 1
+    return (
+        is_square
+        and [axis % 4 for axis in transpose["perm"]] == [0, 2, 1, 3]
+        and bool(transpose.made_by(0, "pd_op.matmul"))
+    )
+
+
+@rewrite
+def swapped_by_gathering(site: Site) -> Tensor:
+    x = site.input(0)
+    size = x.shape[1]
+    order = listed([head * size + token for token in range(size) for head in range(size)], DataType.INT64, site)
+    return reshaped(gathered(flattened(x, 1, 2), 1, order), x.shape)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.nodes import Value
 from pirlib.ir.types import DYNAMIC, TensorType, Type, VectorType
+from pirlib.rewriting.builder import broadcast
 from pirlib.rewriting.editor import Editor
 from pirlib.rewriting.matching import Match
 from pirlib.targets.target import Target
@@ -15,18 +16,20 @@ _UNIQUE = ("pd_op.unique", "pd_op.unique_consecutive")
 _TRANSPOSED = ("pd_op.conv2d_transpose", "pd_op.depthwise_conv2d_transpose", "pd_op.conv3d_transpose")
 _GIVING_FLOATS = ("pd_op.exp", "pd_op.expm1")
 _FIXED = {"pd_op.equal_all": (0, DataType.BOOL), "pd_op.lstsq": (2, DataType.INT32)}
-_SUSPECTS = frozenset((*_UNIQUE, *_TRANSPOSED, *_GIVING_FLOATS, *_FIXED, "pd_op.empty", "pd_op.viterbi_decode"))
+_SUSPECTS = (*_UNIQUE, *_TRANSPOSED, *_GIVING_FLOATS, *_FIXED, "pd_op.empty", "pd_op.viterbi_decode", "pd_op.matmul")
 _SIZED_BY_THEIR_RANK = ("pd_op.shape", "pd_op.shape64", "pd_op.numel")
 
 
 def correct_declarations(editor: Editor, target: Target) -> None:
     """Give such results their true dtype, open the sizes that cannot be trusted, and do so for all that follows."""
-    if _SUSPECTS.isdisjoint(editor.index):
+    suspects = {op for name in _SUSPECTS for op in editor.find(name)}
+    suspects.update(editor.giving(lambda tensor: min(tensor.shape, default=0) < DYNAMIC))
+    if not suspects:
         return
     corrected: dict[int, tuple[Type, Type]] = {}
     for op in editor.graph.operations():
         sources = [corrected[operand.id] for operand in op.operands if operand.id in corrected]
-        if not sources and op.name not in _SUSPECTS:
+        if not sources and op not in suspects:
             continue
         match = Match(op, editor, target.release)
         types = _following(match, sources, corrected)
@@ -65,6 +68,14 @@ def _by_definition(match: Match, types: list[Type]) -> Iterator[tuple[int, Tenso
         pairs = enumerate(zip(match.input_shape(0), tensors[0].shape, strict=True))
         shape = tuple(DYNAMIC if before == DYNAMIC and axis != channels else after for axis, (before, after) in pairs)
         yield 0, TensorType.of(tensors[0].dtype, shape)
+    elif name == "pd_op.matmul":  # It does not always broadcast the batch.
+        batch = broadcast(match.input_shape(0)[:-2], match.input_shape(1)[:-2])
+        declared = tensors[0].shape
+        sizes = [true if size == 1 else size for size, true in zip(declared, batch, strict=False)]
+        yield 0, TensorType.of(tensors[0].dtype, (*sizes, *declared[len(sizes) :]))
+    for index, type in tensors.items():
+        if min(type.shape, default=0) < DYNAMIC:  # It has computed with a -1, as in `pixel_shuffle`.
+            yield index, TensorType.of(type.dtype, tuple(max(size, DYNAMIC) for size in type.shape))
 
 
 def _following(match: Match, sources: list[tuple[Type, Type]], corrected: dict[int, tuple[Type, Type]]) -> list[Type]:

@@ -55,6 +55,11 @@ def suppresses_polygons(match: Match) -> bool:
     return match.input_shape(0)[-1] not in (4, DYNAMIC)
 
 
+@condition
+def leaves_the_coordinates_open(match: Match) -> bool:
+    return match.input_shape(0)[-1] == DYNAMIC
+
+
 def _heap(site: Site, type: TensorType) -> Tensor:
     """Something for a loop to put rows behind. It starts with one that is no result, since consumers fear emptiness."""
     return zeros([site.integers([1]), *type.shape[1:]], type.dtype, site)

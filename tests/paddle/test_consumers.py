@@ -117,8 +117,8 @@ def test_openvino_keeps_the_tensors_that_live_across_a_branch(tmp_path):
 
 
 @pytest.mark.parametrize("target", ["2.6.2", "openvino", ONNX])
-def test_stored_tables_shared_branches_a_vocoder_and_strips(target, tmp_path):
-    subprocess.run([paddle_python("3.3.1"), HERE / "inside/save_blocks.py", tmp_path / "in", "10", "4"], check=True)
+def test_blocks_of_real_architectures(target, tmp_path):
+    subprocess.run([paddle_python("3.3.1"), HERE / "inside/save_blocks.py", tmp_path / "in", "10", "5"], check=True)
     assert broken_promises(tmp_path, target, "predictor" if target == "2.6.2" else "executor") == ({}, 1)
 
 

@@ -24,7 +24,7 @@ def save(script, release, folder, first_seed, count):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_blocks_are_right_after_conversion(release, tmp_path):
-    programs = [case / "inference.json" for case in save("save_blocks.py", "3.3.1", tmp_path, 0, 56)]
+    programs = [case / "inference.json" for case in save("save_blocks.py", "3.3.1", tmp_path, 0, 60)]
     outcomes = {path: pirlib.convert(path.read_bytes(), to=release) for path in programs}
     for path, outcome in outcomes.items():
         path.write_bytes(outcome.data)
@@ -33,13 +33,13 @@ def test_blocks_are_right_after_conversion(release, tmp_path):
 
     verdicts = in_paddle(release, "predict-deep", judged)
 
-    assert len(judged) >= 48 and not any(outcomes[path].at_risk for path in judged)
+    assert len(judged) >= 52 and not any(outcomes[path].at_risk for path in judged)
     assert {path: verdict for path, verdict in verdicts.items() if verdict != "ok"} == {}
 
 
 @pytest.mark.parametrize(("release", "seed"), list(zip(RELEASES, (100, 200, 300), strict=True)))
 def test_a_cure_is_harmless_wherever_it_is_put(release, seed, tmp_path):
-    cases = save("save_blocks.py", "3.3.1", tmp_path / "blocks", seed, 14)
+    cases = save("save_blocks.py", "3.3.1", tmp_path / "blocks", seed, 15)
     cases += save("save_networks.py", "3.0.0", tmp_path / "networks", seed, 12)
     cases += [DATA / "hazards" / name for name in ("kernel-differs/fails-inner-section", "channels-last/fails-pad", "misread-layout/fails-conv-relu", "blocks/fails-split-between-blocks", "lost-layout/fails-branch", "lost-result/fails-branch", "kernel-differs/fails-distant-logits", "fusion-differs/fails-open-mask")]  # fmt: skip
     counts = Counter()

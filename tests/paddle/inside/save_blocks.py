@@ -326,7 +326,23 @@ class Strips(Block):
         return self.near(x) + self.whole(F.adaptive_avg_pool2d(x, 1)), self.near(x.mean(0, keepdim=True)) + x
 
 
-BLOCKS = [MaskedAttention, CachedRotaryDecoder, Experts, Windows, VideoPatches, DeformableAttention, DetectionHead, Quantised, StyleLayer, Scalars, StoredTables, Context, Vocoder, Strips]  # fmt: skip
+class Frames(Block):
+    """A video's attention over as many frames as it has heads, then the Mish of a diffusion model's time embedding."""
+
+    def __init__(self):
+        super().__init__()
+        self.qkv, self.first, self.second = nn.Linear(C, 48), nn.Linear(16, 8, bias_attr=False), nn.Linear(8, 8)
+
+    def inputs(self):
+        return [(noise(2, 4, C), ())]
+
+    def forward(self, x):
+        q, k, v = (self.qkv(x).reshape([2, 4, 3, 4, 4]).transpose([2, 0, 3, 1, 4])[part] for part in range(3))
+        tokens = (F.softmax(q @ k.transpose([0, 1, 3, 2])) @ v).transpose([0, 2, 1, 3]).flatten(2)
+        return tokens, self.second(F.mish(self.first(tokens.mean(1))))
+
+
+BLOCKS = [MaskedAttention, CachedRotaryDecoder, Experts, Windows, VideoPatches, DeformableAttention, DetectionHead, Quantised, StyleLayer, Scalars, StoredTables, Context, Vocoder, Strips, Frames]  # fmt: skip
 
 
 def save(seed, root):

@@ -29,6 +29,7 @@ from tests.pirlib.rules.programs import Number, Open, drawn
 
 VOLUME, CUBES = drawn(2, 3, 4, 2, 2), drawn(5, 3, 2, 1, 1)
 STACK = drawn(2, 3, 4) / 3
+HEADS = drawn(2, 3, 3, 2) / 3
 ROWS, ALL_ROWS = np.array([2, 0, 2]), np.array([0, 1, 2])
 TIMES = np.array([1798892342, 5]), np.array([1798892350, 3])
 IDS = np.array([0, 1, 2**32, 2**32 + 1])
@@ -246,6 +247,10 @@ CASES = {
     "behind_copies of a smaller convolution": built(PADDLE_2, lambda x: convolved(x, "w") + convolved(sliced(x, 3, 0, 1), "v"), [IMAGE], IMAGE + IMAGE[..., :1], w=IDENTITY, v=IDENTITY),
     "behind_copies of a row": built(PADDLE_2, lambda x: convolved(x, "w") * sliced(x, 2, 0, 1), [IMAGE], IMAGE * IMAGE[:, :, :1], w=IDENTITY),
     "with_an_image_for_each": built(OPENVINO, lambda x: convolved(weight(x, "p", IMAGE[:1]), "w") + x, [IMAGE], IMAGE[:1] + IMAGE, dynamic=[0], w=IDENTITY, p=IMAGE[:1]),
+    "swapped_by_gathering": built(OPENVINO, lambda x: transposed(product(x, x, transposed=True), [0, 2, 1, 3]), [HEADS], (HEADS @ HEADS.swapaxes(2, 3)).swapaxes(1, 2)),
+    "with_its_threshold_spelled_out": built(OPENVINO, lambda x: product(x, x, transposed=True).then("softplus", beta=1.0, threshold=20.0).then("tanh"), [X], np.tanh(np.logaddexp(X @ X.T, 0))),
+    "as_matrices_of_one_rank for a factor": case(OPENVINO, "matmul", [STACK, SCALE], STACK @ SCALE, transpose_x=False, transpose_y=False),
+    "mish with a low threshold": case(ONNX, "mish", [X], X * np.tanh(np.where(X > 1, X, np.logaddexp(X, 0))), **{"lambda": 1.0}),
     "as_a_reshape with an axis more": case(PADDLE_2, "unsqueeze", [Open(INTEGERS.reshape(-1, 1, 1, 1, 1, 1)), [-1, 0]], INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1, 1)),
     "as_a_reshape with an axis less": case(PADDLE_2, "squeeze", [INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1), [0, 1]], INTEGERS.reshape(-1, 1, 1, 1, 1, 1)),
     "behind_copies with computed bounds": case(PADDLE_2, "clip", [X, -START, START], np.clip(X, -1, 1)),

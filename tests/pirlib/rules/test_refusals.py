@@ -48,6 +48,8 @@ FORMS = {
     "drops a window": (ONNX, call("pool2d", [IMAGE, [1, 1]], IMAGE, **POOL2D | {"ceil_mode": True})),
     "the average of nothing": (OPENVINO, call("pool2d", [IMAGE, [1, 1]], IMAGE, **POOL2D | {"paddings": [1, 1]})),
     "has one rank for an output": (ONNX, program_for(lambda x: abs(squeezed(x, [0])), X, dynamic=(0,))),
+    "which Paddle squeezes too": (OPENVINO, call("squeeze", [Open(X[None], (1,)), []], Open(X, (0,)))),
+    "declared with their coordinates": (OPENVINO, call("multiclass_nms3", [Open(drawn(1, 4, 4)), X[None], None], Open(X), **NMS)),
     "takes its powers in float32": (PADDLE_2, call("lp_pool2d", [IMAGE.astype("float64")], IMAGE.astype("float64"), kernel_size=[1, 1], norm_type=3.0, **POOL2D)),
     "holds a loop to the sizes": (ONNX, program_for(growing, START)),
     "gives another shape to such a result": (OPENVINO, program_for(growing, MASK[0])),
@@ -136,3 +138,16 @@ def test_the_inverse_of_a_float64_constant_is_exact_for_paddle2onnx():
         return product(matrix.then("inverse").cast(x.dtype), x)
 
     assert pirlib.convert(program_for(formula, X[:2]), to=ONNX).result == "ready"
+
+
+@pytest.mark.parametrize(
+    ("formula", "shape"),
+    [
+        (lambda x: x.builder.emit("pixel_shuffle", [x], x.dtype, (-1, 1, -2, 12), upscale_factor=2, data_format="NCHW"), (-1, 1, -1, 12)),
+        (lambda x: x.builder.emit("matmul", [x, x.builder.constant(1, x.dtype, (1, 1, 1, 6, 2))], x.dtype, (1, 1, 1, -1, 2), transpose_x=False, transpose_y=False), (1, -1, -1, -1, 2)),
+    ],
+)  # fmt: skip
+def test_a_size_that_paddle_miscomputes_is_not_believed(formula, shape):
+    program, _ = lowered(program_for(formula, drawn(2, 4, 3, 6), dynamic=(0, 2)), ONNX)
+    (fetch,) = [op for op in program.walk() if op.name == "pd_op.fetch"]
+    assert fetch.results[0].type.shape == shape
