@@ -22,14 +22,18 @@ limits:
     when: swaps_as_many_heads_as_tokens
     fault: mixes up the result of an attention that has as many heads as tokens
     rewrite: swapped_by_gathering
-  - operators: [softplus]
+  - operators: [tanh]
     when: may_become_a_mish_beside_a_product
     fault: fuses it into a mish, for which it may then have no kernel
-    rewrite: with_its_threshold_spelled_out
+    rewrite: as_a_ratio_of_exponentials
   - operators: [matmul]
     when: takes_a_vector
     fault: fails to fuse a factor into the product with a vector
     rewrite: as_matrices_of_one_rank
+  - operators: [matmul]
+    when: may_spread_over_a_stack_of_weights
+    fault: gives garbage where a stack of weights multiplies a smaller batch
+    rewrite: with_a_factor_for_each
   - operators: [add]
     when: spreads_one_image_beside_a_convolution
     fault: fuses it into the convolution, which then fails on a batch

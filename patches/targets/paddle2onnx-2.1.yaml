@@ -143,6 +143,10 @@ limits:
     when: sizes_its_parts_by_a_dynamic_axis
     fault: computes the sections from the declared size
     rewrite: section_by_section
+  - operators: [flatten]
+    among: sized_by_a_selection
+    fault: cannot flatten what is empty
+    rewrite: flattened_to_its_sizes
   - operators: [flip]
     when: flips_a_dynamic_axis
     fault: flips only static axes

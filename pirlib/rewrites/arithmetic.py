@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import math
 
-from pirlib.ir.dtypes import DataType
-from pirlib.ir.types import DYNAMIC
 from pirlib.rewrites.activations import softplus_up_to
 from pirlib.rewrites.functions import real
-from pirlib.rewrites.predictor.dependence import varies
-from pirlib.rewrites.predictor.onednn import is_convolved, may_be_blocked
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import as_element
-from pirlib.rewriting.formulas import copied, filled_like, gathered, reshaped, size_of, total, truncated, where, zeros
+from pirlib.rewriting.formulas import copied, filled_like, reshaped, total, truncated, where
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
@@ -21,20 +17,6 @@ from pirlib.rewriting.site import Site
 @rewrite
 def usual_softplus(site: Site) -> Tensor:
     return softplus_up_to(float(site["threshold"]), real(site) * float(site["beta"])) / float(site["beta"])
-
-
-@condition
-def may_become_a_mish_beside_a_product(softplus: Match) -> bool:
-    """After a convolution, it is fused into that."""
-    return bool(softplus.only_user("pd_op.tanh") and softplus.editor.find("pd_op.matmul")) and not may_be_blocked(
-        softplus, 0
-    )
-
-
-@wrapper
-def with_its_threshold_spelled_out(site: Site) -> Tensor:
-    x = site.input(0)
-    return where(x * site["beta"] > site["threshold"], x, site.again(x))
 
 
 @rewrite
@@ -171,21 +153,3 @@ def with_whole_bounds(site: Site) -> list[Tensor]:
         for number, bound in zip(numbers, bounds, strict=True)
     ]
     return site.emit_again([x, *whole], [site.output_type()])
-
-
-@condition
-def spreads_one_image_beside_a_convolution(add: Match) -> bool:
-    """A bias, or any other constant, is fused rightly."""
-    x, y = add.input_shape(0), add.input_shape(1)
-    if not len(x) == len(y) == 4 or {x[0], y[0]} != {1, DYNAMIC}:
-        return False
-    one = int(y[0] == 1)
-    return is_convolved(add, one) or (is_convolved(add, 1 - one) and varies(add.op.operands[one], add.editor))
-
-
-@wrapper
-def with_an_image_for_each(site: Site) -> list[Tensor]:
-    """OpenVINO would optimise a broadcast away."""
-    one, batch = sorted(site.inputs(), key=lambda x: x.shape[0] != 1)
-    copies = gathered(one, 0, zeros([size_of(batch, 0)], DataType.INT64, site))
-    return site.emit_again([batch, copies], [site.output_type()])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from pirlib.diagnostics.codes import Code
 from pirlib.ir.dtypes import DataType
 from pirlib.ir.types import DYNAMIC, TensorType
@@ -12,10 +14,7 @@ from pirlib.rewriting.formulas import (
     concatenated,
     copied,
     extents,
-    flattened,
-    gathered,
     is_static,
-    listed,
     reshaped,
     squeezed,
     unsqueezed,
@@ -226,20 +225,11 @@ def with_a_scalar_status(site: Site) -> list[Tensor]:
     return [*factors, reshaped(status, ())]
 
 
-@condition
-def swaps_as_many_heads_as_tokens(transpose: Match) -> bool:
-    shape = transpose.input_shape(0)
-    is_square = len(shape) == 4 and is_static(shape) and shape[1] == shape[2] > 1
-    return (
-        is_square
-        and [axis % 4 for axis in transpose["perm"]] == [0, 2, 1, 3]
-        and bool(transpose.made_by(0, "pd_op.matmul"))
-    )
-
-
 @rewrite
-def swapped_by_gathering(site: Site) -> Tensor:
+def flattened_to_its_sizes(site: Site) -> Tensor:
+    """Without a -1, which no count of elements settles if there are none."""
     x = site.input(0)
-    size = x.shape[1]
-    order = listed([head * size + token for token in range(size) for head in range(size)], DataType.INT64, site)
-    return reshaped(gathered(flattened(x, 1, 2), 1, order), x.shape)
+    first, last = (site[name] % x.rank for name in ("start_axis", "stop_axis"))
+    sizes = extents(x)
+    merged = reduce(lambda a, b: b * a if isinstance(a, int) else a * b, sizes[first : last + 1])
+    return reshaped(x, [*sizes[:first], merged, *sizes[last + 1 :]])

@@ -16,7 +16,8 @@ _UNIQUE = ("pd_op.unique", "pd_op.unique_consecutive")
 _TRANSPOSED = ("pd_op.conv2d_transpose", "pd_op.depthwise_conv2d_transpose", "pd_op.conv3d_transpose")
 _GIVING_FLOATS = ("pd_op.exp", "pd_op.expm1")
 _FIXED = {"pd_op.equal_all": (0, DataType.BOOL), "pd_op.lstsq": (2, DataType.INT32)}
-_SUSPECTS = (*_UNIQUE, *_TRANSPOSED, *_GIVING_FLOATS, *_FIXED, "pd_op.empty", "pd_op.viterbi_decode", "pd_op.matmul")
+_OTHERS = ("pd_op.empty", "pd_op.linspace", "pd_op.matmul", "pd_op.viterbi_decode")
+_SUSPECTS = (*_UNIQUE, *_TRANSPOSED, *_GIVING_FLOATS, *_FIXED, *_OTHERS)
 _SIZED_BY_THEIR_RANK = ("pd_op.shape", "pd_op.shape64", "pd_op.numel")
 
 
@@ -60,6 +61,8 @@ def _by_definition(match: Match, types: list[Type]) -> Iterator[tuple[int, Tenso
         yield 0, TensorType.of(DataType.FLOAT32, tensors[0].shape)
     elif name == "pd_op.viterbi_decode":
         yield from enumerate([TensorType.of(dtype, (DYNAMIC,)), TensorType.of(DataType.INT64, (DYNAMIC, DYNAMIC))])
+    elif name == "pd_op.linspace":
+        yield 0, TensorType.of(match["dtype"], tensors[0].shape)
     elif name == "pd_op.empty":
         sizes = match.numbers("shape") or [DYNAMIC] * len(tensors[0].shape)
         yield 0, TensorType.of(tensors[0].dtype, tuple(sizes))

@@ -3,7 +3,17 @@
 import numpy as np
 
 from pirlib import DataType, TensorType
-from pirlib.rewriting.formulas import concatenated, equals, listed, product, reshaped, sliced, transposed, unsqueezed
+from pirlib.rewriting.formulas import (
+    concatenated,
+    equals,
+    flattened,
+    listed,
+    product,
+    reshaped,
+    sliced,
+    transposed,
+    unsqueezed,
+)
 from tests.pirlib.rules.cases import (
     BIAS,
     CONVOLUTION,
@@ -248,8 +258,10 @@ CASES = {
     "behind_copies of a row": built(PADDLE_2, lambda x: convolved(x, "w") * sliced(x, 2, 0, 1), [IMAGE], IMAGE * IMAGE[:, :, :1], w=IDENTITY),
     "with_an_image_for_each": built(OPENVINO, lambda x: convolved(weight(x, "p", IMAGE[:1]), "w") + x, [IMAGE], IMAGE[:1] + IMAGE, dynamic=[0], w=IDENTITY, p=IMAGE[:1]),
     "swapped_by_gathering": built(OPENVINO, lambda x: transposed(product(x, x, transposed=True), [0, 2, 1, 3]), [HEADS], (HEADS @ HEADS.swapaxes(2, 3)).swapaxes(1, 2)),
-    "with_its_threshold_spelled_out": built(OPENVINO, lambda x: product(x, x, transposed=True).then("softplus", beta=1.0, threshold=20.0).then("tanh"), [X], np.tanh(np.logaddexp(X @ X.T, 0))),
+    "as_a_ratio_of_exponentials": built(OPENVINO, lambda x: product(x, x, transposed=True).then("softplus", beta=1.0, threshold=20.0).then("tanh"), [X], np.tanh(np.logaddexp(X @ X.T, 0))),
     "as_matrices_of_one_rank for a factor": case(OPENVINO, "matmul", [STACK, SCALE], STACK @ SCALE, transpose_x=False, transpose_y=False),
+    "with_a_factor_for_each": built(OPENVINO, lambda x: x.builder.emit("matmul", [x, weight(x, "w", STACK)], x.dtype, (2, -1, 3), transpose_x=False, transpose_y=True), [X], X @ STACK.swapaxes(1, 2), dynamic=[0], w=STACK),
+    "flattened_to_its_sizes": built(ONNX, lambda x: flattened(unsqueezed(x.builder.emit("nonzero", [x], DataType.INT64, (-1, 2)), [1]), 1, 2), [X * 0], np.zeros((0, 2), "int64")),
     "mish with a low threshold": case(ONNX, "mish", [X], X * np.tanh(np.where(X > 1, X, np.logaddexp(X, 0))), **{"lambda": 1.0}),
     "as_a_reshape with an axis more": case(PADDLE_2, "unsqueeze", [Open(INTEGERS.reshape(-1, 1, 1, 1, 1, 1)), [-1, 0]], INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1, 1)),
     "as_a_reshape with an axis less": case(PADDLE_2, "squeeze", [INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1), [0, 1]], INTEGERS.reshape(-1, 1, 1, 1, 1, 1)),
