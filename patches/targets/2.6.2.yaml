@@ -226,7 +226,8 @@ limits:
     fault: counts what lies beyond the padding in its predictor
     rewrite: padded_first
     otherwise: predictor-kernel-differs
-  - operators: [add, subtract, multiply, divide, less_than, greater_than]
+  # Paddle Lite and FastDeploy take none in the last three either, which formulas use.
+  - operators: [add, subtract, multiply, divide, less_than, greater_than, greater_equal, maximum, minimum]
     dtypes: [float32]
     when: broadcasts_a_scalar
     runtimes: [predictor]

@@ -39,7 +39,7 @@ def softplus_up_to(threshold: float, x: Tensor) -> Tensor:
 def prelu(site: Site) -> Tensor:
     x, alpha = site.inputs()
     if site["mode"] == "all":
-        alpha = reshaped(alpha, ())
+        alpha = reshaped(alpha, (1,) if x.rank else ())
     elif site["mode"] == "channel":
         alpha = along(alpha, 1 if site["data_format"] == "NCHW" else x.rank - 1, x.rank)
     else:

@@ -33,7 +33,9 @@ def scaled(site: Site) -> Tensor:
     """Dropout in inference."""
     require(site["is_test"], "it drops elements at random, as in training")
     x = site.input(0)
-    return x if site["mode"] == "upscale_in_train" else x * (1 - reshaped(site.input(2), ()).cast(x.dtype))
+    if site["mode"] == "upscale_in_train":
+        return x
+    return x * (1 - reshaped(site.input(2), (1,) if x.rank else ()).cast(x.dtype))
 
 
 @rewrite

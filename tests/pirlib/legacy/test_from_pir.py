@@ -283,3 +283,20 @@ def test_a_bias_is_added_along_the_channels_so_that_the_predictor_fuses_it(shape
     program = written(program_for(formula, drawn(2, 4, 4, 4)))
     add = only(program, "elementwise_add")
     assert (add.attributes["axis"], add.inputs["Y"] == ["b"]) == (axis, axis == 1)
+
+
+def rectified(x):
+    return x.then("prelu", weight(x, "slope", drawn(1)), data_format="NCHW", mode="all")
+
+
+def dropped_out(x):
+    options = {"is_test": True, "mode": "downgrade_in_infer", "seed": 0, "fix_seed": False}
+    types = [x.type, TensorType.of(DataType.UINT8, x.shape)]
+    return x.builder.emit_many("dropout", [x, None, x.builder.constant(0.2, x.dtype, (1,))], types, **options)[0]
+
+
+@pytest.mark.parametrize("formula", [rectified, dropped_out])
+def test_a_cure_brings_in_no_0_d_tensor_for_older_readers_to_fail_on(formula):
+    (block,) = read_export(pirlib.convert(program_for(formula, drawn(2, 3)), to="2.6").data).blocks
+    assert {"prelu", "dropout"}.isdisjoint(op.type for op in block.ops)
+    assert all(variable.type.shape for variable in block.variables.values() if variable.type.is_tensor)
