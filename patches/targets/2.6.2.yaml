@@ -226,8 +226,8 @@ limits:
     fault: counts what lies beyond the padding in its predictor
     rewrite: padded_first
     otherwise: predictor-kernel-differs
-  # Paddle Lite and FastDeploy take none in the last three either, which formulas use.
-  - operators: [add, subtract, multiply, divide, less_than, greater_than, greater_equal, maximum, minimum]
+  # The last two are for older readers, such as FastDeploy, which take no 0-D constant in a formula.
+  - operators: [add, subtract, multiply, divide, less_than, greater_than, maximum, minimum]
     dtypes: [float32]
     when: broadcasts_a_scalar
     runtimes: [predictor]
@@ -318,6 +318,7 @@ limits:
   - {<<: *fused, operators: [scale], when: adds_an_epsilon_to_a_product}
   - {<<: *fused, operators: [scale], when: scales_a_shared_product}
   - {<<: *fused, operators: [batch_norm, batch_norm_], when: follows_a_grouped_deconvolution}
+  - {<<: *fused, operators: [batch_norm, batch_norm_], when: normalises_by_a_shared_filter, runtimes: [predictor, predictor-no-onednn]}
   - {<<: *fused, operators: [add], when: adds_a_false_bias_to_a_convolution}
   - {<<: *fused, operators: [add], when: may_broadcast_a_residual}
   - {<<: *fused, operators: [add], when: may_broadcast_between_convolutions}

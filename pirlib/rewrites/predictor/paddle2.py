@@ -10,6 +10,7 @@ from pirlib.rewrites.predictor.onednn import (
     ACTIVATIONS,
     ARITHMETIC,
     CONVOLUTIONS,
+    MAKE_BLOCKS,
     is_convolved,
     is_linear_layer,
     is_residual_convolution,
@@ -203,6 +204,13 @@ def rectifies_a_shared_norm(relu: Match) -> bool:
     """The two are fused, and the other readers of the norm find nothing."""
     norms = "pd_op.batch_norm", "pd_op.batch_norm_"
     return bool(relu.made_by(0, *norms) and not relu.fusable(0, *norms))
+
+
+@condition
+def normalises_by_a_shared_filter(norm: Match) -> bool:
+    """As in a head that serves several levels. The norm is folded into the filter, for all its readers."""
+    convolution = (norm.fusable(0, "pd_op.add") or norm).fusable(0, *MAKE_BLOCKS)
+    return bool(convolution and not norm.editor.graph.is_read_only_by(convolution.op.operands[1], convolution.op))
 
 
 @condition

@@ -316,13 +316,14 @@ class Strips(Block):
         super().__init__()
         self.up = nn.Conv2DTranspose(4, 4, 3, padding=1)
         self.gate, self.near, self.whole = (nn.Conv2D(4, 4, 1) for _ in range(3))
+        self.norm = nn.BatchNorm2D(4, weight_attr=nn.initializer.Constant(2))
 
     def inputs(self):
         return [(noise(2, 4, 5, 6), pick([(), (0, 2, 3)]))]
 
     def forward(self, x):
         x = self.up(x)
-        x = x * F.sigmoid(self.gate(x.mean(2, keepdim=True))) * F.sigmoid(self.gate(x.mean(3, keepdim=True)))
+        x = x * F.sigmoid(self.gate(x.mean(2, keepdim=True))) * self.norm(self.gate(x.mean(3, keepdim=True)))
         return self.near(x) + self.whole(F.adaptive_avg_pool2d(x, 1)), self.near(x.mean(0, keepdim=True)) + x
 
 

@@ -347,6 +347,11 @@ def cross_entropy(x, labels, **_):
     return np.exp(logarithms), -np.take_along_axis(logarithms, labels, -1)
 
 
+def batch_norm(x, *statistics, epsilon, **_):
+    mean, variance, scale, bias = (each[:, None, None] for each in statistics)
+    return ((x - mean) / np.sqrt(variance + np.float32(epsilon)) * scale + bias,) * 6
+
+
 def viterbi_decode(potentials, transitions, _lengths, *, fewest_tags=2, **_):
     """Of one sequence, by trying every path."""
     (steps,) = potentials
@@ -453,6 +458,7 @@ KERNELS = {
     "add_n": lambda terms, **_: functools.reduce(np.add, terms),
     "nextafter": nextafter,
     "heaviside": binary(np.heaviside),
+    "batch_norm": batch_norm,
     "conv2d": conv2d,
     "conv2d_transpose": conv2d_transpose,
     "cumsum": lambda x, axis, **_: np.cumsum(x, axis.item(), x.dtype),

@@ -118,10 +118,20 @@ def weight(x, name, array):
     return x.builder.parameter(name, TensorType.of(x.dtype, array.shape))
 
 
+def normalised(x, *statistics, epsilon=0.5):
+    options = {"is_test": True, "momentum": 0.9, "epsilon": epsilon, "data_format": "NCHW", "use_global_stats": True, "trainable_statistics": False}  # fmt: skip
+    return x.builder.emit_many("batch_norm", [x, *statistics], [x.type] * 6, **options)[0]
+
+
 def shared_norm(x, *statistics):
-    options = {"is_test": True, "momentum": 0.9, "epsilon": 0.5, "data_format": "NCHW", "use_global_stats": True, "trainable_statistics": False}  # fmt: skip
-    norm = x.builder.emit_many("batch_norm", [x, *statistics], [x.type] * 6, **options)[0]
+    norm = normalised(x, *statistics)
     return norm.then("relu") + norm
+
+
+def shared_filter(x, *statistics):
+    filters = weight(x, "w", IDENTITY)
+    first, second = (x.then("conv2d", filters, **CONVOLUTION) for _ in range(2))
+    return normalised(first, *statistics, epsilon=0.0) - second * 3
 
 
 def convolved(x, name):
@@ -266,5 +276,6 @@ CASES = {
     "as_a_reshape with an axis more": case(PADDLE_2, "unsqueeze", [Open(INTEGERS.reshape(-1, 1, 1, 1, 1, 1)), [-1, 0]], INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1, 1)),
     "as_a_reshape with an axis less": case(PADDLE_2, "squeeze", [INTEGERS.reshape(1, -1, 1, 1, 1, 1, 1), [0, 1]], INTEGERS.reshape(-1, 1, 1, 1, 1, 1)),
     "behind_copies with computed bounds": case(PADDLE_2, "clip", [X, -START, START], np.clip(X, -1, 1)),
+    "behind_copies of a shared filter": built(PADDLE_2, shared_filter, [IMAGE, HALVES * 0, HALVES * 2, HALVES * 2, HALVES * 0], IMAGE * -2, w=IDENTITY),
     "behind_copies of a shared norm": built(PADDLE_2, shared_norm, [IMAGE, HALVES * 0, HALVES, HALVES * 2, HALVES * 0], IMAGE + np.maximum(IMAGE, 0)),
 }  # fmt: skip
