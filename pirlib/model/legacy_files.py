@@ -51,8 +51,8 @@ def passthrough(data: bytes, files: ModelFiles | None, catalog: Catalog, target:
         structs.replace(unknown.finding(), severity=Severity.WARNING, operator=type)
         for type in sorted(types - table.keys())
     ]
-    is_tripping = trips_jit_load(program)
-    is_in_doubt = not is_made_for_it and (is_tripping or target.runtime is not Runtime.EXECUTOR)
+    is_tripping = not is_made_for_it and trips_jit_load(program)
+    is_in_doubt = is_tripping or (not is_made_for_it and target.runtime is not Runtime.EXECUTOR)
     if is_in_doubt and (model := _translated(data, files, catalog, target)):
         risks = _risks(model, target)
         if (risks or is_tripping) and not _would_lose_its_scales(program, target) and _is_cured_exactly(model, target):

@@ -10,15 +10,7 @@ from pirlib.ir.types import DYNAMIC, TensorType
 from pirlib.rewrites.predictor.sizes import shapes_an_output
 from pirlib.rewriting.builder import Tensor
 from pirlib.rewriting.constants import list_members
-from pirlib.rewriting.formulas import (
-    concatenated,
-    copied,
-    extents,
-    is_static,
-    reshaped,
-    squeezed,
-    unsqueezed,
-)
+from pirlib.rewriting.formulas import concatenated, copied, extents, is_static, reshaped, squeezed, unsqueezed
 from pirlib.rewriting.matching import Match, require
 from pirlib.rewriting.registry import condition, rewrite, wrapper
 from pirlib.rewriting.site import Site
