@@ -122,6 +122,11 @@ class Code(StrEnum):
         "A legacy operator was translated by its names alone; the result was never compared with Paddle 2.6.2.",
         _COMPARE,
     )  # fmt: skip
+    LEGACY_TRIPS_JIT_LOAD = (
+        "legacy-trips-jit-load", _WARNING,
+        "Paddle 2's `jit.load` may misread the file, which keeps its bytes because it has no exact translation.",
+        "Serve it with `paddle.static.Executor`, which reads it rightly.",
+    )  # fmt: skip
     LEGACY_UNKNOWN_ATTRIBUTE = (
         "legacy-unknown-attribute", _WARNING,
         "A legacy operator has an attribute that Paddle 2.6.2 does not know. The translation ignores it too.",

@@ -58,6 +58,9 @@ def passthrough(data: bytes, files: ModelFiles | None, catalog: Catalog, target:
         if (risks or is_tripping) and not _would_lose_its_scales(program, target) and _is_cured_exactly(model, target):
             return None
         findings += risks
+    if is_tripping and target.runtime is Runtime.EXECUTOR:
+        problem = Problem(Code.LEGACY_TRIPS_JIT_LOAD, of_target="may fail on it in `jit.load`, or reorder its outputs")
+        findings.append(structs.replace(problem.finding(), is_a_risk=True))
     legacy = Legacy(program.version or 0, [])
     return Passthrough(
         Origin(None, legacy.releases, legacy.version), findings, check_parameters(program.parameters(), files).findings

@@ -20,6 +20,12 @@ def edited(case, edit):
     return write_legacy(program)
 
 
+def without_copies(op):
+    no_attributes = LegacyAttributes()
+    no_attributes.types = {}
+    return [structs.replace(op, type="assign", attributes=no_attributes) if op.type == "scale" else op]
+
+
 def there_and_back(data):
     return pirlib.convert(pirlib.convert(data, to="3.0.0").data, to="2.6").data
 
@@ -54,11 +60,6 @@ def test_a_bool_keeps_its_place_among_the_outputs(runtime):
 
 
 def test_an_output_gets_back_the_copy_that_an_optimiser_took():
-    def without_copies(op):
-        return [structs.replace(op, type="assign", attributes=no_attributes) if op.type == "scale" else op]
-
-    no_attributes = LegacyAttributes()
-    no_attributes.types = {}
     outcome = pirlib.convert(edited("conv2d", without_copies), to="2.6", runtime="executor")
     assert (ends(outcome.data), outcome.diagnostics) == (ends(case_file("conv2d")), [])
 
@@ -95,3 +96,10 @@ def test_a_predictor_keeps_the_scales_that_paddleslim_noted(case, is_at_risk):
     data = edited(case, calibrated)
     outcome = pirlib.convert(data, to="2.6")
     assert (outcome.data, outcome.at_risk) == (data, is_at_risk)
+
+
+def test_what_trips_it_and_has_no_exact_cure_is_at_risk_where_it_is_the_runtime():
+    data = edited("before_0d_output", without_copies)
+    outcome = pirlib.convert(data, to="2.6", runtime="executor")
+    assert (outcome.data, outcome.at_risk, codes(outcome.diagnostics)) == (data, True, [Code.LEGACY_TRIPS_JIT_LOAD])
+    assert Code.LEGACY_TRIPS_JIT_LOAD not in codes(pirlib.convert(data, to="2.6").diagnostics)
